@@ -1,0 +1,1 @@
+//! Seeds faults into workbooks.

@@ -1,0 +1,1 @@
+//! Finds cells in edited workbooks and grades them against hidden scenarios.

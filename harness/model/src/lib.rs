@@ -1,0 +1,19 @@
+//! The plain data that every part of sheetlab shares: addresses, values, scenarios and grades.
+//!
+//! Nothing here reads a file or calculates. Everything serialises with serde.
+
+mod address;
+mod grade;
+mod id;
+mod location;
+mod scenario;
+mod tolerance;
+mod value;
+
+pub use address::{Address, AddressError, Area, AreaAddress, Position};
+pub use grade::{CalculatedBy, Check, Grade, Tally, Verdict};
+pub use id::{CellId, ParticipantId};
+pub use location::{Evidence, Location, Place, Role, StudyCell};
+pub use scenario::{HiddenScenario, ScenarioKind};
+pub use tolerance::Tolerance;
+pub use value::{ErrorValue, Value};

@@ -1,0 +1,1 @@
+//! Reads, patches and calculates one workbook.

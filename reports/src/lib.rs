@@ -1,0 +1,1 @@
+//! The HTML report, figures and result tables of a study.

@@ -1,0 +1,2 @@
+//! The sheetlab command.
+fn main() {}
