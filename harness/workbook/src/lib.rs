@@ -1,1 +1,17 @@
 //! Reads, patches and calculates one workbook.
+//!
+//! [`Workbook::open`] reads an .xlsx or .xlsm file into plain, immutable data. Formulas are parsed when
+//! they are first needed. Nothing here runs a macro or follows a link.
+
+mod dates;
+pub mod formula;
+mod package;
+mod precedents;
+mod read;
+mod sheet;
+mod workbook;
+mod xml;
+
+pub use read::ReadError;
+pub use sheet::{Cell, Sheet, Table};
+pub use workbook::{CellRef, DefinedName, Region, SheetId, Workbook};

@@ -1,0 +1,84 @@
+//! Formulas: their text, and their syntax tree with references relative to the cell.
+
+mod expr;
+mod parse;
+mod reference;
+
+use std::sync::{Arc, OnceLock};
+
+pub use expr::{BinaryOp, Expr, ExprKind, UnaryOp};
+pub use parse::SyntaxError;
+pub use reference::{CellsReference, Coordinate, Reference, TableReference, TableRows};
+use sheetlab_model::{Area, Position};
+
+/// How a formula fills cells.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FormulaKind {
+    /// It gives one cell its value; a range where one value is needed is intersected with the cell's row or column.
+    Plain,
+    /// An array formula over a fixed range.
+    Array(Area),
+    /// A dynamic array, with the range that it spilled into when the file was saved.
+    Spill(Area),
+    /// A what-if data table, which has no text.
+    DataTable(Area),
+}
+
+/// A formula. Clones, and the cells of a shared formula, share one text and one tree.
+#[derive(Debug, Clone)]
+pub struct Formula(Arc<Source>);
+
+#[derive(Debug)]
+struct Source {
+    kind: FormulaKind,
+    text: Box<str>,
+    origin: Position,
+    tree: OnceLock<Result<Expr, SyntaxError>>,
+}
+
+impl Formula {
+    /// The formula with this text in the cell `at`, in the English syntax of files. The leading `=` is optional.
+    pub fn new(text: &str, at: Position) -> Self {
+        Self::of_kind(FormulaKind::Plain, text, at)
+    }
+
+    pub(crate) fn of_kind(kind: FormulaKind, text: &str, origin: Position) -> Self {
+        let text = text.trim();
+        let text = text.strip_prefix('=').unwrap_or(text).into();
+        Self(Arc::new(Source { kind, text, origin, tree: OnceLock::new() }))
+    }
+
+    /// How it fills cells.
+    pub fn kind(&self) -> FormulaKind {
+        self.0.kind
+    }
+
+    /// The syntax tree. Two formulas that are copies of each other have equal trees.
+    pub fn tree(&self) -> Result<&Expr, &SyntaxError> {
+        self.0.tree.get_or_init(|| parse::parse(&self.0.text, self.0.origin)).as_ref()
+    }
+
+    /// The position that relative references count from when the cell `at` holds this formula.
+    pub fn anchor(&self, at: Position) -> Position {
+        if self.0.kind == FormulaKind::Plain { at } else { self.0.origin }
+    }
+
+    /// The text as the cell `at` shows it, without the leading `=`.
+    pub fn text_at(&self, at: Position) -> String {
+        let at = self.anchor(at);
+        let mut text = self.0.text.to_string();
+        if at != self.0.origin
+            && let Ok(tree) = self.tree()
+        {
+            let references: Vec<_> = tree.nodes().collect();
+            for node in references.into_iter().rev() {
+                if let ExprKind::Reference(Reference::Cells(cells)) = &node.kind {
+                    let sheet_length = text[node.token.clone()].rfind('!').map_or(0, |mark| mark + 1);
+                    text.replace_range(node.token.start + sheet_length..node.token.end, &cells.a1(at));
+                }
+            }
+        }
+        text
+    }
+}

@@ -1,0 +1,117 @@
+//! The zip container of a workbook and the relationships between its parts.
+
+use std::{
+    fmt,
+    io::{Cursor, Read},
+    sync::Arc,
+};
+
+use zip::ZipArchive;
+
+use crate::{ReadError, xml::Xml};
+
+/// The most that one part may unpack to. A sheet of a million filled cells takes about 50 MB.
+const MAX_PART_BYTES: u64 = 512 << 20;
+
+/// A link from one part to another.
+pub(crate) struct Relationship {
+    pub id: String,
+    /// The last word of its type, such as `worksheet`.
+    pub kind: String,
+    /// The path of the other part.
+    pub target: String,
+}
+
+/// The bytes of a workbook. Clones share them.
+#[derive(Clone)]
+pub(crate) struct Package(ZipArchive<Cursor<Arc<[u8]>>>);
+
+impl fmt::Debug for Package {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Package({} parts)", self.0.len())
+    }
+}
+
+impl Package {
+    pub fn new(bytes: Arc<[u8]>) -> Result<Self, ReadError> {
+        ZipArchive::new(Cursor::new(bytes)).map(Self).map_err(|_| {
+            ReadError::Damaged("its zip container is incomplete, as after a broken upload".into())
+        })
+    }
+
+    pub fn archive(&self) -> ZipArchive<Cursor<Arc<[u8]>>> {
+        self.0.clone()
+    }
+
+    /// Part names ignore letter case, and some writers separate them with backslashes.
+    fn index_of(&self, part: &str) -> Option<usize> {
+        self.0.index_for_name(part).or_else(|| {
+            (0..self.0.len()).find(|&index| {
+                let name = self.0.name_for_index(index).and_then(Result::ok);
+                name.is_some_and(|name| name.replace('\\', "/").eq_ignore_ascii_case(part))
+            })
+        })
+    }
+
+    pub fn has(&self, part: &str) -> bool {
+        self.index_of(part).is_some()
+    }
+
+    pub fn text(&self, part: &str) -> Result<String, ReadError> {
+        let damaged = |cause: &dyn fmt::Display| ReadError::Damaged(format!("{part}: {cause}"));
+        let mut archive = self.archive();
+        let index = self.index_of(part).ok_or_else(|| damaged(&"this part is missing"))?;
+        let entry = archive.by_index(index).map_err(|error| damaged(&error))?;
+        let size = entry.size();
+        if size > MAX_PART_BYTES {
+            return Err(ReadError::PastLimit(format!(
+                "{part} unpacks to more than {} MB",
+                MAX_PART_BYTES >> 20
+            )));
+        }
+        let mut text = String::with_capacity(size as usize + 1);
+        entry.take(size + 1).read_to_string(&mut text).map_err(|error| damaged(&error))?;
+        Ok(text)
+    }
+
+    /// The parts that `part` links to inside the package; the empty path is the package itself.
+    pub fn relationships(&self, part: &str) -> Result<Vec<Relationship>, ReadError> {
+        let (folder, file) = part.rsplit_once('/').unwrap_or(("", part));
+        let list = resolve(folder, &format!("_rels/{file}.rels"));
+        if !self.has(&list) {
+            return Ok(Vec::new());
+        }
+        let text = self.text(&list)?;
+        let mut xml = Xml::new(&list, &text);
+        let mut found = Vec::new();
+        while let Some(tag) = xml.next_tag()? {
+            if tag.name() == "Relationship" && tag.get("TargetMode").as_deref() != Some("External") {
+                found.push(Relationship {
+                    id: tag.text_of("Id"),
+                    kind: tag.text_of("Type").rsplit('/').next().unwrap_or_default().to_owned(),
+                    target: resolve(folder, &tag.text_of("Target")),
+                });
+            }
+        }
+        Ok(found)
+    }
+
+    /// The path of the workbook part, usually `xl/workbook.xml`.
+    pub fn main_part(&self) -> Result<String, ReadError> {
+        let main = self.relationships("")?.into_iter().find(|link| link.kind == "officeDocument");
+        main.map(|link| link.target).ok_or(ReadError::NotAWorkbook)
+    }
+}
+
+fn resolve(folder: &str, target: &str) -> String {
+    let start = if target.starts_with('/') { "" } else { folder };
+    let mut path = Vec::new();
+    for step in start.split('/').chain(target.split('/')) {
+        match step {
+            "" | "." => {}
+            ".." => drop(path.pop()),
+            _ => path.push(step),
+        }
+    }
+    path.join("/")
+}

@@ -1,0 +1,140 @@
+//! The cells that a formula names, found without calculating it.
+
+use rustc_hash::FxHashSet;
+use sheetlab_model::{Area, ErrorValue, Position};
+
+use crate::{
+    CellRef, DefinedName, Region, SheetId, Workbook,
+    formula::{BinaryOp, CellsReference, Expr, ExprKind, Reference, TableReference, TableRows},
+    workbook::same_name,
+};
+
+impl Workbook {
+    /// The regions that the cell's formula names, through names and tables too; none for a constant.
+    ///
+    /// What `OFFSET` and `INDIRECT` reach is only known by calculating, and is not included.
+    pub fn precedents(&self, cell: CellRef) -> Vec<Region> {
+        let mut found = Vec::new();
+        if let Some(formula) = self.cell(cell).and_then(|cell| cell.formula.as_ref())
+            && let Ok(tree) = formula.tree()
+        {
+            let at = CellRef { position: formula.anchor(cell.position), ..cell };
+            self.collect_regions(tree, at, &mut Vec::new(), &mut found);
+        }
+        found
+    }
+
+    /// These cells, and every filled cell that they name, directly or through other formulas.
+    pub fn cone(&self, cells: impl IntoIterator<Item = CellRef>) -> FxHashSet<CellRef> {
+        let mut cone: FxHashSet<_> = cells.into_iter().collect();
+        let mut waiting: Vec<_> = cone.iter().copied().collect();
+        let mut seen = FxHashSet::default();
+        while let Some(cell) = waiting.pop() {
+            for region in self.precedents(cell).into_iter().filter(|region| seen.insert(*region)) {
+                for inside in self.sheet(region.sheet).cells_in(region.area) {
+                    let precedent = CellRef { sheet: region.sheet, position: inside.position };
+                    if cone.insert(precedent) && inside.formula.is_some() {
+                        waiting.push(precedent);
+                    }
+                }
+            }
+        }
+        cone
+    }
+
+    fn collect_regions<'a>(
+        &'a self,
+        tree: &Expr,
+        at: CellRef,
+        followed: &mut Vec<&'a DefinedName>,
+        found: &mut Vec<Region>,
+    ) {
+        for node in tree.nodes() {
+            match &node.kind {
+                ExprKind::Reference(Reference::Cells(cells)) => {
+                    found.extend(self.cells_regions(cells, at).into_iter().flatten());
+                }
+                ExprKind::Reference(Reference::Table(table)) => found.extend(self.table_region(table, at)),
+                ExprKind::Reference(Reference::Name { sheet, name }) => {
+                    match self.name_in(sheet.as_deref(), name, at) {
+                        Some(defined) if !followed.iter().any(|earlier| std::ptr::eq(*earlier, defined)) => {
+                            followed.push(defined);
+                            if let Ok(tree) = defined.formula.tree() {
+                                self.collect_regions(tree, at, followed, found);
+                            }
+                        }
+                        Some(_) => {}
+                        None => found.extend(self.table_region(&whole_table(name), at)),
+                    }
+                }
+                ExprKind::Binary(BinaryOp::Range, left, right) => found.extend(self.between(left, right, at)),
+                _ => {}
+            }
+        }
+    }
+
+    /// The range that `Sheet!A1:Sheet!A9` spans.
+    fn between(&self, left: &Expr, right: &Expr, at: CellRef) -> Option<Region> {
+        let end = |end: &Expr| match &end.kind {
+            ExprKind::Reference(Reference::Cells(cells)) => self.cells_regions(cells, at).ok()?.next(),
+            _ => None,
+        };
+        let (left, right) = (end(left)?, end(right)?);
+        Some(Region { area: left.area.enclosing(right.area), ..left })
+    }
+
+    /// The defined name that `name` or `sheet!name` means in a formula at `at`.
+    pub(crate) fn name_in(&self, sheet: Option<&str>, name: &str, at: CellRef) -> Option<&DefinedName> {
+        self.name(name, sheet.map_or(Some(at.sheet), |sheet| self.sheet_named(sheet))?)
+    }
+
+    /// One region, or one for each sheet of a 3-D reference.
+    pub(crate) fn cells_regions(
+        &self,
+        cells: &CellsReference,
+        at: CellRef,
+    ) -> Result<impl Iterator<Item = Region> + use<>, ErrorValue> {
+        let sheet = |name: &Option<String>, default| match name {
+            Some(name) => self.sheet_named(name).ok_or(ErrorValue::Reference),
+            None => Ok(default),
+        };
+        let first = sheet(&cells.sheet, at.sheet)?;
+        let last = sheet(&cells.last_sheet, first)?;
+        let area = cells.area(at.position);
+        Ok((first.min(last).0..=first.max(last).0).map(move |index| Region { sheet: SheetId(index), area }))
+    }
+
+    /// The cells of a structured reference, or the error that Excel gives for it.
+    pub(crate) fn table_region(&self, reference: &TableReference, at: CellRef) -> Result<Region, ErrorValue> {
+        let (sheet, table) = self.table(&reference.table, at).ok_or(ErrorValue::Name)?;
+        let Area { first, last } = table.area;
+        let data = first.row + u32::from(table.has_header)..=last.row.saturating_sub(table.has_totals.into());
+        let (top, bottom) = match reference.rows {
+            TableRows::All => (first.row, last.row),
+            TableRows::Data => (*data.start(), *data.end()),
+            TableRows::HeadersAndData => (first.row, *data.end()),
+            TableRows::DataAndTotals => (*data.start(), last.row),
+            TableRows::Headers if table.has_header => (first.row, first.row),
+            TableRows::Totals if table.has_totals => (last.row, last.row),
+            TableRows::ThisRow if data.contains(&at.position.row) => (at.position.row, at.position.row),
+            TableRows::ThisRow => return Err(ErrorValue::Value),
+            TableRows::Headers | TableRows::Totals => return Err(ErrorValue::Reference),
+        };
+        let column = |name: &str| {
+            let index = table.columns.iter().position(|column| same_name(column, name));
+            let index = index
+                .or_else(|| table.columns.iter().position(|column| same_name(column.trim(), name.trim())));
+            index.map(|index| first.column + index as u32).ok_or(ErrorValue::Reference)
+        };
+        let (left, right) = match &reference.columns {
+            Some([left, right]) => (column(left)?, column(right)?),
+            None => (first.column, last.column),
+        };
+        Ok(Region { sheet, area: Area::new(Position::new(top, left), Position::new(bottom, right)) })
+    }
+}
+
+/// A table's name alone means its data.
+pub(crate) fn whole_table(name: &str) -> TableReference {
+    TableReference { table: name.to_owned(), rows: TableRows::Data, columns: None }
+}

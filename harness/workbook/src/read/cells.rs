@@ -1,0 +1,181 @@
+//! The `sheetData` element: values, and plain, shared and array formulas.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use sheetlab_model::{Area, ErrorValue, Position, Value};
+
+use super::strings;
+use crate::{
+    Cell, ReadError, Sheet,
+    formula::{Formula, FormulaKind},
+    xml::{Tag, Xml},
+};
+
+/// The most filled cells in one workbook.
+const MAX_CELLS: u64 = 5_000_000;
+
+/// Reads the cells of all sheets of one workbook.
+pub(super) struct CellReader<'a> {
+    strings: &'a [Arc<str>],
+    dates_from_1904: bool,
+    cells_read: u64,
+}
+
+/// Formulas that other cells of the sheet take part in.
+#[derive(Default)]
+struct Sharing {
+    masters: FxHashMap<u32, Formula>,
+    /// The index of each cell that uses a shared formula, with that formula's number.
+    users: Vec<(usize, u32)>,
+    arrays: Vec<(Area, Formula)>,
+}
+
+impl<'a> CellReader<'a> {
+    pub fn new(strings: &'a [Arc<str>], dates_from_1904: bool) -> Self {
+        Self { strings, dates_from_1904, cells_read: 0 }
+    }
+
+    pub fn read(&mut self, xml: &mut Xml, sheet_data: &Tag, sheet: &mut Sheet) -> Result<(), ReadError> {
+        let (mut cells, mut sharing) = (Vec::new(), Sharing::default());
+        // Rows and cells may leave out their number, and then follow the one before.
+        let (mut next, mut next_row) = (Position::default(), 0);
+        while let Some(tag) = xml.next_inside(sheet_data)? {
+            match tag.name() {
+                "row" => {
+                    next =
+                        Position::new(tag.parse::<u32>("r").map_or(next_row, |row| row.saturating_sub(1)), 0);
+                    next_row = next.row + 1;
+                    if tag.flag("hidden") == Some(true) {
+                        sheet.hidden_rows.insert(next.row);
+                    }
+                }
+                "c" | "cell" => {
+                    let cell = self.read_cell(xml, &tag, next, cells.len(), &mut sharing)?;
+                    next = Position::new(cell.position.row, cell.position.column + 1);
+                    let shares = sharing.users.last().is_some_and(|&(index, _)| index == cells.len());
+                    if cell.value != Value::Empty || cell.formula.is_some() || shares {
+                        self.count(1)?;
+                        cells.push(cell);
+                    }
+                }
+                _ => {}
+            }
+        }
+        for (index, number) in sharing.users {
+            let lost =
+                || xml.damaged(format!("{} uses a shared formula that is not there", cells[index].position));
+            cells[index].formula = Some(sharing.masters.get(&number).ok_or_else(lost)?.clone());
+        }
+        sheet.set_cells(cells);
+        self.fill_arrays(sheet, sharing.arrays)
+    }
+
+    fn count(&mut self, cells: u64) -> Result<(), ReadError> {
+        self.cells_read += cells;
+        if self.cells_read > MAX_CELLS {
+            return Err(ReadError::PastLimit(format!("it has more than {MAX_CELLS} filled cells")));
+        }
+        Ok(())
+    }
+
+    /// The file gives an array formula to its first cell only, and the others look like constants.
+    fn fill_arrays(&mut self, sheet: &mut Sheet, arrays: Vec<(Area, Formula)>) -> Result<(), ReadError> {
+        let mut filled = Vec::new();
+        for (area, formula) in arrays.into_iter().filter(|(area, _)| area.first != area.last) {
+            self.count(u64::from(area.height()) * u64::from(area.width()))?;
+            filled.extend(area.positions().map(|position| Cell {
+                position,
+                value: sheet.cell(position).map(|cell| cell.value.clone()).unwrap_or_default(),
+                formula: Some(formula.clone()),
+            }));
+        }
+        if !filled.is_empty() {
+            sheet.set_cells([sheet.cells(), &filled].concat());
+        }
+        Ok(())
+    }
+
+    fn read_cell(
+        &self,
+        xml: &mut Xml,
+        tag: &Tag,
+        mut position: Position,
+        index: usize,
+        sharing: &mut Sharing,
+    ) -> Result<Cell, ReadError> {
+        let (mut value_type, mut spills) = ("n".into(), false);
+        for (name, value) in tag.attributes() {
+            match name {
+                "r" => position = value.parse().map_err(|error| xml.damaged(error))?,
+                "t" => value_type = value,
+                "cm" => spills = true,
+                _ => {}
+            }
+        }
+        let position = position.offset(0, 0).ok_or_else(|| xml.damaged("a cell lies outside the sheet"))?;
+        let mut cell = Cell { position, value: Value::Empty, formula: None };
+        while let Some(child) = xml.next_inside(tag)? {
+            match child.name() {
+                "v" => {
+                    let text = xml.text(&child)?;
+                    let unknown =
+                        || xml.damaged(format!("{position} holds `{text}`, which is no value of its type"));
+                    cell.value = self.value(&value_type, &text).ok_or_else(unknown)?;
+                }
+                "is" => cell.value = Value::Text(strings::read_rich(xml, &child)?),
+                "f" => {
+                    let text = xml.text(&child)?;
+                    cell.formula = sharing.formula(&child, &strings::decode(&text), position, index, spills);
+                }
+                _ => xml.skip(&child)?,
+            }
+        }
+        Ok(cell)
+    }
+
+    fn value(&self, value_type: &str, text: &str) -> Option<Value> {
+        Some(match value_type {
+            "str" | "inlineStr" => Value::Text(strings::decode(text).into()),
+            _ if text.is_empty() => Value::Empty,
+            "s" => Value::Text(self.strings.get(text.trim().parse::<usize>().ok()?)?.clone()),
+            "b" => Value::Bool(text == "1" || text.eq_ignore_ascii_case("true")),
+            "e" => ErrorValue::from_code(text).into(),
+            "d" => crate::dates::serial_date(text, self.dates_from_1904)?.into(),
+            _ => text.trim().parse::<f64>().ok()?.into(),
+        })
+    }
+}
+
+impl Sharing {
+    fn formula(
+        &mut self,
+        tag: &Tag,
+        text: &str,
+        at: Position,
+        index: usize,
+        spills: bool,
+    ) -> Option<Formula> {
+        let area = || tag.parse("ref").unwrap_or(Area::from(at));
+        let kind = match tag.get("t").as_deref() {
+            Some("shared") => {
+                let number = tag.parse("si").unwrap_or_default();
+                if text.is_empty() {
+                    self.users.push((index, number));
+                    return None;
+                }
+                let formula = Formula::new(text, at);
+                self.masters.entry(number).or_insert_with(|| formula.clone());
+                return Some(formula);
+            }
+            Some("dataTable") => FormulaKind::DataTable(area()),
+            _ if text.trim().is_empty() => return None,
+            Some("array") if spills => FormulaKind::Spill(area()),
+            Some("array") => FormulaKind::Array(area()),
+            _ => return Some(Formula::new(text, at)),
+        };
+        let formula = Formula::of_kind(kind, text, at);
+        self.arrays.push((area(), formula.clone()));
+        Some(formula)
+    }
+}

@@ -1,0 +1,163 @@
+//! A workbook as plain data.
+
+use sheetlab_model::{Address, Area, Position};
+
+use crate::{
+    formula::Formula,
+    package::Package,
+    sheet::{Cell, Sheet, Table},
+};
+
+/// A sheet of one workbook. Ids sort in the order of the tabs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SheetId(pub(crate) u32);
+
+impl SheetId {
+    /// The sheet's place among the tabs, counted from zero.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A cell of one workbook: an [`Address`] whose sheet has been looked up.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CellRef {
+    /// The sheet.
+    pub sheet: SheetId,
+    /// The cell on it.
+    pub position: Position,
+}
+
+/// A rectangle of cells in one workbook.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Region {
+    /// The sheet.
+    pub sheet: SheetId,
+    /// The cells on it.
+    pub area: Area,
+}
+
+impl Region {
+    /// Whether the cell lies inside.
+    pub fn contains(self, cell: CellRef) -> bool {
+        self.sheet == cell.sheet && self.area.contains(cell.position)
+    }
+
+    /// The cell, if the region is just one.
+    pub fn single_cell(self) -> Option<CellRef> {
+        (self.area.first == self.area.last)
+            .then_some(CellRef { sheet: self.sheet, position: self.area.first })
+    }
+}
+
+impl From<CellRef> for Region {
+    fn from(cell: CellRef) -> Self {
+        Self { sheet: cell.sheet, area: cell.position.into() }
+    }
+}
+
+/// A name for a range, a constant or a formula.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct DefinedName {
+    /// The name.
+    pub name: String,
+    /// The sheet that it is local to, if any.
+    pub scope: Option<SheetId>,
+    /// Whether the name manager hides it.
+    pub hidden: bool,
+    /// What it stands for. Relative references are written as seen from A1.
+    pub formula: Formula,
+}
+
+/// The workbook's calculation options.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Settings {
+    pub dates_from_1904: bool,
+    pub iterates: bool,
+    pub precision_as_displayed: bool,
+}
+
+/// The cells, formulas, names and tables of one file.
+#[derive(Debug, Clone)]
+pub struct Workbook {
+    /// The workbook's own sheets, then the cached sheets of linked workbooks, named like `[1]Prices`.
+    pub(crate) sheets: Vec<Sheet>,
+    pub(crate) own_sheets: usize,
+    /// Names of linked workbooks are written like `[1]!Rate`.
+    pub(crate) names: Vec<DefinedName>,
+    pub(crate) settings: Settings,
+    pub(crate) package: Package,
+}
+
+/// Excel compares the names of sheets, tables, columns and ranges without case.
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
+    a.eq_ignore_ascii_case(b) || (!a.is_ascii() && a.to_lowercase() == b.to_lowercase())
+}
+
+impl Workbook {
+    /// The sheets, in the order of their tabs.
+    pub fn sheets(&self) -> impl ExactSizeIterator<Item = (SheetId, &Sheet)> {
+        self.sheets[..self.own_sheets].iter().enumerate().map(|(index, sheet)| (SheetId(index as u32), sheet))
+    }
+
+    /// One sheet. Panics on an id from another workbook that this one lacks.
+    pub fn sheet(&self, id: SheetId) -> &Sheet {
+        &self.sheets[id.index()]
+    }
+
+    /// The sheet with this name, in any letter case.
+    pub fn sheet_named(&self, name: &str) -> Option<SheetId> {
+        self.sheets.iter().position(|sheet| same_name(&sheet.name, name)).map(|index| SheetId(index as u32))
+    }
+
+    /// The cell, unless it is empty.
+    pub fn cell(&self, at: CellRef) -> Option<&Cell> {
+        self.sheet(at.sheet).cell(at.position)
+    }
+
+    /// The cell at an address; `None` if there is no such sheet.
+    pub fn find(&self, address: &Address) -> Option<CellRef> {
+        Some(CellRef { sheet: self.sheet_named(&address.sheet)?, position: address.position })
+    }
+
+    /// The address of a cell.
+    pub fn address(&self, at: CellRef) -> Address {
+        Address { sheet: self.sheet(at.sheet).name.clone(), position: at.position }
+    }
+
+    /// Every cell that holds a formula, sheet by sheet in reading order.
+    pub fn formulas(&self) -> impl Iterator<Item = (CellRef, &Formula)> {
+        self.sheets().flat_map(|(sheet, content)| {
+            content.cells().iter().filter_map(move |cell| {
+                Some((CellRef { sheet, position: cell.position }, cell.formula.as_ref()?))
+            })
+        })
+    }
+
+    /// The defined names.
+    pub fn names(&self) -> &[DefinedName] {
+        &self.names
+    }
+
+    /// The name as a formula on `sheet` sees it: a local name hides a global one.
+    pub fn name(&self, name: &str, sheet: SheetId) -> Option<&DefinedName> {
+        let scoped = |scope| {
+            self.names.iter().find(|defined| defined.scope == scope && same_name(&defined.name, name))
+        };
+        scoped(Some(sheet)).or_else(|| scoped(None))
+    }
+
+    /// The table with this name; an empty name means the table that holds `at`.
+    pub(crate) fn table(&self, name: &str, at: CellRef) -> Option<(SheetId, &Table)> {
+        self.sheets().flat_map(|(id, sheet)| sheet.tables.iter().map(move |table| (id, table))).find(
+            |(id, table)| {
+                if name.is_empty() {
+                    *id == at.sheet && table.area.contains(at.position)
+                } else {
+                    same_name(&table.name, name)
+                }
+            },
+        )
+    }
+}
