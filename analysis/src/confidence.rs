@@ -1,0 +1,154 @@
+//! Confidence against correctness: did people know whether their work was right?
+
+use serde::Serialize;
+
+use crate::{Design, Stratified, Stratum, Table, TableError, design::Part, table::fold};
+
+/// The question about confidence, and what its answers mean. Any other answer counts as unsure.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct ConfidenceScale {
+    /// The column of answers.
+    pub column: String,
+    /// The answers of someone who believes the work is right: numbers, or words in any letter case.
+    pub confident: Vec<String>,
+    /// The answers of someone who doubts it.
+    pub unconfident: Vec<String>,
+}
+
+impl ConfidenceScale {
+    /// A scale with these answers.
+    pub fn new(column: &str, confident: Vec<String>, unconfident: Vec<String>) -> Self {
+        Self { column: column.to_owned(), confident, unconfident }
+    }
+}
+
+/// A count out of a total.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Share {
+    /// The count.
+    pub count: usize,
+    /// The total.
+    pub of: usize,
+    /// The count over the total; `None` if the total is 0.
+    pub share: Option<f64>,
+}
+
+/// How one condition's participants judged their own work. Each is in exactly one of the first seven counts.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SelfAssessment {
+    /// The condition.
+    pub condition: String,
+    /// Confident, and the work is correct.
+    pub confident_correct: usize,
+    /// Not confident, and the work is wrong.
+    pub unconfident_wrong: usize,
+    /// Confident, but the work is wrong.
+    pub confident_wrong: usize,
+    /// Not confident, but the work is correct.
+    pub unconfident_correct: usize,
+    /// Dropped: the answer is in neither list.
+    pub unsure: usize,
+    /// Dropped: no answer.
+    pub unanswered: usize,
+    /// Dropped: it is not known whether the work is correct.
+    pub ungraded: usize,
+    /// The answers that counted as unsure, so that a misspelt one shows.
+    pub unsure_answers: Vec<String>,
+    /// Those who judged their work rightly.
+    pub realistic: usize,
+    /// Those who misjudged it.
+    pub unrealistic: usize,
+    /// Realistic over unrealistic; `None` if nobody misjudged.
+    pub ratio: Option<f64>,
+    /// The confident among the authors of wrong work.
+    pub confident_among_wrong: Share,
+    /// The confident among the authors of correct work.
+    pub confident_among_correct: Share,
+}
+
+#[derive(Clone, Copy)]
+enum Answer<'a> {
+    Confident,
+    Unconfident,
+    Unsure(&'a str),
+    None,
+}
+
+/// Counts confidence against the column `correct` (1 or 0, yes or no) for each condition.
+/// The pooled counts are the sums over the strata.
+pub fn self_assessment(
+    table: &Table,
+    design: &Design,
+    scale: &ConfidenceScale,
+    correct: &str,
+) -> Result<Stratified<Vec<SelfAssessment>>, TableError> {
+    let (answers, correct) = (answers(table, scale)?, table.numbers(correct)?);
+    let conditions = design.conditions(table)?;
+    let count_in = |part: &Part| -> Vec<_> {
+        let count = |condition: &Part| {
+            let rows = part.within(condition).map(|row| (answers[row], correct[row].map(|flag| flag != 0.0)));
+            SelfAssessment::new(&condition.name, rows)
+        };
+        conditions.iter().map(count).collect()
+    };
+    let strata =
+        design.strata(table)?.into_iter().map(|part| Stratum { result: count_in(&part), name: part.name });
+    Ok(Stratified { strata: strata.collect(), pooled: count_in(&Part::all(table)) })
+}
+
+fn answers<'a>(table: &'a Table, scale: &ConfidenceScale) -> Result<Vec<Answer<'a>>, TableError> {
+    let texts = table.texts(&scale.column)?;
+    let numeric =
+        scale.confident.iter().chain(&scale.unconfident).all(|answer| answer.parse::<f64>().is_ok());
+    // On a scale of numbers, text is a slip to correct, not an unsure answer.
+    let numbers = if numeric { Some(table.numbers(&scale.column)?) } else { None };
+    let answer = |(row, text): (usize, Option<&'a str>)| {
+        let number = numbers.as_ref().map(|numbers| numbers[row]);
+        let Some(text) = text.filter(|_| number != Some(None)) else { return Answer::None };
+        let is = |listed: &String| match number {
+            Some(number) => listed.parse().ok() == number,
+            None => fold(listed) == fold(text),
+        };
+        if scale.confident.iter().any(is) {
+            Answer::Confident
+        } else if scale.unconfident.iter().any(is) {
+            Answer::Unconfident
+        } else {
+            Answer::Unsure(text)
+        }
+    };
+    Ok(texts.into_iter().enumerate().map(answer).collect())
+}
+
+impl SelfAssessment {
+    fn new<'a>(condition: &str, rows: impl Iterator<Item = (Answer<'a>, Option<bool>)>) -> Self {
+        let mut counts = Self { condition: condition.to_owned(), ..Self::default() };
+        for row in rows {
+            match row {
+                (_, None) => counts.ungraded += 1,
+                (Answer::None, _) => counts.unanswered += 1,
+                (Answer::Unsure(text), _) => {
+                    counts.unsure += 1;
+                    counts.unsure_answers.push(fold(text));
+                }
+                (Answer::Confident, Some(true)) => counts.confident_correct += 1,
+                (Answer::Confident, Some(false)) => counts.confident_wrong += 1,
+                (Answer::Unconfident, Some(true)) => counts.unconfident_correct += 1,
+                (Answer::Unconfident, Some(false)) => counts.unconfident_wrong += 1,
+            }
+        }
+        counts.unsure_answers.sort();
+        counts.unsure_answers.dedup();
+        let over = |count: usize, total: usize| (total > 0).then(|| count as f64 / total as f64);
+        let share = |count, others| Share { count, of: count + others, share: over(count, count + others) };
+        counts.realistic = counts.confident_correct + counts.unconfident_wrong;
+        counts.unrealistic = counts.confident_wrong + counts.unconfident_correct;
+        counts.ratio = over(counts.realistic, counts.unrealistic);
+        counts.confident_among_wrong = share(counts.confident_wrong, counts.unconfident_wrong);
+        counts.confident_among_correct = share(counts.confident_correct, counts.unconfident_correct);
+        counts
+    }
+}

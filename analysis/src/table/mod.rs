@@ -1,0 +1,240 @@
+//! A table with named columns. This is the only file that uses polars.
+
+mod delimited;
+mod error;
+mod header;
+mod join;
+mod number;
+mod write;
+mod xlsx;
+
+use std::{collections::HashMap, fs::File, io::Read, path::Path};
+
+use polars::prelude::{Column, DataFrame};
+
+pub use error::TableError;
+pub use join::Joined;
+use number::Notation;
+pub use write::to_csv;
+
+const MAX_BYTES: u64 = 50_000_000;
+const MAX_CELLS: usize = 10_000_000;
+
+/// A table whose cells keep the text that was typed, so that the id `007` stays `007`.
+///
+/// Columns are found by name, whatever the letter case. A column becomes numbers only on request.
+#[derive(Debug, Clone)]
+pub struct Table {
+    frame: DataFrame,
+    /// One for each column of the frame.
+    fields: Vec<Field>,
+    /// For messages: the file, and the line that each row starts on.
+    file: String,
+    lines: Vec<usize>,
+}
+
+#[derive(Debug, Clone)]
+struct Field {
+    name: String,
+    /// How the column writes its numbers, or why it is not a column of numbers.
+    notation: Result<Notation, TableError>,
+}
+
+/// A row of a file, before the header is known.
+#[derive(Debug)]
+struct Record {
+    line: usize,
+    cells: Vec<String>,
+}
+
+/// The kind of file, which says what to expect of its rows and numbers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Format {
+    Delimited(u8),
+    Cells,
+}
+
+/// One value of a column of categories, and the rows that have it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Level {
+    /// Its first spelling; `None` for the rows where the cell is empty.
+    pub name: Option<String>,
+    /// The rows, counted from 0.
+    pub rows: Vec<usize>,
+}
+
+/// What ids, categories and column names are compared by: no letter case, no stray spaces.
+pub(crate) fn fold(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+impl Table {
+    /// Reads a CSV, TSV or .xlsx file of up to 50 MB.
+    pub fn read(path: &Path) -> Result<Self, TableError> {
+        let file = path.display().to_string();
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|opened| opened.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|cause| TableError::new(&file, format!("cannot be read ({cause}). Check the path.")))?;
+        Self::from_bytes(&file, &bytes)
+    }
+
+    /// Reads the contents of a CSV, TSV or .xlsx file. `file` names it in messages.
+    pub fn from_bytes(file: &str, bytes: &[u8]) -> Result<Self, TableError> {
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(TableError::new(file, "is larger than 50 MB. Keep only the columns that you need."));
+        }
+        let (file, format, records) = if bytes.starts_with(b"PK\x03\x04") {
+            let (sheet, records) = xlsx::read(file, bytes)?;
+            (format!("{file}, sheet \"{sheet}\""), Format::Cells, records)
+        } else {
+            let (separator, records) = delimited::read(file, bytes)?;
+            (file.to_owned(), Format::Delimited(separator), records)
+        };
+        let (names, rows) = header::split(&file, format, records)?;
+        Self::from_records(file, format, names, &rows)
+    }
+
+    /// A table from a header and rows in memory. An empty string is an empty cell.
+    pub fn from_rows(name: &str, header: &[&str], rows: Vec<Vec<String>>) -> Result<Self, TableError> {
+        let rows: Vec<_> = rows.into_iter().zip(2..).map(|(cells, line)| Record { line, cells }).collect();
+        if let Some(row) = rows.iter().find(|row| row.cells.len() != header.len()) {
+            return Err(TableError::at(name, row.line, "the row and the header differ in length."));
+        }
+        let names = header.iter().map(|name| (*name).to_owned()).collect();
+        Self::from_records(name.to_owned(), Format::Cells, names, &rows)
+    }
+
+    fn from_records(
+        file: String,
+        format: Format,
+        names: Vec<String>,
+        rows: &[Record],
+    ) -> Result<Self, TableError> {
+        let lines: Vec<_> = rows.iter().map(|row| row.line).collect();
+        let columns: Vec<Vec<_>> = (0..names.len())
+            .map(|at| rows.iter().map(|row| Some(row.cells[at].trim()).filter(|c| !c.is_empty())).collect())
+            .collect();
+        let fields = names.into_iter().zip(number::notations(&columns, format)).map(|(name, notation)| {
+            let notation = notation.map_err(|(row, problem)| {
+                TableError::at(&file, lines[row], format!("in the column \"{name}\", {problem}"))
+            });
+            Field { name, notation }
+        });
+        let fields = fields.collect();
+        Self::assemble(file, lines, fields, &columns)
+    }
+
+    fn assemble(
+        file: String,
+        lines: Vec<usize>,
+        fields: Vec<Field>,
+        columns: &[Vec<Option<&str>>],
+    ) -> Result<Self, TableError> {
+        // Survey exports repeat names and polars forbids that, so the frame's columns are numbered.
+        let columns = columns.iter().enumerate().map(|(at, cells)| Column::new(at.to_string().into(), cells));
+        let frame = DataFrame::new(lines.len(), columns.collect())
+            .map_err(|cause| TableError::new(&file, cause.to_string()))?;
+        Ok(Self { frame, fields, file, lines })
+    }
+
+    /// The number of rows below the header.
+    pub fn height(&self) -> usize {
+        self.frame.height()
+    }
+
+    /// The names of the columns, in order.
+    pub fn columns(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().map(|field| field.name.as_str())
+    }
+
+    /// The line of the file on which a row starts, for messages.
+    pub fn line(&self, row: usize) -> Option<usize> {
+        self.lines.get(row).copied()
+    }
+
+    /// A column's cells, trimmed; `None` where a cell is empty.
+    pub fn texts(&self, column: &str) -> Result<Vec<Option<&str>>, TableError> {
+        Ok(self.cells(self.position(column)?))
+    }
+
+    /// A column's numbers; `None` where a cell is empty or says so, as `NA` does. Yes and no are 1 and 0.
+    ///
+    /// Other text is an error, and so is a number such as `1,234` whose meaning the file does not settle.
+    pub fn numbers(&self, column: &str) -> Result<Vec<Option<f64>>, TableError> {
+        let at = self.position(column)?;
+        let notation = self.fields[at].notation.clone()?;
+        Ok(self.cells(at).into_iter().map(|cell| notation.value(cell?)).collect())
+    }
+
+    /// A column of ids, one for each row. An empty id is an error, and so is a repeated one in any case.
+    pub fn ids(&self, column: &str) -> Result<Vec<&str>, TableError> {
+        let mut seen = HashMap::new();
+        let check = |(id, &line): (Option<_>, &usize)| {
+            let error = |problem| TableError::at(&self.file, line, problem);
+            let id = id.ok_or_else(|| {
+                error(format!("the column \"{column}\" is empty. Give the row an id, or delete it."))
+            })?;
+            match seen.insert(fold(id), line) {
+                None => Ok(id),
+                Some(first) => Err(error(format!(
+                    "the id \"{id}\" is also on line {first}. Keep one of the rows, or correct the id."
+                ))),
+            }
+        };
+        self.texts(column)?.into_iter().zip(&self.lines).map(check).collect()
+    }
+
+    /// The categories of a column, whatever their letter case, in order of first appearance.
+    /// Every row is in exactly one.
+    pub fn levels(&self, column: &str) -> Result<Vec<Level>, TableError> {
+        let mut levels = Vec::new();
+        let mut positions = HashMap::new();
+        for (row, cell) in self.texts(column)?.into_iter().enumerate() {
+            let at = *positions.entry(cell.map(fold)).or_insert_with(|| {
+                levels.push(Level { name: cell.map(str::to_owned), rows: Vec::new() });
+                levels.len() - 1
+            });
+            levels[at].rows.push(row);
+        }
+        Ok(levels)
+    }
+
+    /// The table as CSV in UTF-8, with decimal points. See [`to_csv`] for how text is guarded.
+    pub fn to_csv(&self) -> Vec<u8> {
+        let columns: Vec<_> = (0..self.fields.len()).map(|at| self.cells(at)).collect();
+        let cell = |row: usize, at: usize| match (columns[at][row], &self.fields[at].notation) {
+            (None, _) => String::new(),
+            // The first column is where ids stand, and those may only look like numbers.
+            (Some(text), Ok(notation)) if at > 0 => notation.plain(text),
+            (Some(text), _) => text.to_owned(),
+        };
+        let header: Vec<_> = self.columns().map(str::to_owned).collect();
+        let rows = (0..self.height()).map(|row| (0..columns.len()).map(|at| cell(row, at)).collect());
+        to_csv(std::iter::once(header).chain(rows))
+    }
+
+    fn cells(&self, at: usize) -> Vec<Option<&str>> {
+        self.frame.columns()[at].str().expect("every column is built from text").iter().collect()
+    }
+
+    fn position(&self, column: &str) -> Result<usize, TableError> {
+        let matching = |same: &dyn Fn(&str) -> bool| -> Vec<usize> {
+            self.columns().enumerate().filter(|(_, name)| same(name)).map(|(at, _)| at).collect()
+        };
+        let mut found = matching(&|name| name == column);
+        if found.is_empty() {
+            found = matching(&|name| fold(name) == fold(column));
+        }
+        let problem = match found[..] {
+            [at] => return Ok(at),
+            [] => {
+                let names: Vec<_> = self.columns().map(|name| format!("\"{name}\"")).collect();
+                format!("there is no column \"{column}\". Name one of {}.", names.join(", "))
+            }
+            _ => format!("{} columns are called \"{column}\". Rename all but one.", found.len()),
+        };
+        Err(TableError::new(&self.file, problem))
+    }
+}

@@ -1,0 +1,38 @@
+//! CSV that is safe to open in a spreadsheet.
+
+/// What a spreadsheet takes for the start of a formula.
+const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
+
+/// Rows, the header first, as comma-separated UTF-8.
+///
+/// Text that a spreadsheet would run as a formula gains a leading apostrophe, which [`Table`](crate::Table)
+/// removes again on reading. Numbers, negative ones too, stay as they are.
+///
+/// ```
+/// let csv = sheetlab_analysis::to_csv([["id", "change"], ["=1+1", "-2.5"]]);
+/// assert_eq!(csv, b"id,change\n'=1+1,-2.5\n");
+/// ```
+pub fn to_csv<Row, Cell>(rows: impl IntoIterator<Item = Row>) -> Vec<u8>
+where
+    Row: IntoIterator<Item = Cell>,
+    Cell: AsRef<str>,
+{
+    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+    for row in rows {
+        let cells = row.into_iter().map(|cell| match cell.as_ref() {
+            text if looks_like_formula(text) => format!("'{text}"),
+            text => text.to_owned(),
+        });
+        writer.write_record(cells).expect("writing to memory cannot fail");
+    }
+    writer.into_inner().expect("writing to memory cannot fail")
+}
+
+/// The text that [`to_csv`] was given for this cell.
+pub(super) fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| looks_like_formula(text)).unwrap_or(cell)
+}
+
+fn looks_like_formula(text: &str) -> bool {
+    text.trim_start().starts_with(FORMULA_STARTS) && !text.parse().is_ok_and(f64::is_finite)
+}
