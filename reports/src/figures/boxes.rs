@@ -1,0 +1,69 @@
+//! A hypothesis's outcome as boxes with every point. plotters' own box plot misplaces the whiskers.
+
+use sheetlab_analysis::{Comparison, Group, Hypothesis, Stratified};
+
+use super::{
+    axis::Axis,
+    canvas::{Align, Canvas, Colour, INK, MUTED, RIGHT, plot_left},
+    colour_of, panels,
+};
+use crate::{Report, words};
+
+const ROW_HEIGHT: f64 = 50.0;
+/// The room that one point takes, across and along.
+const POINT: f64 = 7.0;
+
+pub(super) fn draw(
+    canvas: &mut Canvas,
+    report: &Report,
+    hypothesis: &Hypothesis,
+    result: &Stratified<Comparison>,
+) {
+    let values = || {
+        panels(result).flat_map(|(_, comparison)| &comparison.groups).flat_map(|g| g.values.iter().copied())
+    };
+    let Some(range) = values().reduce(f64::min).zip(values().reduce(f64::max)) else {
+        return canvas.remark("Nobody has a value.");
+    };
+    let left = plot_left(hypothesis.compare.iter().map(String::as_str));
+    let axis = Axis::new(range, (left + 16.0, RIGHT - 88.0), 8.0, values().all(|value| value.fract() == 0.0));
+    for (heading, comparison) in panels(result) {
+        if let Some(heading) = heading {
+            canvas.heading(heading);
+        }
+        if let (Some(test), Some(delta)) = (&comparison.test, comparison.cliff_delta) {
+            let p = words::p_clause(test.p, hypothesis.alpha);
+            canvas.remark(&format!("Cliff’s δ = {}; {p}", words::effect(delta)));
+        }
+        let top = canvas.y;
+        for group in &comparison.groups {
+            let y = canvas.row(&group.name, left, ROW_HEIGHT);
+            draw_group(canvas, &axis, y, group, colour_of(report, &group.name));
+            canvas.text(&format!("n = {}", group.n), (RIGHT, y), Align::Right, MUTED);
+        }
+        axis.grid(canvas, top);
+    }
+    axis.draw(canvas, &hypothesis.outcome);
+}
+
+fn draw_group(canvas: &mut Canvas, axis: &Axis, y: f64, group: &Group, colour: Colour) {
+    let Some(summary) = group.summary else { return };
+    let [lower, upper] = summary.quartiles.map(|value| axis.at(value));
+    canvas.frame((lower, y - 15.0), (upper, y + 15.0), colour);
+    for (edge, end) in [lower, upper].into_iter().zip(summary.whiskers.map(|value| axis.at(value))) {
+        canvas.line((edge, y), (end, y), MUTED, 1);
+        canvas.line((end, y - 7.0), (end, y + 7.0), MUTED, 1);
+    }
+    let median = axis.at(summary.median);
+    canvas.line((median, y - 21.0), (median, y + 21.0), INK, 3);
+
+    // Points that would cover each other spread across the row, as closely as they must.
+    let column = |value: &f64| (axis.at(*value) / POINT).floor();
+    for stack in group.values.chunk_by(|a, b| column(a) == column(b)) {
+        let gaps = (stack.len() - 1) as f64;
+        let gap = POINT.min((ROW_HEIGHT - 14.0) / gaps);
+        for (at, value) in stack.iter().enumerate() {
+            canvas.dot((axis.at(*value), y + (at as f64 - gaps / 2.0) * gap), colour);
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! A drawing of fixed width that grows downwards. This is the only file that uses plotters.
+
+use plotters::{
+    prelude::*,
+    style::text_anchor::{HPos, Pos, VPos},
+};
+
+use super::text::{width, wrap};
+use crate::RenderError;
+
+pub(super) type Colour = RGBColor;
+
+// Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
+pub(super) const BLUE: Colour = RGBColor(0, 114, 178);
+pub(super) const SKY: Colour = RGBColor(86, 180, 233);
+pub(super) const VERMILION: Colour = RGBColor(213, 94, 0);
+pub(super) const ORANGE: Colour = RGBColor(230, 159, 0);
+pub(super) const YELLOW: Colour = RGBColor(240, 228, 66);
+/// For conditions. Blue and vermilion are left to mean correct and wrong.
+pub(super) const SERIES: [Colour; 5] = [RGBColor(0, 158, 115), RGBColor(204, 121, 167), ORANGE, SKY, MUTED];
+pub(super) const WHITE: Colour = RGBColor(255, 255, 255);
+pub(super) const INK: Colour = RGBColor(28, 35, 43);
+pub(super) const MUTED: Colour = RGBColor(90, 100, 112);
+pub(super) const GRID: Colour = RGBColor(221, 225, 230);
+
+const WIDTH: f64 = 800.0;
+pub(super) const LEFT: f64 = 12.0;
+pub(super) const RIGHT: f64 = WIDTH - LEFT;
+/// The size of ordinary text, and the distance between its lines.
+pub(super) const SIZE: f64 = 13.0;
+pub(super) const LINE: f64 = 16.0;
+/// How much wider bold text runs.
+const BOLD: f64 = 1.15;
+const MAX_LABEL_WIDTH: f64 = 230.0;
+
+type Point = (f64, f64);
+
+#[derive(Clone, Copy)]
+pub(super) enum Align {
+    Left,
+    Centre,
+    Right,
+}
+
+enum Shape {
+    Rectangle([Point; 2], ShapeStyle),
+    Line([Point; 2], ShapeStyle),
+    Dot(Point, ShapeStyle),
+    Text { text: String, at: Point, align: Align, size: f64, bold: bool, colour: Colour },
+}
+
+pub(super) struct Canvas {
+    shapes: Vec<Shape>,
+    /// Where the next thing goes.
+    pub y: f64,
+}
+
+/// Where a plot starts that has these labels to its left.
+pub(super) fn plot_left<'a>(labels: impl IntoIterator<Item = &'a str>) -> f64 {
+    let widest = labels.into_iter().map(|label| width(label, SIZE)).fold(0.0, f64::max);
+    LEFT + widest.ceil().clamp(40.0, MAX_LABEL_WIDTH) + 12.0
+}
+
+impl Canvas {
+    pub fn new(title: &str, simulated: bool) -> Self {
+        let mut canvas = Self { shapes: Vec::new(), y: 10.0 };
+        if simulated {
+            canvas.rectangle((RIGHT - 116.0, 9.0), (RIGHT, 31.0), YELLOW.filled());
+            canvas.text("Simulated data", (RIGHT - 58.0, 20.0), Align::Centre, INK);
+        }
+        canvas.paragraph(title, 16.0, true, RIGHT - LEFT - 128.0);
+        canvas.y += 8.0;
+        canvas
+    }
+
+    /// The heading of a panel.
+    pub fn heading(&mut self, text: &str) {
+        self.y += 6.0;
+        self.paragraph(text, SIZE, true, RIGHT - LEFT);
+    }
+
+    pub fn remark(&mut self, text: &str) {
+        self.paragraph(text, SIZE, false, RIGHT - LEFT);
+    }
+
+    fn paragraph(&mut self, text: &str, size: f64, bold: bool, room: f64) {
+        for text in wrap(text, if bold { size * BOLD } else { size }, room) {
+            let (at, colour) = ((LEFT, self.y + size * 0.65), if bold { INK } else { MUTED });
+            self.shapes.push(Shape::Text { text, at, align: Align::Left, size, bold, colour });
+            self.y += size + 6.0;
+        }
+    }
+
+    pub fn legend(&mut self, entries: &[(&str, Colour)]) {
+        let mut x = LEFT;
+        for (name, colour) in entries {
+            let lines = wrap(name, SIZE, RIGHT - LEFT - 18.0);
+            if x > LEFT && x + 18.0 + width(name, SIZE) > RIGHT {
+                (x, self.y) = (LEFT, self.y + LINE + 4.0);
+            }
+            self.rectangle((x, self.y + 2.0), (x + 12.0, self.y + 14.0), colour.filled());
+            self.y -= LINE;
+            for line in lines {
+                self.y += LINE;
+                self.text(&line, (x + 18.0, self.y + 8.0), Align::Left, INK);
+            }
+            x += 18.0 + width(name, SIZE) + 10.0;
+        }
+        self.y += LINE + 10.0;
+    }
+
+    /// Takes a row at least `height` high, labels it to the left of `plot_left`, and returns its middle.
+    pub fn row(&mut self, label: &str, plot_left: f64, height: f64) -> f64 {
+        let lines = wrap(label, SIZE, plot_left - 12.0 - LEFT + 0.5);
+        let text_height = lines.len() as f64 * LINE;
+        let height = height.max(text_height + 6.0);
+        let middle = self.y + height / 2.0;
+        for (line, at) in lines.iter().zip(0..) {
+            let y = middle - text_height / 2.0 + (f64::from(at) + 0.5) * LINE;
+            self.text(line, (plot_left - 12.0, y), Align::Right, INK);
+        }
+        self.y += height;
+        middle
+    }
+
+    /// One line, centred on the point's height.
+    pub fn text(&mut self, text: &str, at: Point, align: Align, colour: Colour) {
+        self.shapes.push(Shape::Text { text: text.to_owned(), at, align, size: SIZE, bold: false, colour });
+    }
+
+    pub fn bar(&mut self, from: Point, to: Point, colour: Colour) {
+        self.rectangle(from, to, colour.filled());
+    }
+
+    /// A pale rectangle with an outline.
+    pub fn frame(&mut self, from: Point, to: Point, colour: Colour) {
+        self.rectangle(from, to, colour.mix(0.16).filled());
+        self.rectangle(from, to, MUTED.stroke_width(1));
+    }
+
+    fn rectangle(&mut self, from: Point, to: Point, style: ShapeStyle) {
+        self.shapes.push(Shape::Rectangle([from, to], style));
+    }
+
+    pub fn line(&mut self, from: Point, to: Point, colour: Colour, thickness: u32) {
+        self.shapes.push(Shape::Line([from, to], colour.stroke_width(thickness)));
+    }
+
+    /// A line behind everything else.
+    pub fn grid_line(&mut self, from: Point, to: Point) {
+        self.shapes.insert(0, Shape::Line([from, to], GRID.stroke_width(1)));
+    }
+
+    pub fn dot(&mut self, at: Point, colour: Colour) {
+        self.shapes.push(Shape::Dot(at, colour.mix(0.8).filled()));
+    }
+
+    pub fn into_svg(self) -> Result<String, RenderError> {
+        let mut svg = String::new();
+        self.draw(&mut svg).map_err(|cause| RenderError(cause.to_string()))?;
+        Ok(svg)
+    }
+
+    fn draw(self, svg: &mut String) -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
+        let area = SVGBackend::with_string(svg, (WIDTH as u32, self.y as u32 + 10)).into_drawing_area();
+        let pixel = |(x, y): Point| (x.round() as i32, y.round() as i32);
+        area.fill(&WHITE)?;
+        for shape in self.shapes {
+            match shape {
+                Shape::Rectangle(corners, style) => area.draw(&Rectangle::new(corners.map(pixel), style))?,
+                Shape::Line(ends, style) => area.draw(&PathElement::new(ends.map(pixel), style))?,
+                Shape::Dot(at, style) => area.draw(&Circle::new(pixel(at), 3, style))?,
+                Shape::Text { text, at, align, size, bold, colour } => {
+                    let across = match align {
+                        Align::Left => HPos::Left,
+                        Align::Centre => HPos::Center,
+                        Align::Right => HPos::Right,
+                    };
+                    let weight = if bold { FontStyle::Bold } else { FontStyle::Normal };
+                    // plotters divides a font's size by 1.24 when it writes SVG.
+                    let font = FontDesc::new("Helvetica, Arial, sans-serif".into(), size * 1.24, weight);
+                    area.draw_text(
+                        &text,
+                        &font.color(&colour).pos(Pos::new(across, VPos::Center)),
+                        pixel(at),
+                    )?;
+                }
+            }
+        }
+        area.present()
+    }
+}

@@ -1,0 +1,52 @@
+//! Horizontal bars that split each group into shares.
+
+use super::{
+    axis::Axis,
+    canvas::{Align, Canvas, Colour, INK, MUTED, RIGHT, SIZE, WHITE, plot_left},
+    text::width,
+};
+
+pub(super) struct Panel<'a, const N: usize> {
+    pub heading: Option<&'a str>,
+    /// Each bar's label and its count in each category.
+    pub bars: Vec<(&'a str, [usize; N])>,
+}
+
+pub(super) fn draw<const N: usize>(
+    canvas: &mut Canvas,
+    categories: [(&str, Colour); N],
+    panels: &[Panel<N>],
+    axis_title: &str,
+) {
+    canvas.legend(&categories);
+    let left = plot_left(panels.iter().flat_map(|panel| &panel.bars).map(|(label, _)| *label));
+    let axis = Axis::percent((left, RIGHT - 76.0));
+    for panel in panels {
+        if let Some(heading) = panel.heading {
+            canvas.heading(heading);
+        }
+        for (label, counts) in &panel.bars {
+            let y = canvas.row(label, left, 32.0);
+            let total: usize = counts.iter().sum();
+            let mut before = 0;
+            for (&count, (_, colour)) in counts.iter().zip(categories).filter(|(count, _)| **count > 0) {
+                let [from, to] = [before, before + count].map(|count| axis.at(count as f64 / total as f64));
+                // A white gap keeps neighbours apart in greyscale print.
+                canvas.bar((from, y - 12.0), ((to - 1.0).max(from + 1.0), y + 12.0), colour);
+                let text = count.to_string();
+                if width(&text, SIZE) + 4.0 <= to - from {
+                    canvas.text(&text, (from.midpoint(to), y), Align::Centre, legible_on(colour));
+                }
+                before += count;
+            }
+            canvas.text(&format!("n = {total}"), (axis.at(1.0) + 8.0, y), Align::Left, MUTED);
+        }
+    }
+    canvas.y += 4.0;
+    axis.draw(canvas, axis_title);
+}
+
+fn legible_on(colour: Colour) -> Colour {
+    let brightness = 0.3 * f64::from(colour.0) + 0.59 * f64::from(colour.1) + 0.11 * f64::from(colour.2);
+    if brightness < 135.0 { WHITE } else { INK }
+}

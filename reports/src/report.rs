@@ -1,0 +1,147 @@
+//! The one result structure that feeds the page and every figure.
+
+use serde::Serialize;
+use sheetlab_analysis::{Comparison, ConfidenceScale, Hypothesis, SelfAssessment, Stratified};
+use sheetlab_model::{CellId, Grade, ParticipantId};
+
+/// The version of a serialised [`Report`].
+const FORMAT: u32 = 1;
+
+/// Everything that a study found.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    format: u32,
+    /// The study's title.
+    pub title: String,
+    /// Whether the participants are simulated. The page and every figure then say so.
+    pub simulated: bool,
+    /// Whether the study accepts variants of its solution, so that grades also have a strict form.
+    pub forgives: bool,
+    /// The outputs, in the study's order.
+    pub outputs: Vec<CellId>,
+    /// The grades of all participants.
+    pub everyone: Counts,
+    /// The grades of each condition; empty in a study without conditions.
+    pub conditions: Vec<Counts>,
+    /// The grades of each condition within each stratum; empty without strata.
+    pub strata: Vec<Counts>,
+    /// The hypotheses, in the study's order.
+    pub hypotheses: Vec<HypothesisResult>,
+    /// Confidence against correctness, if the study asks for it.
+    pub confidence: Option<ConfidenceResult>,
+    /// Every participant.
+    pub participants: Vec<Participant>,
+    /// Sentences on problems with the data that a reader must know.
+    pub warnings: Vec<String>,
+}
+
+impl Report {
+    /// A report without participants.
+    pub fn new(title: &str) -> Self {
+        Self {
+            format: FORMAT,
+            title: title.to_owned(),
+            simulated: false,
+            forgives: false,
+            outputs: Vec::new(),
+            everyone: Counts::default(),
+            conditions: Vec::new(),
+            strata: Vec::new(),
+            hypotheses: Vec::new(),
+            confidence: None,
+            participants: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+}
+
+/// The grades of a group of participants, counted.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Counts {
+    /// The group's condition, if it is limited to one.
+    pub condition: Option<String>,
+    /// The group's stratum, if it is limited to one.
+    pub stratum: Option<String>,
+    /// Its size, which is the sum of the five verdicts.
+    pub participants: usize,
+    /// Workbooks that passed every check.
+    pub correct: usize,
+    /// Workbooks with a wrong output.
+    pub wrong: usize,
+    /// Workbooks that a person must look at.
+    pub review: usize,
+    /// Files that cannot be read.
+    pub unreadable: usize,
+    /// Participants without a file.
+    pub missing: usize,
+    /// Workbooks that are correct against the solution alone.
+    pub strictly_correct: usize,
+    /// How many workbooks have 0, 1, 2 … wrong outputs.
+    pub by_wrong_outputs: Vec<usize>,
+    /// For each of [`Report::outputs`], the workbooks in which it is wrong.
+    pub by_output: Vec<usize>,
+}
+
+impl Counts {
+    pub(crate) fn graded(&self) -> usize {
+        self.correct + self.wrong
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.condition.as_deref().unwrap_or("everyone")
+    }
+}
+
+/// A result under the study's grading, and under strict grading where that can differ.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct BothWays<T> {
+    /// With the accepted variants.
+    pub accepted: T,
+    /// Against the solution alone; `None` if nothing is forgiven or the result does not rest on grades.
+    pub strict: Option<T>,
+}
+
+/// A hypothesis and its tests.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct HypothesisResult {
+    /// The researcher's name for it.
+    pub name: String,
+    /// What was compared.
+    pub hypothesis: Hypothesis,
+    /// The comparisons, or why there are none.
+    pub result: Result<BothWays<Stratified<Comparison>>, String>,
+}
+
+/// Confidence against correctness.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct ConfidenceResult {
+    /// What counted as confident.
+    pub scale: ConfidenceScale,
+    /// The counts of each condition, or why there are none.
+    pub result: Result<BothWays<Stratified<Vec<SelfAssessment>>>, String>,
+}
+
+/// One participant and their grade.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Participant {
+    /// Their id.
+    pub id: ParticipantId,
+    /// Their condition.
+    pub condition: Option<String>,
+    /// Their stratum.
+    pub stratum: Option<String>,
+    /// The file that was graded.
+    pub file: Option<String>,
+    /// The grade and its evidence.
+    pub grade: Grade,
+}
+
+impl Participant {
+    /// A participant without condition, stratum or file.
+    pub fn new(id: ParticipantId, grade: Grade) -> Self {
+        Self { id, condition: None, stratum: None, file: None, grade }
+    }
+}
