@@ -5,13 +5,17 @@
 
 mod dates;
 pub mod formula;
+mod office;
 mod package;
+mod patch;
 mod precedents;
 mod read;
 mod sheet;
 mod workbook;
 mod xml;
 
+pub use office::{LibreOffice, OfficeError};
+pub use patch::{Patch, PatchError, SavedValues};
 pub use read::ReadError;
 pub use sheet::{Cell, Sheet, Table};
 pub use workbook::{CellRef, DefinedName, Region, SheetId, Workbook};

@@ -1,0 +1,174 @@
+//! Runs LibreOffice without a window to save files as .xlsx.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    sync::{Mutex, PoisonError},
+    time::{Duration, Instant},
+};
+
+use tempfile::TempDir;
+use wait_timeout::ChildExt;
+
+use super::OfficeError;
+use crate::Workbook;
+
+/// With this exit status the program asks to be started again, as it does on a new profile.
+const RESTART: i32 = 81;
+const MAX_STARTS: usize = 3;
+
+/// The path, name and value of each setting of a profile.
+const SETTINGS: [(&str, &str, &str); 8] = [
+    // 0 is "always recalculate".
+    ("Office.Calc/Formula/Load", "OOXMLRecalcMode", "0"),
+    ("Office.Calc/Formula/Load", "ODFRecalcMode", "0"),
+    // 1 is "never".
+    ("Office.Calc/Content/Update", "Link", "1"),
+    ("Office.Common/Security/Scripting", "DisableMacrosExecution", "true"),
+    ("Office.Common/Security/Scripting", "MacroSecurityLevel", "3"),
+    ("Office.Common/Security/Scripting", "DisableActiveContent", "true"),
+    ("Office.Common/Security/Scripting", "BlockUntrustedRefererLinks", "true"),
+    // Otherwise the machine's language decides how text becomes a number.
+    ("Setup/L10N", "ooSetupSystemLocale", "en-US"),
+];
+
+#[derive(Debug)]
+pub(super) struct Program {
+    path: PathBuf,
+    /// A profile serves one process at a time and is slow to set up, so those not in use wait here.
+    idle_profiles: Mutex<Vec<TempDir>>,
+}
+
+/// The files that one call saved, numbered as they were given.
+pub(super) struct Saved(TempDir);
+
+impl Saved {
+    pub fn workbook(&self, index: usize) -> Result<Workbook, OfficeError> {
+        let path = self.0.path().join("saved").join(format!("{index}.xlsx"));
+        if !path.is_file() {
+            return Err(OfficeError::NotOpened);
+        }
+        let book = Workbook::open(path)?;
+        // LibreOffice opens some damaged files as empty sheets, without a word.
+        if book.sheets().all(|(_, sheet)| sheet.cells().is_empty()) {
+            Err(OfficeError::NotOpened)
+        } else {
+            Ok(book)
+        }
+    }
+}
+
+impl Program {
+    /// `soffice` only starts `soffice.bin`, which would outlive it at the time limit, so that one is run directly.
+    pub fn behind(launcher: PathBuf) -> Self {
+        let real = launcher.canonicalize().ok().filter(|_| launcher.is_symlink());
+        let binary = real.as_ref().unwrap_or(&launcher).with_file_name("soffice.bin");
+        Self { path: if binary.is_file() { binary } else { launcher }, idle_profiles: Mutex::default() }
+    }
+
+    pub fn resave(
+        &self,
+        files: impl IntoIterator<Item = Result<Vec<u8>, OfficeError>>,
+        extension: &str,
+        time_limit: Duration,
+    ) -> Result<Saved, OfficeError> {
+        let folder = temporary_folder()?;
+        let mut paths = Vec::new();
+        for (index, bytes) in files.into_iter().enumerate() {
+            let path = folder.path().join(format!("{index}.{extension}"));
+            fs::write(&path, bytes?)?;
+            paths.push(path);
+        }
+        let idle = || self.idle_profiles.lock().unwrap_or_else(PoisonError::into_inner);
+        let reused = idle().pop();
+        let profile = reused.map_or_else(new_profile, Ok)?;
+
+        let mut command = Command::new(&self.path);
+        command
+            .arg(format!("-env:UserInstallation={}", file_url(profile.path())))
+            .args([
+                "--headless",
+                "--norestore",
+                "--nolockcheck",
+                "--convert-to",
+                "xlsx:Calc MS Excel 2007 XML",
+            ])
+            .args(import_filter(extension).map(|filter| format!("--infilter={filter}")))
+            .arg("--outdir")
+            .arg(folder.path().join("saved"))
+            .args(paths)
+            // What an ended process leaves behind then goes with the folder.
+            .envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, folder.path())))
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        run(&mut command, time_limit)?;
+        idle().push(profile);
+        Ok(Saved(folder))
+    }
+}
+
+/// Left to guess, LibreOffice reads a damaged workbook as a text file.
+fn import_filter(extension: &str) -> Option<&'static str> {
+    match extension {
+        "xls" => Some("MS Excel 97"),
+        "ods" => Some("calc8"),
+        "xlsb" => Some("Calc MS Excel 2007 Binary"),
+        _ => None,
+    }
+}
+
+fn run(command: &mut Command, time_limit: Duration) -> Result<(), OfficeError> {
+    let started = Instant::now();
+    for _ in 0..MAX_STARTS {
+        let mut child = command.spawn().map_err(|error| {
+            io::Error::new(error.kind(), format!("{}: {error}", command.get_program().display()))
+        })?;
+        match child.wait_timeout(time_limit.saturating_sub(started.elapsed()))? {
+            Some(status) if status.success() => return Ok(()),
+            Some(status) if status.code() == Some(RESTART) => {}
+            Some(status) => return Err(io::Error::other(format!("it ended with {status}")).into()),
+            None => {
+                child.kill()?;
+                child.wait()?;
+                return Err(OfficeError::TimedOut(time_limit));
+            }
+        }
+    }
+    Err(io::Error::other("it keeps asking to be restarted").into())
+}
+
+fn temporary_folder() -> io::Result<TempDir> {
+    TempDir::with_prefix("sheetlab-")
+}
+
+fn new_profile() -> io::Result<TempDir> {
+    let items = SETTINGS.map(|(path, name, value)| {
+        format!(
+            r#"<item oor:path="/org.openoffice.{path}"><prop oor:name="{name}" oor:op="fuse"><value>{value}</value></prop></item>"#
+        )
+    });
+    let settings = format!(
+        r#"<oor:items xmlns:oor="http://openoffice.org/2001/registry">{}</oor:items>"#,
+        items.concat()
+    );
+    let profile = temporary_folder()?;
+    let user = profile.path().join("user");
+    fs::create_dir(&user)?;
+    fs::write(user.join("registrymodifications.xcu"), settings)?;
+    Ok(profile)
+}
+
+fn file_url(path: &Path) -> String {
+    let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let mut url = String::from("file:///");
+    for byte in path.trim_start_matches('/').bytes() {
+        if byte.is_ascii_alphanumeric() || b"/:-_.~".contains(&byte) {
+            url.push(char::from(byte));
+        } else {
+            url += &format!("%{byte:02X}");
+        }
+    }
+    url
+}

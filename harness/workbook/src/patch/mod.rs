@@ -1,0 +1,152 @@
+//! Changes cells by editing the XML inside the file, so that everything else stays as it was.
+
+mod cell;
+mod element;
+mod parts;
+mod prefixes;
+mod sheet;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use sheetlab_model::{Address, Position, Value};
+
+use crate::{CellRef, ReadError, SheetId, Workbook, formula::FormulaKind};
+
+/// Why a patch could not be written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PatchError {
+    /// A spreadsheet program would not allow the change either.
+    #[error("{cell} cannot be changed: {cause}")]
+    Refused {
+        /// The cell.
+        cell: Address,
+        /// Why not.
+        cause: String,
+    },
+    /// A part of the file is broken.
+    #[error(transparent)]
+    File(#[from] ReadError),
+}
+
+/// What becomes of the values that the file saved for its formulas.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SavedValues {
+    /// They are left out, so that the program that opens the file must calculate.
+    Dropped,
+}
+
+/// A change to one cell.
+#[derive(Debug, Clone)]
+enum Edit {
+    Constant(Value),
+    /// A formula's text, and the value to save with it.
+    Formula(String, Value),
+    /// Another saved value for the formula that is there; `Empty` saves none.
+    Saved(Value),
+}
+
+type Edits = BTreeMap<SheetId, BTreeMap<Position, Edit>>;
+
+/// Changes to a workbook's cells. The cells keep their formats, and the same changes give the same bytes.
+#[derive(Debug, Clone)]
+pub struct Patch<'a> {
+    book: &'a Workbook,
+    changes: BTreeMap<CellRef, Edit>,
+}
+
+impl<'a> Patch<'a> {
+    /// A patch that changes nothing yet.
+    pub fn new(book: &'a Workbook) -> Self {
+        Self { book, changes: BTreeMap::new() }
+    }
+
+    /// Types a constant into the cell; `Value::Empty` clears it.
+    pub fn set_value(&mut self, cell: CellRef, value: Value) -> &mut Self {
+        self.changes.insert(cell, Edit::Constant(value));
+        self
+    }
+
+    /// Types a formula into the cell, in English syntax. An array formula that starts there stays one.
+    pub fn set_formula(&mut self, cell: CellRef, text: &str) -> &mut Self {
+        self.changes.insert(cell, Edit::Formula(text.to_owned(), Value::Empty));
+        self
+    }
+
+    /// The bytes of the changed file, which has the format of the original.
+    pub fn write(&self, saved: SavedValues) -> Result<Vec<u8>, PatchError> {
+        let mut edits = self.checked_edits()?;
+        match saved {
+            SavedValues::Dropped => {
+                self.book.formulas().for_each(|(cell, _)| save(&mut edits, cell, Value::Empty));
+                self.apply(&edits, true)
+            }
+        }
+    }
+
+    fn checked_edits(&self) -> Result<Edits, PatchError> {
+        let mut edits = Edits::new();
+        for (&cell, edit) in &self.changes {
+            let refused = |cause| PatchError::Refused { cell: self.book.address(cell), cause };
+            if let Some(cause) = self.obstacle(cell, edit) {
+                return Err(refused(cause));
+            }
+            let edit = match edit {
+                Edit::Formula(text, _) => {
+                    Edit::Formula(prefixes::as_stored(text, cell.position).map_err(refused)?, Value::Empty)
+                }
+                other => other.clone(),
+            };
+            edits.entry(cell.sheet).or_default().insert(cell.position, edit);
+        }
+        Ok(edits)
+    }
+
+    fn obstacle(&self, cell: CellRef, edit: &Edit) -> Option<String> {
+        let (sheet, at) = (self.book.sheet(cell.sheet), cell.position);
+        if cell.sheet.index() >= self.book.own_sheets || sheet.part.is_empty() {
+            return Some("its sheet is not stored in this file".into());
+        }
+        let mut headed = sheet.tables.iter().filter(|table| table.has_header);
+        if let Some(table) = headed.find(|table| table.area.contains(at) && table.area.first.row == at.row) {
+            return Some(format!("it names a column of the table {}", table.name));
+        }
+        match sheet.cell(at)?.formula.as_ref()?.kind() {
+            FormulaKind::Plain => None,
+            FormulaKind::DataTable(area) => Some(format!("it is part of the data table {area}")),
+            FormulaKind::Array(area) | FormulaKind::Spill(area) => {
+                let whole = area.first == at && (area.last == at || matches!(edit, Edit::Formula(..)));
+                (!whole).then(|| format!("it is part of the array formula in {area}"))
+            }
+        }
+    }
+
+    fn apply(&self, edits: &Edits, ask_for_recalculation: bool) -> Result<Vec<u8>, PatchError> {
+        let mut parts = parts::Parts::new(&self.book.package);
+        for (&id, edits) in edits {
+            let content = self.book.sheet(id);
+            parts.replace(
+                &content.part,
+                sheet::rewrite(content, &self.book.package.text(&content.part)?, edits)?,
+            );
+        }
+        if !self.changes.is_empty() {
+            parts.drop_calculation_chain()?;
+        }
+        if ask_for_recalculation {
+            parts.ask_for_recalculation()?;
+        }
+        Ok(parts.zip()?)
+    }
+}
+
+/// Notes the value to save for a formula, unless a constant replaces that formula.
+fn save(edits: &mut Edits, cell: CellRef, value: Value) {
+    match edits.entry(cell.sheet).or_default().entry(cell.position).or_insert(Edit::Saved(Value::Empty)) {
+        Edit::Constant(_) => {}
+        Edit::Formula(_, saved) | Edit::Saved(saved) => *saved = value,
+    }
+}
