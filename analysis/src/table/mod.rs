@@ -11,6 +11,7 @@ mod xlsx;
 use std::{collections::HashMap, fs::File, io::Read, path::Path};
 
 use polars::prelude::{Column, DataFrame};
+use unicode_normalization::UnicodeNormalization;
 
 pub use error::TableError;
 pub use join::Joined;
@@ -64,9 +65,9 @@ pub struct Level {
     pub rows: Vec<usize>,
 }
 
-/// What ids, categories and column names are compared by: no letter case, no stray spaces.
+/// What ids, categories and column names are compared by: no letter case, no stray spaces, one form of é.
 pub(crate) fn fold(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    text.split_whitespace().collect::<Vec<_>>().join(" ").nfkc().collect::<String>().to_lowercase()
 }
 
 impl Table {

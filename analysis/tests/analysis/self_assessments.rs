@@ -1,0 +1,45 @@
+//! Confidence against correctness.
+
+use sheetlab_analysis::{ConfidenceScale, Design, self_assessment};
+
+use crate::{assert_close, table};
+
+fn scale(confident: &str, unconfident: &str) -> ConfidenceScale {
+    ConfidenceScale::new("sure", vec![confident.to_owned()], vec![unconfident.to_owned()])
+}
+
+#[test]
+fn the_counts_of_the_guardian_papers_table_3_give_its_ratios() {
+    let mut text = "experiment,group,sure,correct\n".to_owned();
+    for (who, counts) in
+        [("E2,e", [1, 3, 4]), ("E2,f", [1, 1, 5]), ("E3,e", [0, 10, 5]), ("E3,f", [4, 4, 13])]
+    {
+        for (answer, count) in ["1,yes", "7,no", "1.0,no"].iter().zip(counts) {
+            text += &format!("{who},{answer}\n").repeat(count);
+        }
+    }
+    let design = Design::new(Some("group"), Some("experiment"));
+    let result = self_assessment(&table(&text), &design, &scale("1", "7"), "correct").unwrap();
+    let ratios: Vec<_> = result.strata.iter().flat_map(|s| &s.result).map(|g| g.ratio.unwrap()).collect();
+    assert_close(ratios.try_into().unwrap(), [1.0, 0.4, 2.0, 8.0 / 13.0]);
+    let shares = result.pooled.iter().map(|g| (g.confident_among_wrong.count, g.confident_among_wrong.of));
+    assert_eq!(shares.collect::<Vec<_>>(), [(9, 22), (18, 23)]);
+}
+
+#[test]
+fn dropped_answers_are_counted_and_named() {
+    let table = table("id,sure,correct\na,SURE,1\nb,shure,0\nc,,0\nd,sure,\ne,not sure,0\n");
+    let result = self_assessment(&table, &Design::default(), &scale("Sure", "Not sure"), "correct").unwrap();
+    let all = &result.pooled[0];
+    assert_eq!((all.realistic, all.unsure, all.unanswered, all.ungraded, all.ratio), (2, 1, 1, 1, None));
+    assert_eq!(all.unsure_answers, ["shure"]);
+}
+
+#[test]
+fn text_on_a_scale_of_numbers_is_not_taken_for_unsure() {
+    let table = table("sure,correct\n1,1\n2?,0\n");
+    let error = self_assessment(&table, &Design::default(), &scale("1", "7"), "correct").unwrap_err();
+    assert!(
+        error.to_string().starts_with("people.csv, line 3: in the column \"sure\", \"2?\" is not a number")
+    );
+}

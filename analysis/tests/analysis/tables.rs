@@ -1,0 +1,124 @@
+//! Reading, joining and writing tables.
+
+use sheetlab_analysis::{Table, to_csv};
+
+use crate::table;
+
+#[track_caller]
+fn assert_is_the_sample(table: &Table) {
+    assert_eq!(table.ids("id").unwrap(), ["007", "Jörg Müller", "P3"]);
+    assert_eq!(table.numbers("minutes").unwrap(), [Some(12.5), None, Some(-3.0)]);
+}
+
+fn refusal(text: &str) -> String {
+    let table = Table::from_bytes("people.csv", text.as_bytes());
+    table.and_then(|table| table.ids("id").and(table.numbers("n"))).unwrap_err().to_string()
+}
+
+#[test]
+fn every_way_of_saving_gives_the_same_table() {
+    for text in [
+        "id,minutes\n007,12.5\nJörg Müller,NA\nP3,-3\n",
+        "\u{feff}ID;Minutes\r\n007;12,5\r\nJörg Müller;\r\nP3;−3\r\n",
+        "id\tminutes\r007\t12,50\rJörg Müller\tn/a\rP3\t-3,0",
+        "Results, spring 2026\n\nid;minutes\n007;12,5\n;\nJörg Müller;-\nP3;-3\n\n",
+        "Results,,\n,,\n, id , minutes \n, 007 ,\"12,5\"\n,Jörg Müller,#N/A\n,P3, -3\n",
+        "sep=;\nid;minutes\n007;1,25E+01;\nid;minutes\nJörg Müller;;\nP3;-3;\n",
+        ",id,minutes\n1,007,12.5\n2,Jörg Müller,NA\n3,P3,-3\n",
+    ] {
+        assert_is_the_sample(&table(text));
+    }
+}
+
+#[test]
+fn utf_16_and_windows_encodings_are_read() {
+    let text = "id;minutes\n007;12,5\nJörg Müller;\nP3;-3\n";
+    let utf_16: Vec<_> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let windows: Vec<_> = text.chars().map(|c| c as u8).collect();
+    for bytes in [utf_16, windows] {
+        assert_is_the_sample(&Table::from_bytes("people.csv", &bytes).unwrap());
+    }
+}
+
+#[test]
+fn a_workbook_with_a_title_and_a_margin_is_read() -> Result<(), rust_xlsxwriter::XlsxError> {
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    workbook.add_worksheet();
+    let sheet = workbook.add_worksheet();
+    sheet.write(0, 0, "Participants")?.write_row(2, 1, ["id", "minutes"])?;
+    sheet.write_column(3, 1, ["007", "Jörg Müller", "P3"])?.write(3, 2, 12.5)?.write(5, 2, "-3")?;
+    let table = Table::from_bytes("people.xlsx", &workbook.save_to_buffer()?).unwrap();
+    assert_is_the_sample(&table);
+    assert_eq!(table.line(0), Some(4));
+    Ok(())
+}
+
+#[test]
+fn a_mark_before_three_digits_is_settled_by_the_rest_of_the_file() {
+    for (text, first) in [
+        ("id,n\na,1.234\n", 1.234),
+        ("id;n\na;1,234\nb;2,5\n", 1.234),
+        ("id;n;m\na;1,234;2,5\n", 1.234),
+        ("id;n\na;1.234\nb;2.000,5\n", 1234.0),
+        ("id,n\na,\"1,234\"\nb,\"1,234,567\"\n", 1234.0),
+        ("id;n\na;1 234,5\n", 1234.5),
+    ] {
+        assert_eq!(table(text).numbers("n").unwrap()[0], Some(first), "{text}");
+    }
+}
+
+#[test]
+fn what_cannot_be_known_is_refused_with_its_line() {
+    for (text, start) in [
+        (
+            "id,n\na,2\n\nb,\"1,234\"\n",
+            ", line 4: in the column \"n\", \"1,234\" may be the whole number 1234",
+        ),
+        ("id;n\na;1.234\nb;2,5\n", ", line 2: in the column \"n\", \"1.234\" may be"),
+        ("id;n\na;1.234\n", ", line 2: in the column \"n\", \"1.234\" may be"),
+        ("id;n\r\na;2,5\r\nb;ca. 3\r\n", ", line 3: in the column \"n\", \"ca. 3\" is not a number"),
+        ("id,n\na,inf\n", ", line 2: in the column \"n\", \"inf\" is not a number"),
+        ("id,n\na,1\nb,2,5\nc,3\n", ", line 3: the header on line 1 has 2 cells and this row has 3"),
+        ("id,n\na,2,5\nb,3,5\n", ", line 2: the header on line 1 has 2 cells and this row has 3"),
+        ("id,m,n\na,1,2\nb,2\n", ", line 3: the header on line 1 has 3 cells and this row has 2"),
+        ("id,n,note\na,1,\"oops\nb,2,x\n", ", line 2: a quotation mark opens a cell"),
+        ("id,n\np1,1\nP1 ,2\n", ", line 3: the id \"P1\" is also on line 2"),
+        ("id,n\na,1\n,2\n", ", line 3: the column \"id\" is empty"),
+        ("id,n,n\na,1,2\n", ": 2 columns are called \"n\""),
+        ("id,m\na,1\n", ": there is no column \"n\". Name one of \"id\", \"m\"."),
+        ("\n \n", ": is empty"),
+    ] {
+        let message = refusal(text);
+        assert!(message.starts_with(&format!("people.csv{start}")), "{text}: {message}");
+    }
+}
+
+#[test]
+fn a_join_keeps_every_row_and_column() {
+    let people = table("Verdict;code;minutes\ngood;p1;2,5\nbad;P2;1.000,5\n");
+    let grades = table("participant,verdict\nP3,wrong\nP1,correct\n");
+    let joined = people.join("code", &grades, "participant").unwrap();
+    assert_eq!((joined.only_left, joined.only_right), (vec!["P2".to_owned()], vec!["P3".to_owned()]));
+    assert_eq!(
+        String::from_utf8(joined.table.to_csv()).unwrap(),
+        "participant,Verdict_given,minutes,verdict\np1,good,2.5,correct\nP2,bad,1000.5,\nP3,,,wrong\n"
+    );
+}
+
+#[test]
+fn text_stays_text_in_a_spreadsheet_and_comes_back_unchanged() {
+    let cells = ["=SUM(A1)", "@home", "-1+1", "+49 711", "-2.5", "-1e-3", "a,\"b\""];
+    let csv = to_csv([["id", "note"]].into_iter().chain(cells.map(|cell| ["x", cell])));
+    assert_eq!(
+        String::from_utf8_lossy(&csv),
+        "id,note\nx,'=SUM(A1)\nx,'@home\nx,'-1+1\nx,'+49 711\nx,-2.5\nx,-1e-3\nx,\"a,\"\"b\"\"\"\n"
+    );
+    assert_eq!(Table::from_bytes("notes.csv", &csv).unwrap().texts("note").unwrap(), cells.map(Some));
+}
+
+#[test]
+fn a_category_is_one_however_it_is_typed() {
+    let levels = table("id,group\na,Geschützt\nb,\nc, GESCHU\u{308}TZT\n").levels("group").unwrap();
+    let levels: Vec<_> = levels.iter().map(|level| (level.name.as_deref(), level.rows.as_slice())).collect();
+    assert_eq!(levels, [(Some("Geschützt"), &[0, 2][..]), (None, &[1][..])]);
+}
