@@ -3,6 +3,7 @@
 //! [`Workbook::open`] reads an .xlsx or .xlsm file into plain, immutable data. Formulas are parsed when
 //! they are first needed. Nothing here runs a macro or follows a link.
 
+mod calc;
 mod dates;
 pub mod formula;
 mod office;
@@ -14,6 +15,7 @@ mod sheet;
 mod workbook;
 mod xml;
 
+pub use calc::{Calculator, Difference, Doubt, Recalculation, Unsupported, recalculate};
 pub use office::{LibreOffice, OfficeError};
 pub use patch::{Patch, PatchError, SavedValues};
 pub use read::ReadError;

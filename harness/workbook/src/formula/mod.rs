@@ -64,6 +64,21 @@ impl Formula {
         if self.0.kind == FormulaKind::Plain { at } else { self.0.origin }
     }
 
+    /// Whether an operator of this formula stands inside brackets, of which the tree keeps no trace.
+    pub(crate) fn is_in_brackets(&self, node: &Expr) -> bool {
+        let (mut depth, mut quote) = (0, None);
+        for letter in self.0.text.get(..node.token.start).unwrap_or_default().chars() {
+            match (letter, quote) {
+                ('"' | '\'', None) => quote = Some(letter),
+                ('(', None) => depth += 1,
+                (')', None) => depth -= 1,
+                _ if quote == Some(letter) => quote = None,
+                _ => {}
+            }
+        }
+        depth > 0
+    }
+
     /// The text as the cell `at` shows it, without the leading `=`.
     pub fn text_at(&self, at: Position) -> String {
         let at = self.anchor(at);

@@ -1,0 +1,80 @@
+//! The check that a calculation agrees with the program that saved the file.
+
+use sheetlab_model::{Address, Value};
+
+use super::{
+    Calculator, Unsupported,
+    graph::{Graph, Key, State},
+    operand::Operand,
+};
+use crate::CellRef;
+
+/// Saved and calculated numbers agree to this share, or are both smaller than this and so rounding noise.
+const TOLERANCE: f64 = 1e-9;
+
+/// A reason not to trust the calculation of a workbook.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Doubt {
+    /// A cell cannot be calculated, or depends on the clock or chance.
+    #[error(transparent)]
+    Unsupported(#[from] Unsupported),
+    /// A formula does not give the value that the file saved for it.
+    #[error("{cell} calculates to {}, but the file saved {}", quoted(.calculated), quoted(.saved))]
+    Differs {
+        /// The first such cell in the order of calculation.
+        cell: Address,
+        /// The value in the file.
+        saved: Value,
+        /// The value that sheetlab calculates.
+        calculated: Value,
+    },
+}
+
+fn quoted(value: &Value) -> String {
+    match value {
+        Value::Text(_) | Value::Empty => format!("\"{value}\""),
+        _ => value.to_string(),
+    }
+}
+
+pub(super) fn agrees(saved: &Value, calculated: &Value) -> bool {
+    match (saved, calculated) {
+        (Value::Number(a), Value::Number(b)) => {
+            let larger = a.abs().max(b.abs());
+            (a - b).abs() <= TOLERANCE * larger || larger < TOLERANCE
+        }
+        (Value::Error(_), Value::Error(_)) => true,
+        _ => saved == calculated,
+    }
+}
+
+impl Calculator<'_> {
+    /// Calculates what the outputs need, and compares each formula on the way with its saved value.
+    ///
+    /// Call it before any change. Any error equals any error; circular formulas and those without a saved value
+    /// are not compared.
+    pub fn audit(&mut self, outputs: &[CellRef]) -> Result<(), Doubt> {
+        (self.graph, self.work, self.finished) = (Graph::default(), 0, Some(Vec::new()));
+        self.volatile.clear();
+        let calculated = outputs.iter().try_for_each(|&output| self.value(output).map(drop));
+        let finished = self.finished.take().unwrap_or_default();
+        calculated?;
+        if let Some(&id) = self.volatile.first()
+            && let Key::Cell(cell) | Key::Array(cell) = self.graph.nodes[id].key
+        {
+            let reason = super::functions::VOLATILE.to_owned();
+            return Err(Unsupported { cell: self.book.address(cell), reason }.into());
+        }
+        for node in finished.into_iter().map(|id| &self.graph.nodes[id]) {
+            if let (Key::Cell(cell), State::Done(Ok(Operand::Value(calculated)))) = (node.key, &node.state)
+                && let Some(saved) = self.book.cell(cell).map(|cell| &cell.value)
+                && *saved != Value::Empty
+                && !agrees(saved, calculated)
+            {
+                let (saved, calculated) = (saved.clone(), calculated.clone());
+                return Err(Doubt::Differs { cell: self.book.address(cell), saved, calculated });
+            }
+        }
+        Ok(())
+    }
+}

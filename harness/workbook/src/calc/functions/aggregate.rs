@@ -1,0 +1,153 @@
+//! Functions that turn many numbers into one.
+
+use sheetlab_model::{ErrorValue, Value};
+
+use super::{Call, Function, call::repeat, eager};
+use crate::calc::{
+    array::Array,
+    coerce,
+    compare::order_exactly,
+    operand::{Operand, Outcome, require},
+    operators::{divide, is_noise},
+    parse_text,
+};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    eager("SUM", "r*r", |call| over(call, sum)),
+    eager("PRODUCT", "r*r", |call| over(call, product)),
+    eager("AVERAGE", "r*r", |call| over(call, mean)),
+    eager("MIN", "r*r", |call| over(call, min)),
+    eager("MAX", "r*r", |call| over(call, max)),
+    eager("MEDIAN", "r*r", |call| over(call, median)),
+    eager("VAR VAR.S", "r*r", |call| over(call, sample_variance)),
+    eager("VARP VAR.P", "r*r", |call| over(call, population_variance)),
+    eager("STDEV STDEV.S", "r*r", |call| over(call, |numbers| Ok(sample_variance(numbers)?.sqrt()))),
+    eager("STDEVP STDEV.P", "r*r", |call| over(call, |numbers| Ok(population_variance(numbers)?.sqrt()))),
+    eager("SUMSQ", "r*r", |call| over(call, |numbers| Ok(numbers.iter().map(|x| x * x).sum()))),
+    eager("AVERAGEA", "r*r", |call| over_all(call, mean)),
+    eager("MINA", "r*r", |call| over_all(call, min)),
+    eager("MAXA", "r*r", |call| over_all(call, max)),
+    eager("COUNT", "r*r", count),
+    eager("COUNTA", "r*r", |call| count_if(call, |value, direct| Ok(direct || *value != Value::Empty))),
+    eager("COUNTBLANK", "r", count_blank),
+    eager("SUMPRODUCT", "a*a", sum_product),
+];
+
+pub(super) type Statistic = fn(&[f64]) -> Outcome<f64>;
+
+pub(super) fn over(call: &mut Call, statistic: Statistic) -> Outcome<Operand> {
+    Ok(statistic(&call.numbers(call.arguments)?)?.into())
+}
+
+/// The functions whose names end in A take text in a range for 0, and a truth value for 0 or 1.
+fn over_all(call: &mut Call, statistic: Statistic) -> Outcome<Operand> {
+    if call.arguments.iter().any(|argument| matches!(argument, Operand::Array(_))) {
+        return call.unsupported("an array");
+    }
+    let (mut numbers, dates) = (Vec::new(), call.dates_from_1904());
+    call.each_value(call.arguments, |value, count, direct| match value {
+        Value::Empty => Ok(()),
+        Value::Text(_) if !direct => repeat(&mut numbers, 0.0, count),
+        _ => repeat(&mut numbers, coerce::number(value, dates)?, count),
+    })?;
+    Ok(statistic(&numbers)?.into())
+}
+
+/// Like a formula, SUM gives 0 when its last addition leaves only rounding noise.
+pub(super) fn sum(numbers: &[f64]) -> Outcome<f64> {
+    let total = numbers.iter().fold(0.0, |total, number| total + number);
+    Ok(if numbers.last().is_some_and(|&last| is_noise(total, last)) { 0.0 } else { total })
+}
+
+pub(super) fn product(numbers: &[f64]) -> Outcome<f64> {
+    Ok(if numbers.is_empty() { 0.0 } else { numbers.iter().product() })
+}
+
+pub(super) fn mean(numbers: &[f64]) -> Outcome<f64> {
+    divide(numbers.iter().sum(), numbers.len() as f64)
+}
+
+pub(super) fn min(numbers: &[f64]) -> Outcome<f64> {
+    Ok(numbers.iter().copied().reduce(f64::min).unwrap_or(0.0))
+}
+
+pub(super) fn max(numbers: &[f64]) -> Outcome<f64> {
+    Ok(numbers.iter().copied().reduce(f64::max).unwrap_or(0.0))
+}
+
+/// Fails with `#NUM!` if there are no numbers, as every function of ranks does.
+pub(super) fn sorted(numbers: &[f64]) -> Outcome<Vec<f64>> {
+    require(!numbers.is_empty(), ErrorValue::Num)?;
+    let mut numbers = numbers.to_vec();
+    numbers.sort_by(|a, b| order_exactly(*a, *b));
+    Ok(numbers)
+}
+
+pub(super) fn median(numbers: &[f64]) -> Outcome<f64> {
+    let numbers = sorted(numbers)?;
+    Ok(numbers[(numbers.len() - 1) / 2].midpoint(numbers[numbers.len() / 2]))
+}
+
+pub(super) fn squared_deviations(numbers: &[f64]) -> Outcome<f64> {
+    let mean = mean(numbers)?;
+    Ok(numbers.iter().map(|number| (number - mean).powi(2)).sum())
+}
+
+pub(super) fn sample_variance(numbers: &[f64]) -> Outcome<f64> {
+    divide(squared_deviations(numbers)?, numbers.len() as f64 - 1.0)
+}
+
+pub(super) fn population_variance(numbers: &[f64]) -> Outcome<f64> {
+    divide(squared_deviations(numbers)?, numbers.len() as f64)
+}
+
+fn count_if(call: &mut Call, test: impl Fn(&Value, bool) -> Outcome<bool>) -> Outcome<Operand> {
+    let mut total = 0;
+    call.each_value(call.arguments, |value, count, direct| {
+        total += if test(value, direct)? { count } else { 0 };
+        Ok(())
+    })?;
+    Ok(total.into())
+}
+
+fn count(call: &mut Call) -> Outcome<Operand> {
+    let dates = call.dates_from_1904();
+    count_if(call, |value, direct| match value {
+        Value::Number(_) => Ok(true),
+        Value::Bool(_) => Ok(direct),
+        Value::Text(text) if direct => Ok(parse_text::number(text, dates)?.is_some()),
+        _ => Ok(false),
+    })
+}
+
+fn count_blank(call: &mut Call) -> Outcome<Operand> {
+    call.region(0)?;
+    count_if(call, |value, _| {
+        Ok(*value == Value::Empty || matches!(value, Value::Text(text) if text.is_empty()))
+    })
+}
+
+fn sum_product(call: &mut Call) -> Outcome<Operand> {
+    let arrays = (0..call.arguments.len()).map(|index| call.array(index)).collect::<Outcome<Vec<_>>>()?;
+    require(arrays.iter().all(|array| array.size() == arrays[0].size()), ErrorValue::Value)?;
+    if arrays[0].count() == 1
+        && arrays.iter().any(|array| matches!(array.get(0, 0), Value::Text(_) | Value::Bool(_)))
+    {
+        return call.unsupported("a single value that is no number");
+    }
+    let operands: Vec<_> = arrays.into_iter().map(Operand::Array).collect();
+    let products = Array::lift(operands.iter(), |row, column| {
+        let product =
+            operands.iter().try_fold(1.0, |product, operand| match operand.stretched(row, column) {
+                Value::Number(number) => Ok(product * number),
+                Value::Error(error) => Err(*error),
+                _ => Ok(0.0),
+            });
+        Ok(product?.into())
+    })?;
+    let mut total = 0.0;
+    for (product, count) in products.runs() {
+        total += coerce::number(product, false)? * count as f64;
+    }
+    Ok(total.into())
+}

@@ -1,0 +1,120 @@
+//! COUNTIF, SUMIF and their family.
+
+use sheetlab_model::{Area, ErrorValue, Position, Value};
+
+use super::{
+    Call, Function,
+    aggregate::{Statistic, max, mean, min, sum},
+    criterion::Criterion,
+    eager,
+};
+use crate::{
+    Region,
+    calc::{
+        array::Size,
+        cells::{cell_in, size_of},
+        graph::Key,
+        operand::{Operand, Outcome, require},
+    },
+};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    eager("COUNTIF", "rv", count),
+    eager("COUNTIFS", "rv*rv", count),
+    eager("SUMIF", "rv|r", |call| with_one_criterion(call, sum)),
+    eager("AVERAGEIF", "rv|r", |call| with_one_criterion(call, mean)),
+    eager("SUMIFS", "rrv*rv", |call| with_criteria(call, sum)),
+    eager("AVERAGEIFS", "rrv*rv", |call| with_criteria(call, mean)),
+    eager("MINIFS", "rrv*rv", |call| with_criteria(call, min)),
+    eager("MAXIFS", "rrv*rv", |call| with_criteria(call, max)),
+];
+
+/// The places, counted from the ranges' first cell, that meet every criterion.
+struct Selection {
+    size: Size,
+    /// The part in which any of the ranges has a value.
+    filled: Size,
+    /// The selected places inside that part, in reading order.
+    places: Vec<Size>,
+    /// Whether everything outside that part is selected.
+    takes_the_rest: bool,
+}
+
+/// `ranges` gives the index of each range among the arguments; its criterion follows it.
+fn select(call: &mut Call, ranges: impl Iterator<Item = usize>) -> Outcome<Selection> {
+    let mut tests = Vec::new();
+    for index in ranges {
+        let region = call.region(index)?;
+        if region.sheet.index() >= call.calculator.book.own_sheets {
+            return call.unsupported("a range of another workbook");
+        }
+        tests.push((call.array(index)?, Criterion::new(call.raw(index + 1), call.dates_from_1904())));
+    }
+    let size = tests[0].0.size();
+    require(tests.iter().all(|(array, _)| array.size() == size), ErrorValue::Value)?;
+    let stored = tests.iter().map(|(array, _)| array.stored());
+    let filled = stored.fold((0, 0), |most, stored| (most.0.max(stored.0), most.1.max(stored.1)));
+    let selects = |(row, column): Size| -> Outcome<bool> {
+        for (array, criterion) in &tests {
+            if !criterion.accepts(array.get(row, column))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    };
+    let mut places = Vec::new();
+    for place in (0..filled.0).flat_map(|row| (0..filled.1).map(move |column| (row, column))) {
+        if selects(place)? {
+            places.push(place);
+        }
+    }
+    Ok(Selection { size, filled, places, takes_the_rest: filled != size && selects(filled)? })
+}
+
+fn count(call: &mut Call) -> Outcome<Operand> {
+    let Selection { size, filled, places, takes_the_rest } =
+        select(call, (0..call.arguments.len()).step_by(2))?;
+    let rest = if takes_the_rest { size.0 * size.1 - filled.0 * filled.1 } else { 0 };
+    Ok((places.len() + rest).into())
+}
+
+/// Of the range to add, only the first cell counts: it takes the size of the range that is tested.
+fn with_one_criterion(call: &mut Call, statistic: Statistic) -> Outcome<Operand> {
+    let selection = select(call, [0].into_iter())?;
+    let source = call.region(if call.given(2) { 2 } else { 0 })?;
+    let corner = cell_in(source, selection.size.0 - 1, selection.size.1 - 1).position;
+    let last = Position::new(corner.row.min(Position::LAST.row), corner.column.min(Position::LAST.column));
+    let source = Region { area: Area::new(source.area.first, last), ..source };
+    Ok(statistic(&selected_numbers(call, source, selection)?)?.into())
+}
+
+fn with_criteria(call: &mut Call, statistic: Statistic) -> Outcome<Operand> {
+    let source = call.region(0)?;
+    let selection = select(call, (1..call.arguments.len()).step_by(2))?;
+    require(size_of(source.area) == selection.size, ErrorValue::Value)?;
+    Ok(statistic(&selected_numbers(call, source, selection)?)?.into())
+}
+
+/// Only the selected cells are calculated, so a subtotal inside its own range is no circular reference.
+fn selected_numbers(call: &mut Call, source: Region, selection: Selection) -> Outcome<Vec<f64>> {
+    let calculator = &mut *call.calculator;
+    calculator.watch(Key::Range(source));
+    let mut cells: Vec<_> =
+        selection.places.iter().map(|&(row, column)| cell_in(source, row, column)).collect();
+    if selection.takes_the_rest {
+        let end = cell_in(source, selection.filled.0, selection.filled.1).position;
+        let filled = calculator.filled_cells(source)?.into_iter();
+        cells
+            .extend(filled.filter(|cell| cell.position.row >= end.row || cell.position.column >= end.column));
+    }
+    calculator.spend(8 * cells.len())?;
+    let (mut numbers, mut first_error) = (Vec::new(), None);
+    for cell in cells {
+        match calculator.peek(cell)? {
+            Value::Number(number) => numbers.push(number),
+            Value::Error(error) => first_error = first_error.or(Some(error)),
+            _ => {}
+        }
+    }
+    first_error.map_or(Ok(numbers), |error| Err(error.into()))
+}

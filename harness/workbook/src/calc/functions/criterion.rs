@@ -1,0 +1,98 @@
+//! The conditions of COUNTIF and its family.
+
+use std::cmp::Ordering;
+
+use sheetlab_model::{ErrorValue, Value};
+
+use super::wildcard::Pattern;
+use crate::calc::{
+    compare::{identical, order_alike},
+    operand::{Outcome, Stop},
+    parse_text,
+};
+
+#[derive(Clone, Copy)]
+enum Test {
+    /// No operator. It differs from `=` only in that an empty criterion also takes empty text.
+    Like,
+    Equal,
+    NotEqual,
+    Order(fn(Ordering) -> bool),
+}
+
+const OPERATORS: [(&str, Test); 6] = [
+    ("<>", Test::NotEqual),
+    ("<=", Test::Order(Ordering::is_le)),
+    (">=", Test::Order(Ordering::is_ge)),
+    ("<", Test::Order(Ordering::is_lt)),
+    (">", Test::Order(Ordering::is_gt)),
+    ("=", Test::Equal),
+];
+
+pub(super) struct Criterion {
+    test: Test,
+    target: Value,
+    pattern: Option<Pattern>,
+    /// Set if the target is text that some region reads as a number. It can still be told from other text.
+    doubt: Option<Stop>,
+    dates_from_1904: bool,
+}
+
+impl Criterion {
+    pub fn new(value: &Value, dates_from_1904: bool) -> Self {
+        let mut criterion =
+            Self { test: Test::Like, target: value.clone(), pattern: None, doubt: None, dates_from_1904 };
+        match value {
+            Value::Empty => criterion.target = Value::Number(0.0),
+            Value::Text(text) => criterion.read(text),
+            _ => {}
+        }
+        criterion
+    }
+
+    fn read(&mut self, text: &str) {
+        let split = OPERATORS.iter().find_map(|(sign, test)| Some((*test, text.strip_prefix(sign)?)));
+        let (test, rest) = split.unwrap_or((Test::Like, text));
+        let number = parse_text::number(rest, self.dates_from_1904).unwrap_or_else(|doubt| {
+            self.doubt = Some(doubt);
+            None
+        });
+        let error = ErrorValue::from_code(rest);
+        self.test = test;
+        self.target = match (number, parse_text::flag(rest)) {
+            (Some(number), _) => number.into(),
+            (_, Some(flag)) => flag.into(),
+            _ if error.code().eq_ignore_ascii_case(rest) => error.into(),
+            _ if rest.is_empty() => Value::Empty,
+            _ => {
+                self.pattern = Pattern::of(rest);
+                rest.into()
+            }
+        };
+    }
+
+    pub fn accepts(&self, value: &Value) -> Outcome<bool> {
+        if let Some(doubt) = &self.doubt
+            && (matches!(value, Value::Number(_)) || matches!(self.test, Test::Order(_)))
+        {
+            return Err(doubt.clone());
+        }
+        Ok(match (self.test, &self.target, value) {
+            (Test::Order(test), ..) => order_alike(value, &self.target)?.is_some_and(test),
+            (Test::NotEqual, ..) => !self.equals(value),
+            (Test::Like, Value::Empty, Value::Text(text)) => text.is_empty(),
+            // Equality, and nothing else, takes text for the number that it spells.
+            (_, Value::Number(target), Value::Text(text)) => {
+                parse_text::number(text, self.dates_from_1904)? == Some(*target)
+            }
+            _ => self.equals(value),
+        })
+    }
+
+    fn equals(&self, value: &Value) -> bool {
+        match (&self.pattern, value) {
+            (Some(pattern), Value::Text(text)) => pattern.matches(text),
+            _ => identical(&self.target, value),
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! The functions that sheetlab calculates. Each family lists its own in a table.
+
+mod aggregate;
+mod call;
+mod conditional;
+mod criterion;
+mod information;
+mod logic;
+mod lookup;
+mod math;
+mod reference;
+mod search;
+mod subtotal;
+mod wildcard;
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+use sheetlab_model::{ErrorValue, Value};
+
+use self::call::Call;
+use super::{
+    Calculator,
+    array::Array,
+    evaluate::{Mode, Scope},
+    operand::{Operand, Outcome, refuse},
+};
+use crate::formula::Expr;
+
+/// Why a volatile formula has no value of its own.
+pub(super) const VOLATILE: &str = "it depends on the clock, on chance or on the computer";
+
+const FAMILIES: &[&[Function]] = &[
+    aggregate::FUNCTIONS,
+    conditional::FUNCTIONS,
+    information::FUNCTIONS,
+    logic::FUNCTIONS,
+    lookup::FUNCTIONS,
+    math::FUNCTIONS,
+    reference::FUNCTIONS,
+    subtotal::FUNCTIONS,
+];
+
+static BY_NAME: LazyLock<FxHashMap<&str, (Signature, Body)>> = LazyLock::new(|| {
+    let functions = FAMILIES.iter().copied().flatten();
+    functions
+        .flat_map(|function| {
+            function.names.split(' ').map(|name| (name, (Signature::new(function.signature), function.body)))
+        })
+        .collect()
+});
+
+struct Function {
+    /// Its name, and after spaces any other names for it.
+    names: &'static str,
+    signature: &'static str,
+    body: Body,
+}
+
+type Eager = fn(&mut Call) -> Outcome<Operand>;
+type Lazy = fn(&mut Calculator, &[Expr], &Scope) -> Outcome<Operand>;
+
+#[derive(Clone, Copy)]
+enum Body {
+    Eager(Eager),
+    /// Evaluates its own arguments; its signature only counts them.
+    Lazy(Lazy),
+}
+
+const fn eager(names: &'static str, signature: &'static str, body: Eager) -> Function {
+    Function { names, signature, body: Body::Eager(body) }
+}
+
+const fn lazy(names: &'static str, signature: &'static str, body: Lazy) -> Function {
+    Function { names, signature, body: Body::Lazy(body) }
+}
+
+/// The arguments of a function, written like `rv|v` or `r*rv`: required ones, optional ones after `|`, and a
+/// group that repeats after `*`. The letters are:
+///
+/// - `v`: one value. Given an array, the function is applied to each item.
+/// - `w`: the same, but only in an array formula; elsewhere Excel's versions disagree.
+/// - `x`: the same, but a range or a truth value is `#VALUE!`, as in the former Analysis ToolPak.
+/// - `r`: a reference, or whatever else the expression gives.
+/// - `a`: the same, evaluated as in an array formula.
+struct Signature {
+    required: usize,
+    listed: Vec<u8>,
+    repeated: &'static [u8],
+}
+
+impl Signature {
+    fn new(text: &'static str) -> Self {
+        let (listed, repeated) = text.split_once('*').unwrap_or((text, ""));
+        let required = listed.find('|').unwrap_or(listed.len());
+        Self { required, listed: listed.replace('|', "").into_bytes(), repeated: repeated.as_bytes() }
+    }
+
+    fn accepts(&self, count: usize) -> bool {
+        count >= self.required && count.saturating_sub(self.listed.len()).is_multiple_of(self.repeated.len())
+    }
+
+    fn kind(&self, index: usize) -> u8 {
+        match index.checked_sub(self.listed.len()) {
+            Some(beyond) => self.repeated[beyond % self.repeated.len()],
+            None => self.listed[index],
+        }
+    }
+}
+
+impl Calculator<'_> {
+    pub(super) fn call(&mut self, name: &str, arguments: &[Expr], scope: &Scope) -> Outcome<Operand> {
+        let Some((signature, body)) = BY_NAME.get(name) else {
+            return refuse(format!("the function {name} is not supported"));
+        };
+        if !signature.accepts(arguments.len()) {
+            return refuse(format!("{name} does not take {} arguments", arguments.len()));
+        }
+        let body = match body {
+            Body::Lazy(body) => return body(self, arguments, scope),
+            Body::Eager(body) => *body,
+        };
+        let mut operands = Vec::with_capacity(arguments.len());
+        let mut lifted = Vec::new();
+        for (index, argument) in arguments.iter().enumerate() {
+            let kind = signature.kind(index);
+            let operand = self.argument(argument, kind, scope)?;
+            if matches!((kind, &operand), (b'v' | b'w' | b'x', Operand::Array(_))) {
+                if kind == b'w' && scope.mode != Mode::Array {
+                    return refuse(format!(
+                        "{name} is given an array for one value outside an array formula"
+                    ));
+                }
+                lifted.push((index, operand.clone()));
+            }
+            operands.push(operand);
+        }
+        if lifted.is_empty() {
+            return body(&mut Call { calculator: self, name, arguments: &operands, scope });
+        }
+        let item = |row, column| {
+            for (index, array) in &lifted {
+                operands[*index] = array.stretched(row, column).clone().into();
+            }
+            self.spend(16)?;
+            match body(&mut Call { calculator: self, name, arguments: &operands, scope })? {
+                Operand::Value(value) => Ok(value),
+                Operand::Reference(region)
+                    if !matches!(name, "OFFSET" | "INDIRECT")
+                        && let Some(cell) = region.single_cell() =>
+                {
+                    self.read_cell(cell)
+                }
+                _ => refuse(format!("{name} gives an array of ranges or arrays")),
+            }
+        };
+        Ok(Array::lift(lifted.iter().map(|(_, array)| array), item)?.into())
+    }
+
+    fn argument(&mut self, argument: &Expr, kind: u8, scope: &Scope) -> Outcome<Operand> {
+        if kind == b'a' {
+            return self.evaluate(argument, &scope.forcing_arrays());
+        }
+        match (kind, self.evaluate(argument, scope)?) {
+            (b'r', operand) | (_, operand @ Operand::Omitted) => Ok(operand),
+            (b'x', Operand::Reference(region)) if region.single_cell().is_none() => match scope.mode {
+                Mode::Plain => refuse("a function that takes no range is given one"),
+                _ => Ok(ErrorValue::Value.into()),
+            },
+            (b'x', operand) => Ok(match self.read(operand, scope)? {
+                Operand::Value(Value::Bool(_)) => ErrorValue::Value.into(),
+                other => other,
+            }),
+            (_, operand) => self.read(operand, scope),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! What has been calculated, and who read it.
+
+use rustc_hash::FxHashMap;
+
+use super::operand::{Operand, Outcome};
+use crate::{CellRef, Region, SheetId};
+
+/// Ranges are filed under the blocks of the grid that they touch. These are the blocks' heights and widths, in bits.
+const BLOCK_SIZES: [(u32, u32); 8] = [(2, 4), (7, 2), (12, 2), (20, 2), (2, 14), (7, 14), (12, 14), (20, 14)];
+
+/// Running totals read a range for each row. Keeping all of those would take quadratic memory.
+const MAX_KEPT_VALUES: usize = 4_000_000;
+
+pub(super) type NodeId = usize;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Key {
+    Cell(CellRef),
+    /// The whole result of the array formula that starts in this cell.
+    Array(CellRef),
+    Range(Region),
+}
+
+#[derive(Debug, Clone)]
+pub(super) enum State {
+    Stale,
+    Running,
+    Done(Outcome<Operand>),
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Node {
+    pub key: Key,
+    pub state: State,
+    /// Counts invalidations. A reading by an earlier generation no longer matters.
+    generation: u32,
+    readers: Vec<(NodeId, u32)>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Graph {
+    pub nodes: Vec<Node>,
+    ids: FxHashMap<Key, NodeId>,
+    /// For each block size, the ranges by sheet, block row and block column.
+    blocks: [FxHashMap<(SheetId, u32, u32), Vec<NodeId>>; BLOCK_SIZES.len()],
+    kept_ranges: Vec<NodeId>,
+    kept_values: usize,
+}
+
+impl Graph {
+    pub fn node(&mut self, key: Key) -> NodeId {
+        let new = self.nodes.len();
+        let id = *self.ids.entry(key).or_insert(new);
+        if id == new {
+            self.nodes.push(Node { key, state: State::Stale, generation: 0, readers: Vec::new() });
+            if let Key::Range(region) = key {
+                self.file_range(id, region);
+            }
+        }
+        id
+    }
+
+    fn file_range(&mut self, id: NodeId, Region { sheet, area }: Region) {
+        let fits = |&(rows, columns): &(u32, u32)| area.height() <= 4 << rows && area.width() <= 4 << columns;
+        let size = BLOCK_SIZES.iter().position(fits).unwrap_or(BLOCK_SIZES.len() - 1);
+        let (rows, columns) = BLOCK_SIZES[size];
+        for row in area.first.row >> rows..=area.last.row >> rows {
+            for column in area.first.column >> columns..=area.last.column >> columns {
+                self.blocks[size].entry((sheet, row, column)).or_default().push(id);
+            }
+        }
+    }
+
+    pub fn record_reading(&mut self, source: NodeId, reader: NodeId) {
+        let reading = (reader, self.nodes[reader].generation);
+        let mut readers = std::mem::take(&mut self.nodes[source].readers);
+        if readers.last() != Some(&reading) {
+            if readers.len() == readers.capacity() {
+                readers.retain(|&(id, generation)| self.nodes[id].generation == generation);
+                readers.reserve(readers.len());
+            }
+            readers.push(reading);
+        }
+        self.nodes[source].readers = readers;
+    }
+
+    /// Keeps a range's values for its next reader.
+    pub fn keep_range(&mut self, id: NodeId, values: Operand, count: usize) {
+        if self.kept_values + count > MAX_KEPT_VALUES {
+            for kept in self.kept_ranges.drain(..) {
+                self.nodes[kept].state = State::Stale;
+            }
+            self.kept_values = 0;
+        }
+        self.kept_values += count + 1;
+        self.kept_ranges.push(id);
+        self.nodes[id].state = State::Done(Ok(values));
+    }
+
+    /// Forgets the node's result, and that of everything which read it.
+    pub fn invalidate(&mut self, changed: NodeId) {
+        let mut waiting = vec![(changed, self.nodes[changed].generation)];
+        while let Some((id, generation)) = waiting.pop() {
+            let node = &mut self.nodes[id];
+            if node.generation != generation {
+                continue;
+            }
+            node.generation = generation.wrapping_add(1);
+            node.state = State::Stale;
+            waiting.append(&mut node.readers);
+            if let Key::Cell(cell) = node.key {
+                waiting.extend(self.ranges_round(cell).map(|range| (range, self.nodes[range].generation)));
+            }
+        }
+    }
+
+    /// The ranges in use that hold the cell.
+    fn ranges_round(&self, cell: CellRef) -> impl Iterator<Item = NodeId> {
+        let blocks = self.blocks.iter().zip(BLOCK_SIZES).filter_map(move |(blocks, (rows, columns))| {
+            blocks.get(&(cell.sheet, cell.position.row >> rows, cell.position.column >> columns))
+        });
+        blocks.flatten().copied().filter(move |&id| {
+            let node = &self.nodes[id];
+            matches!(node.key, Key::Range(region) if region.contains(cell))
+                && (!node.readers.is_empty() || matches!(node.state, State::Done(_)))
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! Calculation on demand, with Excel's semantics. `docs/calculation.md` describes them.
+
+mod array;
+mod audit;
+mod cells;
+mod coerce;
+mod compare;
+mod evaluate;
+mod functions;
+mod graph;
+mod operand;
+mod operators;
+mod parse_text;
+mod recalculation;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+pub use audit::Doubt;
+pub use recalculation::{Difference, Recalculation, recalculate};
+use serde::Serialize;
+use sheetlab_model::{Address, ErrorValue, Value};
+
+use self::{
+    graph::{Graph, Key, NodeId},
+    operand::Stop,
+};
+use crate::{CellRef, Workbook, formula::Formula};
+
+/// A value that sheetlab cannot be sure to calculate as Excel does.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, thiserror::Error)]
+#[error("{cell} cannot be calculated: {reason}")]
+pub struct Unsupported {
+    /// The cell at the root of the cause.
+    pub cell: Address,
+    /// The cause, as a phrase such as "the function BAHTTEXT is not supported".
+    pub reason: String,
+}
+
+/// What stands in for a cell's content.
+#[derive(Debug, Clone)]
+enum Change {
+    Value(Value),
+    Formula(Formula),
+}
+
+/// Calculates the cells of a workbook when they are asked for, and again only after what they read has changed.
+///
+/// Changes live in the calculator, so any number of calculators can share one workbook.
+#[derive(Debug, Clone)]
+pub struct Calculator<'a> {
+    book: &'a Workbook,
+    changes: BTreeMap<CellRef, Change>,
+    graph: Graph,
+    /// Formulas under way, each waiting for the next.
+    running: Vec<NodeId>,
+    /// Formulas in the order in which they were finished; kept only during an audit.
+    finished: Option<Vec<NodeId>>,
+    /// Formulas that called the clock or chance.
+    volatile: Vec<NodeId>,
+    /// The values handled since the last change.
+    work: u64,
+    /// The address at which the outermost calculation began to use the thread's stack.
+    stack_base: usize,
+}
+
+impl<'a> Calculator<'a> {
+    /// A calculator that has calculated nothing yet.
+    pub fn new(book: &'a Workbook) -> Self {
+        Self {
+            book,
+            changes: BTreeMap::new(),
+            graph: Graph::default(),
+            running: Vec::new(),
+            finished: None,
+            volatile: Vec::new(),
+            work: 0,
+            stack_base: 0,
+        }
+    }
+
+    /// Puts a constant into a cell, whatever it held. [`Value::Empty`] clears it.
+    pub fn set_value(&mut self, cell: CellRef, value: Value) {
+        let unchanged = match self.changes.get(&cell) {
+            Some(change) => matches!(change, Change::Value(old) if *old == value),
+            None => self.book.cell(cell).is_some_and(|old| old.formula.is_none() && old.value == value),
+        };
+        if !unchanged {
+            self.changes.insert(cell, Change::Value(value));
+            self.forget(cell);
+        }
+    }
+
+    /// Puts a formula into a cell, whatever it held.
+    pub fn set_formula(&mut self, cell: CellRef, formula: Formula) {
+        self.changes.insert(cell, Change::Formula(formula));
+        self.forget(cell);
+    }
+
+    /// Gives a cell back what the workbook has in it.
+    pub fn restore(&mut self, cell: CellRef) {
+        if self.changes.remove(&cell).is_some() {
+            self.forget(cell);
+        }
+    }
+
+    /// The value of a cell. A cell on a circular reference, or one that reads it, is [`ErrorValue::Circular`].
+    pub fn value(&mut self, cell: CellRef) -> Result<Value, Unsupported> {
+        match self.calculate(cell) {
+            Ok(value) => Ok(value),
+            Err(Stop::Unsupported(cause)) => Err(Arc::unwrap_or_clone(cause)),
+            Err(_) => Ok(ErrorValue::Circular.into()),
+        }
+    }
+
+    fn forget(&mut self, cell: CellRef) {
+        let changed = self.graph.node(Key::Cell(cell));
+        self.graph.invalidate(changed);
+        // A volatile formula stops at the clock, before it has read everything that it depends on.
+        for node in self.volatile.drain(..) {
+            self.graph.invalidate(node);
+        }
+        self.work = 0;
+    }
+}
