@@ -28,7 +28,7 @@ pub struct Stratified<T> {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Stratum<T> {
-    /// Its name; `(no stratum)` for the rows where it is empty.
+    /// Its name, or [`Design::NO_STRATUM`].
     pub name: String,
     /// What was found in it.
     pub result: T,
@@ -52,6 +52,11 @@ impl Part {
 }
 
 impl Design {
+    /// The name of the group whose condition is empty.
+    pub const NO_CONDITION: &str = "(no condition)";
+    /// The name of the stratum of rows that give none.
+    pub const NO_STRATUM: &str = "(no stratum)";
+
     /// A design with these columns.
     pub fn new(condition: Option<&str>, stratum: Option<&str>) -> Self {
         Self { condition: condition.map(str::to_owned), stratum: stratum.map(str::to_owned) }
@@ -59,7 +64,7 @@ impl Design {
 
     pub(crate) fn conditions(&self, table: &Table) -> Result<Vec<Part>, TableError> {
         match &self.condition {
-            Some(column) => parts(table, column, "(no condition)"),
+            Some(column) => parts(table, column, Self::NO_CONDITION),
             None => Ok(vec![Part::all(table)]),
         }
     }
@@ -67,7 +72,9 @@ impl Design {
     /// Empty unless there are at least two.
     pub(crate) fn strata(&self, table: &Table) -> Result<Vec<Part>, TableError> {
         let Some(column) = &self.stratum else { return Ok(Vec::new()) };
-        Ok(Some(parts(table, column, "(no stratum)")?).filter(|strata| strata.len() > 1).unwrap_or_default())
+        Ok(Some(parts(table, column, Self::NO_STRATUM)?)
+            .filter(|strata| strata.len() > 1)
+            .unwrap_or_default())
     }
 }
 

@@ -67,7 +67,7 @@ fn hypothesis(tested: &HypothesisResult, number: usize) -> Finding {
         }
     };
     let pooled = &result.accepted.pooled;
-    let Some(evidence_found) = evidence(pooled, hypothesis) else {
+    let Some((evidence_found, test)) = evidence(pooled, hypothesis).zip(pooled.test.as_ref()) else {
         return Finding { section, lead: format!("{name} was not tested."), detail: pooled.notes.join(" ") };
     };
     let side = |group: &Group| {
@@ -75,8 +75,11 @@ fn hypothesis(tested: &HypothesisResult, number: usize) -> Finding {
         format!("{median} in {} (n\u{a0}=\u{a0}{})", group.name, group.n)
     };
     let [first, second] = pooled.groups.each_ref().map(side);
-    let mut detail =
-        format!("The median of {} is {first} and {second}; {evidence_found}.", hypothesis.outcome);
+    let (outcome, kind) = (&hypothesis.outcome, if test.exact { "exact" } else { "approximate" });
+    let mut detail = format!(
+        "The median of {outcome} is {first} and {second}; {evidence_found} by the {kind} {}.",
+        test.name
+    );
     if let Some(strict) = result.strict.as_ref().map(|strict| &strict.pooled) {
         let strictly =
             evidence(strict, hypothesis).map(|evidence| format!("{} ({evidence})", conclusion(strict)));
@@ -99,8 +102,7 @@ fn conclusion(comparison: &Comparison) -> String {
 
 fn evidence(comparison: &Comparison, hypothesis: &Hypothesis) -> Option<String> {
     let (test, delta) = (comparison.test.as_ref()?, comparison.cliff_delta?);
-    let (p, kind) = (p_clause(test.p, hypothesis.alpha), if test.exact { "exact" } else { "approximate" });
-    Some(format!("Cliff’s δ\u{a0}=\u{a0}{}; {p} by the {kind} {}", effect(delta), test.name))
+    Some(format!("Cliff’s δ\u{a0}=\u{a0}{}; {}", effect(delta), p_clause(test.p, hypothesis.alpha)))
 }
 
 fn confidence(confidence: &ConfidenceResult) -> Finding {

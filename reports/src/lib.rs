@@ -26,6 +26,14 @@ pub struct ReportFile {
     pub bytes: Vec<u8>,
 }
 
+impl ReportFile {
+    /// Whether some report has a figure of this name, so that one left by an earlier report can be removed.
+    pub fn is_figure(name: &str) -> bool {
+        let stem = name.strip_prefix("figures/").and_then(|name| name.strip_suffix(".svg"));
+        stem.is_some_and(figures::is_name)
+    }
+}
+
 /// The page or a figure could not be made.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot draw the report: {0}")]

@@ -51,6 +51,7 @@ pub(crate) fn render(report: &Report, figures: &[Figure]) -> Result<String, mini
         templates.add_template(name, source)?;
     }
     templates.add_filter("number", words::number);
+    templates.add_filter("precise", words::precise);
     templates.add_filter("fixed", words::fixed);
     templates.add_filter("p_value", words::p_value);
     templates.add_filter("counted", words::counted);

@@ -1,6 +1,6 @@
 //! The one result structure that feeds the page and every figure.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer, ser::SerializeMap};
 use sheetlab_analysis::{Comparison, ConfidenceScale, Hypothesis, SelfAssessment, Stratified};
 use sheetlab_model::{CellId, Grade, ParticipantId};
 
@@ -111,6 +111,7 @@ pub struct HypothesisResult {
     /// What was compared.
     pub hypothesis: Hypothesis,
     /// The comparisons, or why there are none.
+    #[serde(flatten, serialize_with = "result_or_problem")]
     pub result: Result<BothWays<Stratified<Comparison>>, String>,
 }
 
@@ -120,7 +121,19 @@ pub struct ConfidenceResult {
     /// What counted as confident.
     pub scale: ConfidenceScale,
     /// The counts of each condition, or why there are none.
+    #[serde(flatten, serialize_with = "result_or_problem")]
     pub result: Result<BothWays<Stratified<Vec<SelfAssessment>>>, String>,
+}
+
+/// The keys `result` and `problem`, one of them null.
+fn result_or_problem<T: Serialize, S: Serializer>(
+    result: &Result<T, String>,
+    to: S,
+) -> Result<S::Ok, S::Error> {
+    let mut map = to.serialize_map(Some(2))?;
+    map.serialize_entry("result", &result.as_ref().ok())?;
+    map.serialize_entry("problem", &result.as_ref().err())?;
+    map.end()
 }
 
 /// One participant and their grade.

@@ -21,14 +21,20 @@ pub(crate) fn fixed(value: f64, decimals: usize) -> String {
     if value < 0.0 && digits.contains(|c| ('1'..='9').contains(&c)) { format!("−{digits}") } else { digits }
 }
 
-/// Two decimals, or three significant digits for a small value, without trailing zeros.
-pub(crate) fn number(value: f64) -> String {
+/// Two decimals, or three significant digits for a small value.
+pub(crate) fn precise(value: f64) -> String {
     let size = value.abs();
     if size >= 1e12 || (size > 0.0 && size < 1e-6) {
         return format!("{value:.2e}").replace('-', "−");
     }
     let decimals = if size > 0.0 && size < 0.1 { (2.0 - size.log10().floor()) as usize } else { 2 };
-    fixed(value, decimals).trim_end_matches('0').trim_end_matches('.').to_owned()
+    fixed(value, decimals)
+}
+
+/// [`precise`] without trailing zeros.
+pub(crate) fn number(value: f64) -> String {
+    let text = precise(value);
+    if text.contains('e') { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
 }
 
 /// Three decimals, or more where three would put the value on the wrong side of `alpha`.

@@ -54,16 +54,26 @@ fn draw_group(canvas: &mut Canvas, axis: &Axis, y: f64, group: &Group, colour: C
         canvas.line((edge, y), (end, y), MUTED, 1);
         canvas.line((end, y - 7.0), (end, y + 7.0), MUTED, 1);
     }
+    draw_points(canvas, axis, y, &group.values, colour);
     let median = axis.at(summary.median);
-    canvas.line((median, y - 21.0), (median, y + 21.0), INK, 3);
+    canvas.line((median, y - 22.0), (median, y + 22.0), INK, 3);
+}
 
-    // Points that would cover each other spread across the row, as closely as they must.
-    let column = |value: &f64| (axis.at(*value) / POINT).floor();
-    for stack in group.values.chunk_by(|a, b| column(a) == column(b)) {
-        let gaps = (stack.len() - 1) as f64;
-        let gap = POINT.min((ROW_HEIGHT - 14.0) / gaps);
-        for (at, value) in stack.iter().enumerate() {
-            canvas.dot((axis.at(*value), y + (at as f64 - gaps / 2.0) * gap), colour);
+/// Points that would cover each other spread across the row, as closely as they must.
+fn draw_points(canvas: &mut Canvas, axis: &Axis, y: f64, values: &[f64], colour: Colour) {
+    // Between the whole numbers of a short scale there is also room to spread sideways.
+    let roomy = values.iter().all(|value| value.fract() == 0.0) && axis.at(1.0) - axis.at(0.0) >= 6.0 * POINT;
+    let slot = |value: &f64| (axis.at(*value) / POINT).floor();
+    let offset = |at: usize, of: usize| at as f64 - (of - 1) as f64 / 2.0;
+    for stack in values.chunk_by(|a, b| slot(a) == slot(b)) {
+        let across = if roomy { stack.len().div_ceil(4).min(4) } else { 1 };
+        let rows = stack.len().div_ceil(across);
+        let gap = POINT.min((ROW_HEIGHT - 14.0) / rows as f64);
+        for (row, points) in stack.chunks(across).enumerate() {
+            for (at, value) in points.iter().enumerate() {
+                let x = axis.at(*value) + offset(at, points.len()) * (POINT + 1.0);
+                canvas.dot((x, y + offset(row, rows) * gap), colour);
+            }
         }
     }
 }

@@ -16,8 +16,10 @@ pub(super) const SKY: Colour = RGBColor(86, 180, 233);
 pub(super) const VERMILION: Colour = RGBColor(213, 94, 0);
 pub(super) const ORANGE: Colour = RGBColor(230, 159, 0);
 pub(super) const YELLOW: Colour = RGBColor(240, 228, 66);
-/// For conditions. Blue and vermilion are left to mean correct and wrong.
-pub(super) const SERIES: [Colour; 5] = [RGBColor(0, 158, 115), RGBColor(204, 121, 167), ORANGE, SKY, MUTED];
+/// For conditions. Blue and vermilion are left to mean correct and wrong. The first is Paul Tol's indigo,
+/// so that two conditions also differ in greyscale.
+pub(super) const SERIES: [Colour; 5] =
+    [RGBColor(51, 34, 136), ORANGE, RGBColor(0, 158, 115), SKY, RGBColor(204, 121, 167)];
 pub(super) const WHITE: Colour = RGBColor(255, 255, 255);
 pub(super) const INK: Colour = RGBColor(28, 35, 43);
 pub(super) const MUTED: Colour = RGBColor(90, 100, 112);

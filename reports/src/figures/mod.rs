@@ -60,6 +60,14 @@ pub(crate) fn draw(report: &Report) -> Result<Vec<Figure>, RenderError> {
     Ok(figures)
 }
 
+/// Whether [`draw`] gives this name to a figure of some report.
+pub(crate) fn is_name(name: &str) -> bool {
+    let result = name.strip_suffix("-strict").unwrap_or(name);
+    ["verdicts", "wrong-outputs", "failures-by-output"].contains(&name)
+        || result == "confidence"
+        || result.strip_prefix("hypothesis-").is_some_and(|number| number.parse::<usize>().is_ok())
+}
+
 /// Each form of a result, with what it adds to a figure's name and title.
 fn ways<T>(result: &crate::BothWays<T>) -> impl Iterator<Item = (&'static str, &'static str, &T)> {
     let strict = result.strict.iter().map(|strict| ("-strict", " (no fault forgiven)", strict));
