@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use sheetlab_model::{Address, Position, Value};
 
-use crate::{CellRef, ReadError, SheetId, Workbook, formula::FormulaKind};
+use crate::{Calculator, CellRef, ReadError, SheetId, Workbook, formula::FormulaKind};
 
 /// Why a patch could not be written.
 #[derive(Debug, thiserror::Error)]
@@ -35,6 +35,9 @@ pub enum PatchError {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SavedValues {
+    /// Those that the changes affect are calculated again, so that a preview shows them too.
+    /// One that cannot be calculated is left to the program that opens the file.
+    Refreshed,
     /// They are left out, so that the program that opens the file must calculate.
     Dropped,
 }
@@ -80,11 +83,35 @@ impl<'a> Patch<'a> {
     pub fn write(&self, saved: SavedValues) -> Result<Vec<u8>, PatchError> {
         let mut edits = self.checked_edits()?;
         match saved {
+            SavedValues::Refreshed => {
+                let is_complete = self.refresh(&mut edits)?;
+                self.apply(&edits, !is_complete)
+            }
             SavedValues::Dropped => {
                 self.book.formulas().for_each(|(cell, _)| save(&mut edits, cell, Value::Empty));
                 self.apply(&edits, true)
             }
         }
+    }
+
+    /// Notes each value that changes, and tells whether every formula could be calculated.
+    fn refresh(&self, edits: &mut Edits) -> Result<bool, PatchError> {
+        let patched = Workbook::from_bytes(self.apply(edits, false)?)?;
+        let (mut before, mut after) = (Calculator::new(self.book), Calculator::new(&patched));
+        let mut unknown = Vec::new();
+        for (cell, _) in patched.formulas() {
+            let is_saved = patched.cell(cell).is_some_and(|content| content.value != Value::Empty);
+            match after.value(cell) {
+                Ok(value) if is_saved && before.value(cell).is_ok_and(|old| old == value) => {}
+                Ok(value) => save(edits, cell, value),
+                Err(_) => unknown.push(cell),
+            }
+        }
+        let cone = patched.cone(unknown.iter().copied());
+        if self.changes.keys().any(|&cell| cone.contains(&cell) || patched.cell(cell).is_none()) {
+            unknown.iter().for_each(|&cell| save(edits, cell, Value::Empty));
+        }
+        Ok(unknown.is_empty())
     }
 
     fn checked_edits(&self) -> Result<Edits, PatchError> {

@@ -73,6 +73,29 @@ fn the_other_cells_of_a_shared_formula_keep_theirs() {
 }
 
 #[test]
+fn refreshed_values_follow_the_changes() {
+    let book = book(SHARED);
+    let mut patch = Patch::new(&book);
+    patch.set_value(at("A3"), 10.0.into()).set_formula(at("B1"), "B3&\" kg\"");
+    let patched = written(&patch, SavedValues::Refreshed);
+    let values = ["B1", "B2", "B3"].map(|cell| patched.cell(at(cell)).unwrap().value.clone());
+    assert_eq!(values, ["20 kg".into(), 4.0.into(), 20.0.into()]);
+    assert!(!patched.package.text("xl/workbook.xml").unwrap().contains("fullCalcOnLoad"));
+}
+
+#[test]
+fn a_value_that_cannot_be_refreshed_is_never_left_stale() {
+    let book = book(
+        r#"<sheetData><row><c><v>1</v></c><c t="str"><f>BAHTTEXT(A1)</f><v>one</v></c></row></sheetData>"#,
+    );
+    for (changed, saved) in [("A1", Value::Empty), ("C1", "one".into())] {
+        let patched = written(Patch::new(&book).set_value(at(changed), 2.0.into()), SavedValues::Refreshed);
+        assert_eq!(patched.cell(at("B1")).unwrap().value, saved);
+        assert!(patched.package.text("xl/workbook.xml").unwrap().contains("fullCalcOnLoad"));
+    }
+}
+
+#[test]
 fn cells_keep_their_format_and_new_ones_take_their_rows_or_columns() {
     let book = book(SHARED);
     let mut patch = Patch::new(&book);

@@ -1,0 +1,15 @@
+//! Whether the participants' file agrees with the study's conditions.
+
+use crate::study::{Problems, Study, did_you_mean, same_name};
+
+pub fn check(study: &Study, problems: &mut Problems) {
+    let Some(participants) = &study.participants else { return };
+    let declared = || study.conditions.iter().map(|condition| condition.name.as_str());
+    for used in participants.conditions() {
+        if declared().len() > 0 && !declared().any(|name| same_name(name, &used)) {
+            let message =
+                format!("{} has the condition `{used}`, which the study does not have", participants.name);
+            problems.warning(participants.span.clone(), message, did_you_mean(&used, declared()));
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! `sheetlab check`
+
+use anyhow::Result;
+use serde_json::json;
+use sheetlab_model::Role;
+
+use crate::{
+    check,
+    study::Study,
+    summary::{Summary, counted},
+};
+
+pub fn run(study: &Study) -> Result<Summary> {
+    let warnings = check::all(study).into_result()?;
+    if warnings.len() > 0 {
+        eprintln!("{warnings}\n");
+    }
+    let text = format!(
+        "Checked \"{}\": {}, {}, {}, {}. No errors, {}.",
+        study.title,
+        counted(study.cells_with(Role::Input).count(), "input"),
+        counted(study.cells_with(Role::Output).count(), "output"),
+        counted(study.hidden.len(), "hidden scenario"),
+        counted(study.faults.len(), "fault"),
+        counted(warnings.len(), "warning"),
+    );
+    let mut json = warnings.to_json();
+    json["study"] = json!({
+        "title": study.title,
+        "seed": study.seed,
+        "simulated": study.simulated,
+        "cells": study.cells,
+        "conditions": study.conditions,
+        "scenarios": study.visible,
+        "hidden": study.hidden,
+    });
+    Ok(Summary { text, json, needs_attention: warnings.len() > 0 })
+}

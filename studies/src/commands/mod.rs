@@ -1,0 +1,58 @@
+//! One file for each command. A command takes its arguments and gives a [`Summary`].
+
+mod check;
+mod demo;
+mod prepare;
+mod recalc;
+mod run;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, Subcommand};
+
+use crate::{output::Output, study::Study, submissions::Store, summary::Summary};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write the bundled study, whose participants are simulated, to a folder and run it
+    Demo(demo::Demo),
+    /// Find errors and weaknesses in a study
+    Check(StudyArgs),
+    /// Seed the faults and write each condition's handout
+    Prepare(StudyArgs),
+    /// Check, prepare, grade and analyze in one
+    Run(StudyArgs),
+    /// Compare a workbook's calculated values with the ones that it saved
+    Recalc(recalc::Recalc),
+}
+
+#[derive(Args)]
+pub struct StudyArgs {
+    /// The study file, or the folder that holds study.toml
+    study: PathBuf,
+    /// Where output goes [default: `out` beside the study file]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+impl Command {
+    pub fn run(self) -> Result<Summary> {
+        match self {
+            Self::Demo(demo) => demo.run(),
+            Self::Check(args) => args.with_study(|study, _| check::run(study)),
+            Self::Prepare(args) => args.with_study(prepare::run),
+            Self::Run(args) => args.with_study(run::run),
+            Self::Recalc(recalc) => recalc.run(),
+        }
+    }
+}
+
+impl StudyArgs {
+    fn with_study(self, command: impl FnOnce(&Study, &Output) -> Result<Summary>) -> Result<Summary> {
+        let study = Study::open(&self.study)?;
+        let out = Output::new(self.out.unwrap_or_else(|| study.folder.join("out")));
+        Store::require_outside(study.submissions.get_ref(), out.folder(), "the output folder")?;
+        command(&study, &out)
+    }
+}

@@ -1,0 +1,10 @@
+//! `sheetlab run`
+
+use anyhow::Result;
+
+use super::{check, prepare};
+use crate::{output::Output, study::Study, summary::Summary};
+
+pub fn run(study: &Study, out: &Output) -> Result<Summary> {
+    Ok(Summary::of_steps(vec![("check", check::run(study)?), ("prepare", prepare::run(study, out)?)]))
+}

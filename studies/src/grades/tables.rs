@@ -1,0 +1,127 @@
+//! The grades as tables, each with its header as the first row.
+
+use std::{fmt::Display, iter};
+
+use sheetlab_model::{Check, Location, Place, Tally, Verdict};
+
+use super::{Graded, Grades};
+
+/// The columns of `grades.csv`.
+pub const COLUMNS: [&str; 12] = [
+    "participant",
+    "verdict",
+    "wrong_outputs",
+    "strict_verdict",
+    "strict_wrong_outputs",
+    "regression_failures",
+    "new_failures",
+    "variant",
+    "which_outputs",
+    "calculated_by",
+    "file",
+    "reason",
+];
+
+const CELL_COLUMNS: [&str; 6] = ["participant", "cell", "address", "status", "candidates", "evidence"];
+
+const CHECK_COLUMNS: [&str; 9] = [
+    "participant",
+    "scenario",
+    "kind",
+    "output",
+    "address",
+    "expected",
+    "actual",
+    "passed",
+    "strictly_passed",
+];
+
+fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> impl Iterator<Item = [String; N]> {
+    iter::once(header.map(str::to_owned)).chain(rows)
+}
+
+fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join("; ")
+}
+
+impl Grades {
+    /// `grades.csv`: a row for each participant.
+    pub fn rows(&self) -> impl Iterator<Item = [String; COLUMNS.len()]> {
+        table(COLUMNS, self.participants.iter().map(grade_row))
+    }
+
+    /// `cells.csv`: a row for each input and output of each file that could be read.
+    pub(super) fn cell_rows(&self) -> impl Iterator<Item = [String; CELL_COLUMNS.len()]> {
+        let rows = self
+            .participants
+            .iter()
+            .flat_map(|graded| graded.grade.locations.iter().map(|location| cell_row(graded, location)));
+        table(CELL_COLUMNS, rows)
+    }
+
+    /// `checks.csv`: a row for each output under each hidden scenario of each decided grade.
+    pub(super) fn check_rows(&self) -> impl Iterator<Item = [String; CHECK_COLUMNS.len()]> {
+        let rows = self
+            .participants
+            .iter()
+            .flat_map(|graded| graded.grade.checks.iter().map(|check| check_row(graded, check)));
+        table(CHECK_COLUMNS, rows)
+    }
+}
+
+fn grade_row(Graded { participant, files, grade }: &Graded) -> [String; COLUMNS.len()] {
+    let decided = |field: fn(&Tally) -> String| grade.tally.as_ref().map(field).unwrap_or_default();
+    let strict_verdict = match &grade.tally {
+        Some(tally) if tally.strict_wrong_outputs == 0 => Verdict::Correct,
+        Some(_) => Verdict::Wrong,
+        None => grade.verdict,
+    };
+    [
+        participant.to_string(),
+        grade.verdict.to_string(),
+        decided(|tally| tally.wrong_outputs.len().to_string()),
+        strict_verdict.to_string(),
+        decided(|tally| tally.strict_wrong_outputs.to_string()),
+        decided(|tally| tally.regression_failures.to_string()),
+        decided(|tally| tally.new_failures.to_string()),
+        decided(|tally| tally.variant.clone()),
+        decided(|tally| listed(&tally.wrong_outputs)),
+        decided(|tally| tally.calculated_by.to_string()),
+        listed(files.iter().map(|hash| &hash.file)),
+        grade.reason.clone(),
+    ]
+}
+
+fn cell_row(graded: &Graded, location: &Location) -> [String; CELL_COLUMNS.len()] {
+    let (status, candidates) = match &location.place {
+        Place::Found(_) => ("found", String::new()),
+        Place::Absent => ("absent", String::new()),
+        Place::Uncertain(candidates) => ("uncertain", listed(candidates)),
+    };
+    [
+        graded.participant.to_string(),
+        location.cell.to_string(),
+        listed(location.address()),
+        status.to_owned(),
+        candidates,
+        listed(location.evidence.iter().map(|evidence| &evidence.0)),
+    ]
+}
+
+fn check_row(graded: &Graded, check: &Check) -> [String; CHECK_COLUMNS.len()] {
+    let location = graded.grade.locations.iter().find(|location| location.cell == check.output);
+    [
+        graded.participant.to_string(),
+        check.scenario.clone(),
+        check.kind.to_string(),
+        check.output.to_string(),
+        listed(location.and_then(Location::address)),
+        check.expected.to_string(),
+        listed(&check.actual),
+        check.passed.to_string(),
+        check.strictly_passed.to_string(),
+    ]
+}

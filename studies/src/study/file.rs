@@ -1,0 +1,226 @@
+//! The keys of `study.toml`, as they are written. A new key starts here.
+
+use std::{fmt, marker::PhantomData};
+
+use indexmap::IndexMap;
+use serde::{
+    Deserialize, Deserializer,
+    de::{self, IntoDeserializer, MapAccess, Visitor, value::MapAccessDeserializer},
+};
+use sheetlab_model::ScenarioKind;
+use toml::Spanned;
+
+use super::{Problems, did_you_mean};
+
+/// The version of the format that this program reads.
+const FORMAT: u32 = 1;
+
+pub type Text = Spanned<String>;
+pub type Values = IndexMap<Text, Spanned<toml::Value>>;
+pub type Cells = IndexMap<Text, ShortOr<String, CellTable>>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StudyFile {
+    #[serde(rename = "format")]
+    _format: Option<u32>,
+    pub title: Option<String>,
+    #[serde(default)]
+    pub seed: u64,
+    #[serde(default)]
+    pub simulated: bool,
+    pub tolerance: Option<Tolerance>,
+    pub workbooks: Spanned<Workbooks>,
+    pub participants: Option<Participants>,
+    #[serde(default)]
+    pub inputs: Cells,
+    #[serde(default)]
+    pub outputs: Cells,
+    #[serde(default)]
+    pub fault: Vec<Fault>,
+    #[serde(default)]
+    pub condition: Vec<Condition>,
+    #[serde(default)]
+    pub scenario: Vec<Scenario>,
+    #[serde(default)]
+    pub hidden: Vec<Hidden>,
+    #[serde(default)]
+    pub hypothesis: Vec<Hypothesis>,
+    pub confidence: Option<Confidence>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Workbooks {
+    pub reference: Option<Text>,
+    pub solution: Option<Text>,
+    #[serde(default)]
+    pub accepted: Vec<Text>,
+    pub submissions: Option<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Participants {
+    pub file: Text,
+    pub id: Text,
+    pub condition: Option<Text>,
+    pub stratum: Option<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CellTable {
+    pub cell: Text,
+    #[serde(default)]
+    pub labels: Vec<String>,
+    pub tolerance: Option<Tolerance>,
+}
+
+pub type Tolerance = Spanned<ShortOr<f64, ToleranceTable>>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ToleranceTable {
+    #[serde(default)]
+    pub absolute: f64,
+    #[serde(default)]
+    pub relative: f64,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fault {
+    pub id: Text,
+    pub cell: Option<Text>,
+    pub formula: Option<Text>,
+    pub operator: Option<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Condition {
+    pub name: Text,
+    pub rules: Option<Spanned<toml::Value>>,
+    #[serde(default)]
+    pub scenarios: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scenario {
+    pub name: Text,
+    #[serde(default)]
+    pub inputs: Values,
+    pub check: Option<Spanned<Vec<Text>>>,
+    #[serde(default)]
+    pub expected: Values,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Hidden {
+    pub name: Text,
+    #[serde(default)]
+    pub kind: ScenarioKind,
+    #[serde(default)]
+    pub inputs: Values,
+    pub check: Option<Spanned<Vec<Text>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Hypothesis {
+    pub name: Text,
+    pub outcome: Text,
+    pub compare: Spanned<Vec<Text>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Confidence {
+    pub column: Text,
+    pub confident: Vec<Spanned<toml::Value>>,
+    pub unconfident: Vec<Spanned<toml::Value>>,
+}
+
+impl StudyFile {
+    /// Reads the keys and their types. Without a result, `problems` says why.
+    pub fn parse(text: &str, problems: &mut Problems) -> Option<Self> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: Option<Spanned<u32>>,
+        }
+        // The version comes first, because a later format may have other keys.
+        if let Ok(Version { format: Some(format) }) = toml::from_str(text)
+            && *format.get_ref() != FORMAT
+        {
+            let message = format!("the study has format {format}, and this sheetlab reads format {FORMAT}");
+            problems.error(format.span(), message, "install a newer sheetlab");
+            return None;
+        }
+        toml::from_str(text).map_err(|error| explain(&error, problems)).ok()
+    }
+}
+
+/// Puts serde's and the parser's messages in a researcher's words.
+fn explain(error: &toml::de::Error, problems: &mut Problems) {
+    let (span, message) = (error.span().unwrap_or_default(), error.message());
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let first = quoted.next().unwrap_or_default();
+    if message.starts_with("unknown field") {
+        problems.error(span, format!("unknown key `{first}`"), did_you_mean(first, quoted));
+    } else if message.starts_with("unknown variant") {
+        problems.error(span, format!("unknown value `{first}`"), did_you_mean(first, quoted));
+    } else if message.starts_with("missing field") {
+        problems.error(span, format!("the key `{first}` is missing"), "add it to this table");
+    } else if message.contains("escape") || message.contains("unicode") {
+        problems.error(span, message, "write paths with `/`, or put text with `\\` in single quotes");
+    } else if message.contains("expected a sequence") {
+        problems.error(
+            span,
+            "a list is needed here",
+            "write values as `[a, b]`, and a repeated table as `[[name]]`",
+        );
+    } else {
+        problems.error(span, message, "");
+    }
+}
+
+/// A single value, or a table that says more. Unlike an untagged enum, it keeps the table's errors and spans.
+pub enum ShortOr<S, T> {
+    Short(S),
+    Table(T),
+}
+
+impl<'de, S: Deserialize<'de>, T: Deserialize<'de>> Deserialize<'de> for ShortOr<S, T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Either(PhantomData))
+    }
+}
+
+struct Either<S, T>(PhantomData<(S, T)>);
+
+impl<'de, S: Deserialize<'de>, T: Deserialize<'de>> Visitor<'de> for Either<S, T> {
+    type Value = ShortOr<S, T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a single value or a table")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
+        S::deserialize(text.into_deserializer()).map(ShortOr::Short)
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<Self::Value, E> {
+        S::deserialize(number.into_deserializer()).map(ShortOr::Short)
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Self::Value, E> {
+        S::deserialize(number.into_deserializer()).map(ShortOr::Short)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Self::Value, A::Error> {
+        T::deserialize(MapAccessDeserializer::new(table)).map(ShortOr::Table)
+    }
+}

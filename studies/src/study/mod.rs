@@ -1,0 +1,149 @@
+//! A study: `study.toml` and the files that it names, read and found consistent.
+//!
+//! `file` lists the keys as they are written. Each other module turns one group of them into typed data,
+//! and notes what is wrong in [`Problems`].
+
+mod cells;
+mod conditions;
+mod faults;
+mod file;
+mod participants;
+mod plan;
+mod problems;
+mod scenarios;
+mod workbooks;
+
+use std::{
+    collections::HashSet,
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::{Context, Result, ensure};
+use sheetlab_analysis::{ConfidenceScale, Hypothesis};
+use sheetlab_fault_seeds::Fault;
+use sheetlab_model::{HiddenScenario, Role, StudyCell};
+use toml::Spanned;
+
+pub use conditions::Condition;
+use file::{StudyFile, Text};
+pub use participants::Participants;
+use problems::Source;
+pub use problems::{Problems, Span, did_you_mean};
+pub use scenarios::VisibleScenario;
+pub use workbooks::{StudyWorkbook, Workbooks};
+
+/// The name of the study file in a folder.
+pub const FILE_NAME: &str = "study.toml";
+
+/// Everything that the researcher wrote down. Spans point into the study file.
+pub struct Study {
+    source: Arc<Source>,
+    /// The folder of the study file, which paths are relative to.
+    pub folder: PathBuf,
+    pub title: String,
+    pub seed: u64,
+    pub simulated: bool,
+    pub workbooks: Workbooks,
+    /// A folder or a zip. It need not exist yet.
+    pub submissions: Spanned<PathBuf>,
+    pub participants: Option<Participants>,
+    /// Inputs, then outputs, in the file's order.
+    pub cells: Vec<Spanned<StudyCell>>,
+    pub faults: Vec<Spanned<Fault>>,
+    pub conditions: Vec<Condition>,
+    pub visible: Vec<Spanned<VisibleScenario>>,
+    pub hidden: Vec<Spanned<HiddenScenario>>,
+    /// Each with its name.
+    pub hypotheses: Vec<(String, Hypothesis)>,
+    pub confidence: Option<ConfidenceScale>,
+}
+
+impl Study {
+    /// Reads a study file, or the `study.toml` of a folder. Mistakes in it come back as [`Problems`].
+    pub fn open(path: &Path) -> Result<Self> {
+        let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
+        let name = path.display().to_string();
+        let bytes = fs::read(&path).with_context(|| format!("the study file {name} cannot be opened"))?;
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        ensure!(!is_malformed, "{name} is not UTF-8 text; give the path of a study.toml, saved as UTF-8");
+        let source = Arc::new(Source { name, text: text.into_owned() });
+        let mut problems = Problems::new(source.clone());
+        match Self::read(source, &path, &mut problems) {
+            Some(study) => Ok(problems.into_result().map(|_| study)?),
+            None => Err(problems.into()),
+        }
+    }
+
+    fn read(source: Arc<Source>, path: &Path, problems: &mut Problems) -> Option<Self> {
+        let file = StudyFile::parse(&source.text, problems)?;
+        let folder = path.parent().unwrap_or(Path::new("")).to_owned();
+        let workbooks = Workbooks::read(&file.workbooks, &folder, problems)?;
+        let cells = cells::Cells::read(&file, &workbooks, problems);
+        let participants =
+            file.participants.as_ref().and_then(|keys| Participants::read(keys, &folder, problems));
+        let conditions = conditions::read(&file.condition, problems);
+        let default = Spanned::new(file.workbooks.span(), "submissions".to_owned());
+        let submissions = file.workbooks.get_ref().submissions.as_ref().unwrap_or(&default);
+        Some(Self {
+            title: file.title.clone().unwrap_or_else(|| "Untitled study".to_owned()),
+            seed: file.seed,
+            simulated: file.simulated,
+            submissions: Spanned::new(submissions.span(), resolve(&folder, submissions)),
+            faults: faults::read(&file.fault, &workbooks, problems),
+            visible: scenarios::read_visible(&file.scenario, &cells, &workbooks, problems),
+            hidden: scenarios::read_hidden(&file.hidden, &cells, &workbooks, problems),
+            hypotheses: plan::read_hypotheses(&file, participants.as_ref(), problems),
+            confidence: plan::read_confidence(&file, participants.as_ref(), problems),
+            cells: cells.into_list(),
+            conditions,
+            participants,
+            workbooks,
+            folder,
+            source,
+        })
+    }
+
+    /// An empty list for problems that point into this study's file.
+    pub fn problems(&self) -> Problems {
+        Problems::new(self.source.clone())
+    }
+
+    /// The inputs or the outputs.
+    pub fn cells_with(&self, role: Role) -> impl Iterator<Item = &Spanned<StudyCell>> {
+        self.cells.iter().filter(move |cell| cell.get_ref().role == role)
+    }
+}
+
+/// The values alone.
+pub fn without_spans<T: Clone>(items: &[Spanned<T>]) -> Vec<T> {
+    items.iter().map(|item| item.get_ref().clone()).collect()
+}
+
+/// A study written on Windows works elsewhere too.
+fn resolve(folder: &Path, path: &Text) -> PathBuf {
+    folder.join(path.get_ref().replace('\\', "/"))
+}
+
+/// Results are listed by name, so names must be there and differ by more than letter case.
+fn require_distinct<'a>(names: impl IntoIterator<Item = &'a Text>, what: &str, problems: &mut Problems) {
+    let mut seen = HashSet::new();
+    for name in names {
+        let folded = name.get_ref().trim().to_lowercase();
+        if folded.is_empty() {
+            problems.error(name.span(), format!("the {what} has no name"), "give it one");
+        } else if !seen.insert(folded) {
+            problems.error(
+                name.span(),
+                format!("another {what} is also called `{name}`"),
+                "rename one of them",
+            );
+        }
+    }
+}
+
+/// Conditions and columns are matched as tables match them: without letter case or stray spaces.
+pub fn same_name(a: &str, b: &str) -> bool {
+    a.to_lowercase().split_whitespace().eq(b.to_lowercase().split_whitespace())
+}

@@ -1,0 +1,156 @@
+//! The `[[scenario]]` and `[[hidden]]` tables.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::Serialize;
+use sheetlab_model::{CellId, HiddenScenario, Role, Value};
+use sheetlab_workbook::Workbook;
+use toml::Spanned;
+
+use super::{
+    Problems, Workbooks,
+    cells::Cells,
+    file::{self, Text, Values},
+    require_distinct,
+};
+
+use crate::summary::counted;
+
+/// A scenario that participants may get to see.
+#[derive(Debug, Clone, Serialize)]
+pub struct VisibleScenario {
+    pub name: String,
+    pub inputs: BTreeMap<CellId, Value>,
+    pub check: Vec<CellId>,
+    /// The values that the researcher gave. Those of the other checked outputs come from the reference.
+    pub expected: BTreeMap<CellId, Value>,
+}
+
+pub(super) fn read_hidden(
+    tables: &[file::Hidden],
+    cells: &Cells,
+    workbooks: &Workbooks,
+    problems: &mut Problems,
+) -> Vec<Spanned<HiddenScenario>> {
+    if tables.is_empty() {
+        let help = "add `[[hidden]]` with a `name`; without `inputs`, it uses the solution's values";
+        problems.error(0..0, "the study has no hidden scenario to grade with", help);
+    }
+    require_distinct(tables.iter().map(|table| &table.name), "hidden scenario", problems);
+    let read = |table: &file::Hidden| {
+        let scenario = HiddenScenario {
+            name: table.name.to_string(),
+            kind: table.kind,
+            inputs: read_values(&table.inputs, Role::Input, cells, &workbooks.solution.book, problems),
+            check: read_check(table.check.as_ref(), cells, problems),
+        };
+        Spanned::new(table.name.span(), scenario)
+    };
+    tables.iter().map(read).collect()
+}
+
+pub(super) fn read_visible(
+    tables: &[file::Scenario],
+    cells: &Cells,
+    workbooks: &Workbooks,
+    problems: &mut Problems,
+) -> Vec<Spanned<VisibleScenario>> {
+    require_distinct(tables.iter().map(|table| &table.name), "visible scenario", problems);
+    let book = &workbooks.reference.as_ref().unwrap_or(&workbooks.solution).book;
+    let read = |table: &file::Scenario| {
+        let expected = read_values(&table.expected, Role::Output, cells, book, problems);
+        let mut check = if table.check.is_none() && !expected.is_empty() {
+            Vec::new()
+        } else {
+            read_check(table.check.as_ref(), cells, problems)
+        };
+        let unlisted: Vec<_> = expected.keys().filter(|id| !check.contains(id)).cloned().collect();
+        check.extend(unlisted);
+        let inputs = read_values(&table.inputs, Role::Input, cells, book, problems);
+        Spanned::new(
+            table.name.span(),
+            VisibleScenario { name: table.name.to_string(), inputs, check, expected },
+        )
+    };
+    tables.iter().map(read).collect()
+}
+
+fn read_check(names: Option<&Spanned<Vec<Text>>>, cells: &Cells, problems: &mut Problems) -> Vec<CellId> {
+    let Some(names) = names else { return cells.outputs() };
+    if names.get_ref().is_empty() {
+        problems.error(
+            names.span(),
+            "the scenario checks nothing",
+            "leave `check` out to check every output",
+        );
+    }
+    let mut seen = HashSet::new();
+    let ids = names.get_ref().iter().flat_map(|name| cells.named(name, Role::Output, problems));
+    ids.filter(|&id| seen.insert(id)).cloned().collect()
+}
+
+fn read_values(
+    table: &Values,
+    role: Role,
+    cells: &Cells,
+    book: &Workbook,
+    problems: &mut Problems,
+) -> BTreeMap<CellId, Value> {
+    let mut values = BTreeMap::new();
+    for (name, written) in table {
+        let ids = cells.named(name, role, problems);
+        let items = flattened(written.get_ref());
+        if !ids.is_empty() && items.len() != ids.len() {
+            let message = format!(
+                "`{name}` has {}, and gets {}",
+                counted(ids.len(), "cell"),
+                counted(items.len(), "value")
+            );
+            problems.error(
+                written.span(),
+                message,
+                "a range takes a list with a value for each cell, row by row",
+            );
+            continue;
+        }
+        for (id, item) in ids.iter().zip(items) {
+            let Some(value) = cell_value(item, book) else {
+                let help = "write a number, text, true, false, or a date or time without a time zone";
+                problems.error(written.span(), format!("a cell cannot hold `{item}`"), help);
+                continue;
+            };
+            if values.insert(id.clone(), value).is_some() {
+                problems.error(
+                    name.span(),
+                    format!("`{id}` gets two values"),
+                    "set the range or its cells, not both",
+                );
+            }
+        }
+    }
+    values
+}
+
+/// A range may be given as one list, or as a list of rows.
+fn flattened(value: &toml::Value) -> Vec<&toml::Value> {
+    value.as_array().map_or_else(|| vec![value], |items| items.iter().flat_map(flattened).collect())
+}
+
+fn cell_value(value: &toml::Value, book: &Workbook) -> Option<Value> {
+    match value {
+        toml::Value::Integer(number) => Some(Value::Number(*number as f64)),
+        toml::Value::Float(number) if number.is_finite() => Some(Value::Number(*number)),
+        // TOML has no null, and typing nothing leaves a cell empty.
+        toml::Value::String(text) if text.is_empty() => Some(Value::Empty),
+        toml::Value::String(text) => Some(text.as_str().into()),
+        toml::Value::Boolean(flag) => Some(Value::Bool(*flag)),
+        toml::Value::Datetime(moment) if moment.offset.is_none() => {
+            let mut moment = *moment;
+            if let Some(time) = &mut moment.time {
+                time.second.get_or_insert(0);
+            }
+            book.serial_date(&moment.to_string()).filter(|serial| *serial >= 0.0).map(Value::Number)
+        }
+        _ => None,
+    }
+}

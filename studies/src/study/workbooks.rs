@@ -1,0 +1,95 @@
+//! The `[workbooks]` table.
+
+use std::{fs, path::Path, sync::Arc};
+
+use sheetlab_workbook::{ReadError, SheetId, Workbook};
+use toml::Spanned;
+
+use super::{
+    Problems, Span, did_you_mean,
+    file::{self, Text},
+    require_distinct, resolve,
+};
+
+/// One of the researcher's workbooks.
+#[derive(Clone)]
+pub struct StudyWorkbook {
+    /// Its path, as the study file gives it.
+    pub name: String,
+    pub span: Span,
+    pub bytes: Arc<[u8]>,
+    pub book: Workbook,
+}
+
+pub struct Workbooks {
+    /// Fault-free, before the tasks.
+    pub reference: Option<StudyWorkbook>,
+    /// Fault-free, after the tasks.
+    pub solution: StudyWorkbook,
+    /// Variants of the solution whose results also count.
+    pub accepted: Vec<StudyWorkbook>,
+}
+
+impl Workbooks {
+    pub(super) fn read(
+        table: &Spanned<file::Workbooks>,
+        folder: &Path,
+        problems: &mut Problems,
+    ) -> Option<Self> {
+        let keys = table.get_ref();
+        if keys.reference.is_none() && keys.solution.is_none() {
+            problems.error(table.span(), "the study has no solution", "add `solution = \"solution.xlsx\"`");
+        }
+        require_distinct(&keys.accepted, "accepted variant", problems);
+        let mut open = |name: &Text| StudyWorkbook::open(name, folder, problems);
+        let reference = keys.reference.as_ref().map(&mut open);
+        let solution = keys.solution.as_ref().map(&mut open);
+        let accepted: Vec<_> = keys.accepted.iter().map(open).collect();
+        Some(Self {
+            solution: solution.or_else(|| reference.clone())??,
+            reference: match reference {
+                Some(opened) => Some(opened?),
+                None => None,
+            },
+            accepted: accepted.into_iter().collect::<Option<_>>()?,
+        })
+    }
+
+    /// The solution and its accepted variants, which all have the study's cells at the same addresses.
+    pub fn variants(&self) -> impl Iterator<Item = &StudyWorkbook> {
+        std::iter::once(&self.solution).chain(&self.accepted)
+    }
+}
+
+impl StudyWorkbook {
+    fn open(name: &Text, folder: &Path, problems: &mut Problems) -> Option<Self> {
+        let opened = fs::read(resolve(folder, name)).map_err(ReadError::from).and_then(|bytes| {
+            let bytes: Arc<[u8]> = bytes.into();
+            Ok((Workbook::from_bytes(bytes.clone())?, bytes))
+        });
+        let (message, help) = match opened {
+            Ok((book, bytes)) => {
+                return Some(Self { name: name.get_ref().clone(), span: name.span(), bytes, book });
+            }
+            Err(ReadError::OtherFormat(format)) => {
+                (format!("{name} is an .{format} workbook"), "save it as .xlsx")
+            }
+            Err(error @ ReadError::Io(_)) => {
+                (format!("{name}: {error}"), "paths are relative to the study file")
+            }
+            Err(error) => (format!("{name}: {error}"), ""),
+        };
+        problems.error(name.span(), message, help);
+        None
+    }
+
+    /// The sheet that the study file names at `span`.
+    pub(super) fn sheet(&self, name: &str, span: Span, problems: &mut Problems) -> Option<SheetId> {
+        let found = self.book.sheet_named(name);
+        if found.is_none() {
+            let help = did_you_mean(name, self.book.sheets().map(|(_, sheet)| sheet.name.as_str()));
+            problems.error(span, format!("{} has no sheet `{name}`", self.name), help);
+        }
+        found
+    }
+}

@@ -1,0 +1,71 @@
+//! What a command has to say when it ends. Results and errors are printed here and nowhere else.
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::study::Problems;
+
+/// The result of a command that ran to its end.
+pub struct Summary {
+    /// For people.
+    pub text: String,
+    /// For `--json`.
+    pub json: serde_json::Value,
+    /// Whether there are warnings, reviews or differences, which make the exit status 1.
+    pub needs_attention: bool,
+}
+
+impl Summary {
+    /// Several steps as one result; in JSON, each is under its name.
+    pub fn of_steps(steps: Vec<(&str, Self)>) -> Self {
+        Self {
+            text: steps.iter().map(|(_, step)| step.text.as_str()).collect::<Vec<_>>().join("\n"),
+            needs_attention: steps.iter().any(|(_, step)| step.needs_attention),
+            json: steps.into_iter().map(|(name, step)| (name, step.json)).collect(),
+        }
+    }
+}
+
+/// `1 fault`, `2 faults`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first few items, each on an indented line of its own. `whole_list` says where the rest is.
+pub fn listed(items: impl ExactSizeIterator<Item = String>, whole_list: &str) -> String {
+    const MOST_LISTED: usize = 20;
+    let more = items.len().saturating_sub(MOST_LISTED);
+    let rest = (more > 0).then(|| format!("and {more} more: see {whole_list}"));
+    items.take(MOST_LISTED).chain(rest).map(|item| format!("\n  {item}")).collect()
+}
+
+/// Prints a command's result, and gives its exit status.
+pub fn print(result: Result<Summary>, as_json: bool) -> ExitCode {
+    let (status, text, json) = match result {
+        Ok(summary) => (u8::from(summary.needs_attention), Some(summary.text), summary.json),
+        Err(error) => match error.downcast_ref::<Problems>() {
+            Some(problems) => {
+                eprintln!("{problems}");
+                (2, None, problems.to_json())
+            }
+            None => {
+                eprintln!("error: {error:#}");
+                (2, None, json!({ "errors": [{ "message": format!("{error:#}") }] }))
+            }
+        },
+    };
+    let printed = if as_json { Some(format!("{json:#}")) } else { text };
+    match printed.map_or(Ok(()), |printed| writeln!(io::stdout(), "{printed}")) {
+        // A reader such as `head` may stop early.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            eprintln!("error: the result cannot be printed: {error}");
+            ExitCode::from(2)
+        }
+        _ => ExitCode::from(status),
+    }
+}
