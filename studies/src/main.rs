@@ -1,5 +1,6 @@
 //! The `sheetlab` command.
 
+mod analyze;
 mod check;
 mod commands;
 mod grades;

@@ -1,5 +1,6 @@
 //! One file for each command. A command takes its arguments and gives a [`Summary`].
 
+mod analyze;
 mod check;
 mod demo;
 mod prepare;
@@ -23,6 +24,8 @@ pub enum Command {
     Prepare(StudyArgs),
     /// Check, prepare, grade and analyze in one
     Run(StudyArgs),
+    /// Test the hypotheses on the stored grades and write the report
+    Analyze(StudyArgs),
     /// Compare a workbook's calculated values with the ones that it saved
     Recalc(recalc::Recalc),
 }
@@ -43,6 +46,7 @@ impl Command {
             Self::Check(args) => args.with_study(|study, _| check::run(study)),
             Self::Prepare(args) => args.with_study(prepare::run),
             Self::Run(args) => args.with_study(run::run),
+            Self::Analyze(args) => args.with_study(analyze::run),
             Self::Recalc(recalc) => recalc.run(),
         }
     }

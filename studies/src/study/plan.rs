@@ -8,7 +8,7 @@ use super::{
     file::{StudyFile, Text},
     require_distinct, same_name,
 };
-use crate::grades;
+use crate::analyze;
 
 pub(super) fn read_hypotheses(
     file: &StudyFile,
@@ -28,7 +28,7 @@ pub(super) fn read_hypotheses(
             problems.error(table.name.span(), "nothing says who is in which condition", help);
         }
         if let Some(participants) = participants {
-            let columns: Vec<&str> = participants.table.columns().chain(grades::COLUMNS).collect();
+            let columns: Vec<&str> = participants.table.columns().chain(analyze::graded_columns()).collect();
             require_known(&table.outcome, &columns, "outcome", problems);
         }
         match &table.compare.get_ref()[..] {

@@ -1,0 +1,70 @@
+//! `outcomes.csv`: the participants' table joined with the grades. The analysis reads nothing else.
+
+use anyhow::Result;
+use sheetlab_analysis::{Design, Table};
+
+use crate::{
+    grades::{self, Grades},
+    study::{Study, same_name},
+};
+
+pub const CORRECT: &str = "correct";
+const STRICT_CORRECT: &str = "strict_correct";
+const ID: &str = grades::COLUMNS[0];
+
+/// The columns that grading adds to the participants' table.
+pub fn graded_columns<'a>() -> impl Iterator<Item = &'a str> {
+    grades::COLUMNS.into_iter().chain([CORRECT, STRICT_CORRECT])
+}
+
+/// The column that holds the same outcome with no fault forgiven, if there is one.
+pub fn strict_form(outcome: &str) -> Option<&'static str> {
+    graded_columns()
+        .find(|column| column.strip_prefix("strict_").is_some_and(|rest| same_name(rest, outcome)))
+}
+
+/// A row for each participant, in the order of the grades.
+pub struct Outcomes {
+    pub table: Table,
+    pub design: Design,
+    /// Columns of the participants' table that gave way to one of grading: the old name and the new.
+    pub renamed: Vec<(String, String)>,
+}
+
+impl Outcomes {
+    pub fn new(study: &Study, grades: &Grades) -> Result<Self> {
+        let rows = grades.rows().skip(1).zip(&grades.participants).map(|(row, graded)| {
+            let wrong = graded.grade.tally.as_ref().map(|t| [t.wrong_outputs.len(), t.strict_wrong_outputs]);
+            let correct = wrong.map(|counts| counts.map(|wrong| u8::from(wrong == 0).to_string()));
+            row.into_iter().chain(correct.unwrap_or_default()).collect()
+        });
+        let table = Table::from_rows("grades.csv", &graded_columns().collect::<Vec<_>>(), rows.collect())?;
+        let Some(people) = &study.participants else {
+            return Ok(Self { table, design: Design::default(), renamed: Vec::new() });
+        };
+        // Grades are made from this very list of ids, so every row finds its partner.
+        let joined = people.table.join(&people.id_column, &table, ID)?;
+        let mut outcomes = Self { table: joined.table, design: Design::default(), renamed: joined.renamed };
+        let [condition, stratum] = [&people.design.condition, &people.design.stratum]
+            .map(|name| Some(outcomes.given(name.as_ref()?)));
+        outcomes.design = Design::new(condition.as_deref(), stratum.as_deref());
+        Ok(outcomes)
+    }
+
+    /// The name here of a column of the participants' table.
+    pub fn given(&self, column: &str) -> String {
+        let renamed = self.renamed.iter().find(|(old, _)| same_name(old, column));
+        renamed.map_or(column, |(_, new)| new).to_owned()
+    }
+
+    /// Each row's category in its first spelling, or `None` for every row without such a column.
+    pub fn categories(&self, column: Option<&str>, unnamed: &str) -> Result<Vec<Option<String>>> {
+        let mut names = vec![None; self.table.height()];
+        for level in column.map(|column| self.table.levels(column)).transpose()?.unwrap_or_default() {
+            for row in level.rows {
+                names[row] = Some(level.name.as_deref().unwrap_or(unnamed).to_owned());
+            }
+        }
+        Ok(names)
+    }
+}

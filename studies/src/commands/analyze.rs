@@ -1,0 +1,63 @@
+//! `sheetlab analyze`
+
+use std::fs;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+use sheetlab_reports::ReportFile;
+
+use crate::{
+    analyze::{self, Outcomes},
+    grades::Grades,
+    output::Output,
+    study::Study,
+    summary::Summary,
+};
+
+pub fn run(study: &Study, out: &Output) -> Result<Summary> {
+    let grades = Grades::read(study, out)?;
+    let outcomes = Outcomes::new(study, &grades)?;
+    let report = analyze::report(study, &grades, &outcomes)?;
+    let files = report.render()?;
+    out.write("outcomes.csv", &outcomes.table.to_csv())?;
+    for file in &files {
+        out.write(&file.name, &file.bytes)?;
+    }
+    remove_outdated_figures(out, &files)?;
+
+    let untested = report.hypotheses.iter().filter_map(|tested| tested.result.as_ref().err());
+    let uncounted = report.confidence.iter().filter_map(|confidence| confidence.result.as_ref().err());
+    let warnings: Vec<_> = report.warnings.iter().chain(untested).chain(uncounted).collect();
+    for warning in &warnings {
+        eprintln!("warning: {warning}");
+    }
+    let findings = report.findings();
+    let page = out.folder().join("report.html").display().to_string();
+    let heading = if study.simulated { "Findings, from simulated data:" } else { "Findings:" };
+    let list: String = findings.iter().map(|finding| format!("  - {finding}\n")).collect();
+    Ok(Summary {
+        text: format!("{heading}\n{list}Wrote {page}, with outcomes.csv and figures."),
+        json: json!({
+            "simulated": study.simulated,
+            "report": page,
+            "findings": findings,
+            "hypotheses": report.hypotheses,
+            "confidence": report.confidence,
+            "warnings": warnings,
+        }),
+        needs_attention: !warnings.is_empty() || report.everyone.review > 0,
+    })
+}
+
+/// The figure of a result that the study no longer has must not end up in a paper.
+fn remove_outdated_figures(out: &Output, current: &[ReportFile]) -> Result<()> {
+    for entry in fs::read_dir(out.folder().join("figures"))?.flatten() {
+        let name = format!("figures/{}", entry.file_name().to_string_lossy());
+        if ReportFile::is_figure(&name) && current.iter().all(|file| file.name != name) {
+            let path = entry.path();
+            fs::remove_file(&path)
+                .with_context(|| format!("{} is out of date; delete it", path.display()))?;
+        }
+    }
+    Ok(())
+}
