@@ -75,6 +75,7 @@ pub struct DefinedName {
 pub(crate) struct Settings {
     pub dates_from_1904: bool,
     pub iterates: bool,
+    pub has_macros: bool,
     pub precision_as_displayed: bool,
 }
 

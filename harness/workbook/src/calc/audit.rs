@@ -56,6 +56,7 @@ impl Calculator<'_> {
     pub fn audit(&mut self, outputs: &[CellRef]) -> Result<(), Doubt> {
         (self.graph, self.work, self.finished) = (Graph::default(), 0, Some(Vec::new()));
         self.volatile.clear();
+        self.data_tables.clear();
         let calculated = outputs.iter().try_for_each(|&output| self.value(output).map(drop));
         let finished = self.finished.take().unwrap_or_default();
         calculated?;

@@ -238,7 +238,7 @@ impl Calculator<'_> {
 
     fn run_cell(&mut self, cell: CellRef) -> Outcome<Value> {
         let Some(formula) = self.formula(cell).cloned() else { return Ok(Value::Empty) };
-        let (FormulaKind::Array(area) | FormulaKind::Spill(area)) = formula.kind() else {
+        let Some(area) = formula.area() else {
             return Ok(shown(self.evaluate_formula(&formula, cell)?.stretched(0, 0)));
         };
         let first = CellRef { position: area.first, ..cell };
@@ -288,8 +288,8 @@ impl Calculator<'_> {
         if self.changes.contains_key(&cell) || (reads_cells && !self.changes.is_empty()) {
             return refuse(VOLATILE);
         }
-        let area = match (key, formula.kind()) {
-            (Key::Array(_), FormulaKind::Array(area) | FormulaKind::Spill(area)) => area,
+        let area = match (key, formula.area()) {
+            (Key::Array(_), Some(area)) => area,
             _ => cell.position.into(),
         };
         let saved =

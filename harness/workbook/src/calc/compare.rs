@@ -28,7 +28,11 @@ pub(super) fn order_exactly(a: f64, b: f64) -> Ordering {
 }
 
 pub(super) fn lowercase(text: &str) -> impl Iterator<Item = char> + Clone {
-    text.chars().map(|letter| letter.to_lowercase().next().unwrap_or(letter))
+    text.chars().map(lower)
+}
+
+pub(super) fn lower(letter: char) -> char {
+    letter.to_lowercase().next().unwrap_or(letter)
 }
 
 pub(super) fn same_text(a: &str, b: &str) -> bool {

@@ -58,7 +58,7 @@ impl Calculator<'_> {
             FormulaKind::Plain => (Mode::Plain, at.position.into()),
             FormulaKind::Array(area) => (Mode::Array, area),
             FormulaKind::Spill(_) => (Mode::Array, at.position.into()),
-            FormulaKind::DataTable(_) => return refuse("it is part of a what-if data table"),
+            FormulaKind::DataTable(area) => return self.data_table(formula, at, area),
         };
         if self.book.settings.precision_as_displayed {
             return refuse("the workbook calculates with the precision as displayed");
@@ -117,7 +117,7 @@ impl Calculator<'_> {
                 right,
             ) => self.combine_references(*op, left, right, scope),
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right, scope),
-            ExprKind::Call(name, arguments) => self.call(name, arguments, scope),
+            ExprKind::Call(name, arguments) => self.call(expr, name, arguments, scope),
         })
     }
 

@@ -5,6 +5,7 @@ mod audit;
 mod cells;
 mod coerce;
 mod compare;
+mod data_table;
 mod evaluate;
 mod functions;
 mod graph;
@@ -57,6 +58,10 @@ pub struct Calculator<'a> {
     finished: Option<Vec<NodeId>>,
     /// Formulas that called the clock or chance.
     volatile: Vec<NodeId>,
+    /// Data tables, which any change may affect.
+    data_tables: Vec<NodeId>,
+    /// Whether this calculator runs the trials of a data table.
+    is_trial: bool,
     /// The values handled since the last change.
     work: u64,
     /// The address at which the outermost calculation began to use the thread's stack.
@@ -73,6 +78,8 @@ impl<'a> Calculator<'a> {
             running: Vec::new(),
             finished: None,
             volatile: Vec::new(),
+            data_tables: Vec::new(),
+            is_trial: false,
             work: 0,
             stack_base: 0,
         }
@@ -116,7 +123,7 @@ impl<'a> Calculator<'a> {
         let changed = self.graph.node(Key::Cell(cell));
         self.graph.invalidate(changed);
         // A volatile formula stops at the clock, before it has read everything that it depends on.
-        for node in self.volatile.drain(..) {
+        for node in self.volatile.drain(..).chain(self.data_tables.drain(..)) {
             self.graph.invalidate(node);
         }
         self.work = 0;

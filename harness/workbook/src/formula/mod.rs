@@ -21,7 +21,7 @@ pub enum FormulaKind {
     Array(Area),
     /// A dynamic array, with the range that it spilled into when the file was saved.
     Spill(Area),
-    /// A what-if data table, which has no text.
+    /// A what-if data table, whose text is `TABLE(row input, column input)`, as Excel shows it.
     DataTable(Area),
 }
 
@@ -52,6 +52,14 @@ impl Formula {
     /// How it fills cells.
     pub fn kind(&self) -> FormulaKind {
         self.0.kind
+    }
+
+    /// The cells that it fills together, unless it is plain.
+    pub(crate) fn area(&self) -> Option<Area> {
+        match self.0.kind {
+            FormulaKind::Plain => None,
+            FormulaKind::Array(area) | FormulaKind::Spill(area) | FormulaKind::DataTable(area) => Some(area),
+        }
     }
 
     /// The syntax tree. Two formulas that are copies of each other have equal trees.

@@ -147,6 +147,20 @@ impl<'a> CellReader<'a> {
     }
 }
 
+fn data_table_text(tag: &Tag) -> String {
+    let is_set = |name| tag.flag(name) == Some(true);
+    let (first, second) = (tag.text_of("r1"), tag.text_of("r2"));
+    if is_set("del1") || is_set("del2") {
+        "TABLE(,)".into()
+    } else if is_set("dt2D") {
+        format!("TABLE({first},{second})")
+    } else if is_set("dtr") {
+        format!("TABLE({first},)")
+    } else {
+        format!("TABLE(,{first})")
+    }
+}
+
 impl Sharing {
     fn formula(
         &mut self,
@@ -174,7 +188,10 @@ impl Sharing {
             Some("array") => FormulaKind::Array(area()),
             _ => return Some(Formula::new(text, at)),
         };
-        let formula = Formula::of_kind(kind, text, at);
+        let formula = match kind {
+            FormulaKind::DataTable(_) => Formula::of_kind(kind, &data_table_text(tag), at),
+            _ => Formula::of_kind(kind, text, at),
+        };
         self.arrays.push((area(), formula.clone()));
         Some(formula)
     }

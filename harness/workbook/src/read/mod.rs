@@ -55,7 +55,8 @@ impl Workbook {
         let main = package.main_part()?;
         let links = package.relationships(&main)?;
         let target = |id: &str| links.iter().find(|link| link.id == id).map(|link| link.target.clone());
-        let outline = Outline::read(&package, &main)?;
+        let mut outline = Outline::read(&package, &main)?;
+        outline.settings.has_macros = links.iter().any(|link| link.kind == "vbaProject");
 
         let strings =
             match links.iter().find(|link| link.kind == "sharedStrings" && package.has(&link.target)) {

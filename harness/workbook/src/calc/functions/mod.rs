@@ -1,16 +1,26 @@
 //! The functions that sheetlab calculates. Each family lists its own in a table.
 
 mod aggregate;
+mod arrays;
+mod calendar;
 mod call;
 mod conditional;
 mod criterion;
+mod date;
+mod delegated;
 mod information;
+mod library;
 mod logic;
 mod lookup;
 mod math;
+mod number_format;
+mod rank;
 mod reference;
 mod search;
+mod split;
 mod subtotal;
+mod text;
+mod unknown;
 mod wildcard;
 
 use std::sync::LazyLock;
@@ -32,13 +42,19 @@ pub(super) const VOLATILE: &str = "it depends on the clock, on chance or on the 
 
 const FAMILIES: &[&[Function]] = &[
     aggregate::FUNCTIONS,
+    arrays::FUNCTIONS,
     conditional::FUNCTIONS,
+    date::FUNCTIONS,
+    delegated::FUNCTIONS,
     information::FUNCTIONS,
     logic::FUNCTIONS,
     lookup::FUNCTIONS,
     math::FUNCTIONS,
+    rank::FUNCTIONS,
     reference::FUNCTIONS,
+    split::FUNCTIONS,
     subtotal::FUNCTIONS,
+    text::FUNCTIONS,
 ];
 
 static BY_NAME: LazyLock<FxHashMap<&str, (Signature, Body)>> = LazyLock::new(|| {
@@ -109,8 +125,17 @@ impl Signature {
 }
 
 impl Calculator<'_> {
-    pub(super) fn call(&mut self, name: &str, arguments: &[Expr], scope: &Scope) -> Outcome<Operand> {
+    pub(super) fn call(
+        &mut self,
+        call: &Expr,
+        name: &str,
+        arguments: &[Expr],
+        scope: &Scope,
+    ) -> Outcome<Operand> {
         let Some((signature, body)) = BY_NAME.get(name) else {
+            if self.is_misspelt(call, name, scope) {
+                return Err(ErrorValue::Name.into());
+            }
             return refuse(format!("the function {name} is not supported"));
         };
         if !signature.accepts(arguments.len()) {

@@ -5,18 +5,20 @@ use sheetlab_model::{ErrorValue, Value};
 use super::{
     Call, Function,
     aggregate::{Statistic, max, mean, median, min, population_variance, product, sample_variance, sum},
-    eager,
+    eager, rank,
 };
 use crate::{
     CellRef,
     calc::{
+        coerce,
         graph::Key,
         operand::{Operand, Outcome, require},
     },
     formula::{ExprKind, Formula},
 };
 
-pub(super) const FUNCTIONS: &[Function] = &[eager("SUBTOTAL", "vr*r", subtotal)];
+pub(super) const FUNCTIONS: &[Function] =
+    &[eager("SUBTOTAL", "vr*r", subtotal), eager("AGGREGATE", "vva*a", aggregate)];
 
 /// What is passed over, besides the rows that a filter hides.
 #[derive(Clone, Copy)]
@@ -34,6 +36,44 @@ fn subtotal(call: &mut Call) -> Outcome<Operand> {
     summarise(code % 100, &values)
 }
 
+fn aggregate(call: &mut Call) -> Outcome<Operand> {
+    let (code, options) = (call.integer(0)?, call.integer(1)?);
+    require((1..=19).contains(&code) && (0..=7).contains(&options), ErrorValue::Value)?;
+    let skipped = Skipped { hidden_rows: options & 1 != 0, errors: options & 2 != 0, subtotals: options < 4 };
+    let ranges = &call.arguments[2..];
+    let book = call.calculator.book;
+    if !skipped.hidden_rows
+        && ranges
+            .iter()
+            .flat_map(Operand::regions)
+            .any(|region| !book.sheet(region.sheet).filtered.is_empty())
+    {
+        return call.unsupported("this option on a filtered sheet");
+    }
+    if code < 14 {
+        return summarise(code, &visible_values(call, ranges, skipped)?);
+    }
+    require(ranges.len() == 2, ErrorValue::Value)?;
+    let values = match &ranges[0] {
+        Operand::Reference(_) | Operand::References(_) => visible_values(call, &ranges[..1], skipped)?,
+        array => {
+            let array = call.array_of(array)?;
+            let kept = array.items()?.filter(|value| !(skipped.errors && matches!(value, Value::Error(_))));
+            kept.cloned().collect()
+        }
+    };
+    let k = call.array(3)?;
+    if k.count() > 1 {
+        return call.unsupported("several ranks");
+    }
+    rank::order_statistic(
+        call,
+        code,
+        &numbers(&values)?,
+        coerce::number(k.get(0, 0), call.dates_from_1904())?,
+    )
+}
+
 fn summarise(code: i64, values: &[Value]) -> Outcome<Operand> {
     let statistic: Statistic = match code {
         1 => mean,
@@ -47,7 +87,8 @@ fn summarise(code: i64, values: &[Value]) -> Outcome<Operand> {
         9 => sum,
         10 => sample_variance,
         11 => population_variance,
-        _ => median,
+        12 => median,
+        _ => rank::mode,
     };
     Ok(statistic(&numbers(values)?)?.into())
 }

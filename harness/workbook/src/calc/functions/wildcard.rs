@@ -1,6 +1,6 @@
 //! Patterns with `*`, `?` and the escape `~`, matched without case.
 
-use crate::calc::compare::lowercase;
+use crate::calc::compare::{lower, lowercase};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Token {
@@ -17,6 +17,13 @@ impl Pattern {
         text.contains(['*', '?', '~']).then(|| Self::new(text))
     }
 
+    /// The pattern that this one followed by anything would be.
+    pub fn starting_with(text: &str) -> Self {
+        let mut pattern = Self::new(text);
+        pattern.0.push(Token::AnyRun);
+        pattern
+    }
+
     fn new(text: &str) -> Self {
         let (mut letters, mut tokens) = (lowercase(text), Vec::new());
         while let Some(letter) = letters.next() {
@@ -31,10 +38,10 @@ impl Pattern {
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        self.matches_letters(&lowercase(text).collect::<Vec<_>>())
+        self.matches_letters(&text.chars().collect::<Vec<_>>())
     }
 
-    fn matches_letters(&self, letters: &[char]) -> bool {
+    pub fn matches_letters(&self, letters: &[char]) -> bool {
         let (mut token, mut letter) = (0, 0);
         // Where to try again if the last `*` has to take one more letter.
         let mut retry = None;
@@ -42,7 +49,9 @@ impl Pattern {
             match (self.0.get(token), retry) {
                 (Some(Token::AnyRun), _) if token + 1 == self.0.len() => return true,
                 (Some(Token::AnyRun), _) => (token, retry) = (token + 1, Some((token, letter + 1))),
-                (Some(&next), _) if next == Token::AnyLetter || next == Token::Letter(letters[letter]) => {
+                (Some(&next), _)
+                    if next == Token::AnyLetter || next == Token::Letter(lower(letters[letter])) =>
+                {
                     (token, letter) = (token + 1, letter + 1);
                 }
                 (_, Some(place)) => (token, letter) = place,
