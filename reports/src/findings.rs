@@ -70,16 +70,9 @@ fn hypothesis(tested: &HypothesisResult, number: usize) -> Finding {
     let Some((evidence_found, test)) = evidence(pooled, hypothesis).zip(pooled.test.as_ref()) else {
         return Finding { section, lead: format!("{name} was not tested."), detail: pooled.notes.join(" ") };
     };
-    let side = |group: &Group| {
-        let median = group.summary.map(|summary| self::number(summary.median)).unwrap_or_default();
-        format!("{median} in {} (n\u{a0}=\u{a0}{})", group.name, group.n)
-    };
-    let [first, second] = pooled.groups.each_ref().map(side);
-    let (outcome, kind) = (&hypothesis.outcome, if test.exact { "exact" } else { "approximate" });
-    let mut detail = format!(
-        "The median of {outcome} is {first} and {second}; {evidence_found} by the {kind} {}.",
-        test.name
-    );
+    let groups = described(&pooled.groups, &hypothesis.outcome);
+    let kind = if test.exact { "exact" } else { "approximate" };
+    let mut detail = format!("{groups}; {evidence_found} by the {kind} {}.", test.name);
     if let Some(strict) = result.strict.as_ref().map(|strict| &strict.pooled) {
         let strictly =
             evidence(strict, hypothesis).map(|evidence| format!("{} ({evidence})", conclusion(strict)));
@@ -87,6 +80,22 @@ fn hypothesis(tested: &HypothesisResult, number: usize) -> Finding {
             &format!(" With no fault forgiven: {}.", strictly.as_deref().unwrap_or("no test is possible"));
     }
     Finding { section, lead: format!("{name} — {}.", conclusion(pooled)), detail }
+}
+
+/// Medians, or counts for an outcome of 0 or 1, whose median says nothing.
+fn described(groups: &[Group; 2], outcome: &str) -> String {
+    if groups.iter().flat_map(|group| &group.values).all(|value| [0.0, 1.0].contains(value)) {
+        let [first, second] = groups.each_ref().map(|group| {
+            let ones = group.values.iter().filter(|value| **value == 1.0).count();
+            format!("{} in {}", share(ones, group.n), group.name)
+        });
+        return format!("The value of {outcome} is 1 for {first} and {second}");
+    }
+    let [first, second] = groups.each_ref().map(|group| {
+        let median = group.summary.map(|summary| number(summary.median)).unwrap_or_default();
+        format!("{median} in {} (n\u{a0}=\u{a0}{})", group.name, group.n)
+    });
+    format!("The median of {outcome} is {first} and {second}")
 }
 
 /// A p-value above alpha does not show that the groups are alike, so the words never say that.

@@ -42,14 +42,11 @@ impl Notation {
         }
     }
 
-    /// The cell as any program reads it. One that is already plain keeps its digits, leading zeros too.
+    /// A number as any program reads it. One that is already plain keeps its digits, leading zeros too.
+    /// Words stay, since `none` and `yes` may name conditions.
     pub(super) fn plain(self, cell: &str) -> String {
-        match (spelling(cell), self.value(cell)) {
-            (Spelling::Flag(_), _) => cell.to_owned(),
-            (_, None) => String::new(),
-            (_, Some(value)) if cell.parse() == Ok(value) => cell.to_owned(),
-            (_, Some(value)) => value.to_string(),
-        }
+        let unusual = self.value(cell).filter(|&value| is_number(cell) && cell.parse() != Ok(value));
+        unusual.map_or_else(|| cell.to_owned(), |value| value.to_string())
     }
 }
 

@@ -122,3 +122,9 @@ fn a_category_is_one_however_it_is_typed() {
     let levels: Vec<_> = levels.iter().map(|level| (level.name.as_deref(), level.rows.as_slice())).collect();
     assert_eq!(levels, [(Some("Geschützt"), &[0, 2][..]), (None, &[1][..])]);
 }
+
+#[test]
+fn writing_keeps_categories_that_look_like_numbers_or_gaps() {
+    let text = "id,help,room\n1.10,none,007\n1.1,yes,NA\n";
+    assert_eq!(table(text).to_csv(), text.as_bytes());
+}

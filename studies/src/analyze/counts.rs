@@ -9,7 +9,7 @@ use sheetlab_reports::{Counts, Participant, Report};
 pub fn fill(report: &mut Report, declared: &[&str]) {
     let everyone = &report.participants;
     let mut conditions = names(everyone, |participant| &participant.condition);
-    conditions.sort_by_key(|name| declared.iter().position(|known| known == name).unwrap_or(usize::MAX));
+    conditions.sort_by_key(|name| place(name, declared));
     let strata = names(everyone, |participant| &participant.stratum);
 
     let group = |stratum: Option<&str>, condition: Option<&str>| {
@@ -27,6 +27,11 @@ pub fn fill(report: &mut Report, declared: &[&str]) {
             |name| if conditions.is_empty() { vec![group(Some(name), None)] } else { within(Some(name)) };
         report.strata = strata.into_iter().flat_map(split).collect();
     }
+}
+
+/// Where a condition comes in tables: those that the study does not declare come last.
+pub fn place(condition: &str, declared: &[&str]) -> usize {
+    declared.iter().position(|known| *known == condition).unwrap_or(usize::MAX)
 }
 
 fn names(participants: &[Participant], of: fn(&Participant) -> &Option<String>) -> Vec<&str> {

@@ -29,7 +29,8 @@ pub fn report(study: &Study, grades: &Grades, outcomes: &Outcomes) -> Result<Rep
     let forgives = report.forgives;
     let tested = study.hypotheses.iter().map(|(name, hypothesis)| test(name, hypothesis, outcomes, forgives));
     report.hypotheses = tested.collect();
-    report.confidence = study.confidence.as_ref().map(|scale| count_confidence(scale, outcomes, forgives));
+    report.confidence =
+        study.confidence.as_ref().map(|scale| count_confidence(scale, outcomes, &declared, forgives));
     report.warnings = warnings(&report, grades, outcomes, &declared);
     Ok(report)
 }
@@ -37,14 +38,11 @@ pub fn report(study: &Study, grades: &Grades, outcomes: &Outcomes) -> Result<Rep
 fn participants(grades: &Grades, outcomes: &Outcomes, declared: &[&str]) -> Result<Vec<Participant>> {
     let conditions = outcomes.categories(outcomes.design.condition.as_deref(), Design::NO_CONDITION)?;
     let strata = outcomes.categories(outcomes.design.stratum.as_deref(), Design::NO_STRATUM)?;
-    let as_declared = |name: String| {
-        declared.iter().find(|known| same_name(known, &name)).map_or(name, |known| (*known).to_owned())
-    };
     let rows =
         grades.participants.iter().zip(conditions).zip(strata).map(|((graded, condition), stratum)| {
             let files: Vec<_> = graded.files.iter().map(|hash| hash.file.as_str()).collect();
             let mut participant = Participant::new(graded.participant.clone(), graded.grade.clone());
-            participant.condition = condition.map(as_declared);
+            participant.condition = condition.map(|name| as_declared(&name, declared));
             participant.stratum = stratum;
             participant.file = (!files.is_empty()).then(|| files.join(", "));
             participant
@@ -61,11 +59,29 @@ fn test(name: &str, hypothesis: &Hypothesis, outcomes: &Outcomes, forgives: bool
     HypothesisResult { name: name.to_owned(), hypothesis: hypothesis.clone(), result }
 }
 
-fn count_confidence(scale: &ConfidenceScale, outcomes: &Outcomes, forgives: bool) -> ConfidenceResult {
+fn count_confidence(
+    scale: &ConfidenceScale,
+    outcomes: &Outcomes,
+    declared: &[&str],
+    forgives: bool,
+) -> ConfidenceResult {
     let mut scale = scale.clone();
     scale.column = outcomes.given(&scale.column);
-    let count = |correct: &str| self_assessment(&outcomes.table, &outcomes.design, &scale, correct);
-    ConfidenceResult { result: both_ways(outcomes::CORRECT, forgives, count), scale }
+    let result = both_ways(outcomes::CORRECT, forgives, |correct| {
+        let mut counts = self_assessment(&outcomes.table, &outcomes.design, &scale, correct)?;
+        for groups in counts.strata.iter_mut().map(|stratum| &mut stratum.result).chain([&mut counts.pooled])
+        {
+            groups.iter_mut().for_each(|group| group.condition = as_declared(&group.condition, declared));
+            groups.sort_by_key(|group| counts::place(&group.condition, declared));
+        }
+        Ok(counts)
+    });
+    ConfidenceResult { scale, result }
+}
+
+/// A condition's name as the study file spells it.
+fn as_declared(name: &str, declared: &[&str]) -> String {
+    declared.iter().copied().find(|known| same_name(known, name)).unwrap_or(name).to_owned()
 }
 
 /// A bad column stops only the results that rest on it.

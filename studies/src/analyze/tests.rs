@@ -140,3 +140,14 @@ fn a_study_without_a_participants_table_reports_grades_alone() {
         ]
     );
 }
+
+#[test]
+fn an_outcome_of_0_or_1_is_described_by_its_counts() {
+    let mut study = tariff();
+    study.hypotheses[0].1.outcome = "correct".into();
+    let finding = &analysed(&study).findings()[1];
+    assert!(
+        finding.contains("is 1 for 14 of 29 (48%) in protected and 6 of 28 (21%) in unprotected"),
+        "{finding}"
+    );
+}
