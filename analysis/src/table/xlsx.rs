@@ -6,7 +6,8 @@ use calamine::{Data, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
 use super::{MAX_CELLS, Record, TableError};
 
-/// The name and rows of the first visible sheet that holds anything.
+/// The name and rows of the first visible sheet that holds a table, which a cover sheet with a list of
+/// notes does not. A table of one column is taken only if there is no other.
 pub(super) fn read(file: &str, bytes: &[u8]) -> Result<(String, Vec<Record>), TableError> {
     let damaged = |cause: XlsxError| {
         TableError::new(file, format!("is not a readable .xlsx workbook ({cause}). Save it as .xlsx or CSV."))
@@ -14,6 +15,7 @@ pub(super) fn read(file: &str, bytes: &[u8]) -> Result<(String, Vec<Record>), Ta
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
     let mut sheets = workbook.sheets_metadata().to_vec();
     sheets.retain(|sheet| sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet);
+    let mut list = None;
     for sheet in sheets {
         // Cell by cell, so that one stray value in a far corner costs no memory.
         let mut cells = workbook.worksheet_cells_reader(&sheet.name).map_err(damaged)?;
@@ -35,12 +37,17 @@ pub(super) fn read(file: &str, bytes: &[u8]) -> Result<(String, Vec<Record>), Ta
             row.resize(row.len().max(column + 1), String::new());
             row[column] = text;
         }
-        if !rows.is_empty() {
-            let records = rows.into_iter().map(|(row, cells)| Record { line: row as usize + 1, cells });
-            return Ok((sheet.name, records.collect()));
+        let is_table = rows.values().any(|cells| cells.iter().filter(|cell| !cell.is_empty()).count() > 1);
+        let records: Vec<_> =
+            rows.into_iter().map(|(row, cells)| Record { line: row as usize + 1, cells }).collect();
+        if is_table {
+            return Ok((sheet.name, records));
         }
+        list = list.or((!records.is_empty()).then_some((sheet.name, records)));
     }
-    Err(TableError::new(file, "has no visible sheet with any values. Put the table on the first sheet."))
+    list.ok_or_else(|| {
+        TableError::new(file, "has no visible sheet with any values. Put the table on the first sheet.")
+    })
 }
 
 fn text(value: Data) -> String {

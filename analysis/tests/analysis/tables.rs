@@ -41,9 +41,9 @@ fn utf_16_and_windows_encodings_are_read() {
 }
 
 #[test]
-fn a_workbook_with_a_title_and_a_margin_is_read() -> Result<(), rust_xlsxwriter::XlsxError> {
+fn a_workbook_with_a_cover_sheet_a_title_and_a_margin_is_read() -> Result<(), rust_xlsxwriter::XlsxError> {
     let mut workbook = rust_xlsxwriter::Workbook::new();
-    workbook.add_worksheet();
+    workbook.add_worksheet().write_column(0, 0, ["Read me", "Exported in spring"])?;
     let sheet = workbook.add_worksheet();
     sheet.write(0, 0, "Participants")?.write_row(2, 1, ["id", "minutes"])?;
     sheet.write_column(3, 1, ["007", "Jörg Müller", "P3"])?.write(3, 2, 12.5)?.write(5, 2, "-3")?;
