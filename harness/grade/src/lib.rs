@@ -1,1 +1,14 @@
-//! Finds cells in edited workbooks and grades them against hidden scenarios.
+//! Finds a study's cells in edited workbooks, and grades them against hidden scenarios.
+//!
+//! A [`Grader`] is made once for a [`Task`] and then grades any number of files, from any number of threads.
+//! It is never told a participant's name or condition.
+
+mod grader;
+mod locate;
+mod runs;
+mod tally;
+mod task;
+
+pub use grader::Grader;
+pub use locate::Locator;
+pub use task::{SetupError, Task};

@@ -1,0 +1,117 @@
+//! From the bytes of one file to its grade.
+
+use sheetlab_model::{CellId, Grade, HiddenScenario, Location, Place, Role, StudyCell, Value};
+use sheetlab_workbook::{LibreOffice, OfficeError, ReadError, Workbook};
+
+use crate::{
+    Locator, SetupError, Task,
+    runs::{Run, run_all},
+    tally::{AnswerKey, Variant},
+    task::find,
+};
+
+/// Grades submissions against one [`Task`].
+pub struct Grader {
+    locator: Locator,
+    key: AnswerKey,
+    office: Option<LibreOffice>,
+}
+
+impl Grader {
+    /// Calculates the expected values. `office` is the second grader, for what sheetlab cannot read or calculate.
+    pub fn new(task: Task, office: Option<LibreOffice>) -> Result<Self, SetupError> {
+        let Task { handout, solution, accepted, cells, hidden } = task;
+        let runs =
+            hidden.iter().map(|scenario| plan(scenario, &cells, &solution)).collect::<Result<Vec<_>, _>>()?;
+        if runs.iter().all(|run| run.outputs.is_empty()) {
+            return Err(SetupError::NothingChecked);
+        }
+        let variant = |name: &str, book: &Workbook| {
+            let places =
+                cells.iter().map(|cell| find(book, name, cell).map(Some)).collect::<Result<Vec<_>, _>>()?;
+            let results = run_all(book, &places, &runs, office.as_ref())
+                .map_err(|reason| SetupError::Untrusted { workbook: name.to_owned(), reason })?;
+            let values = results
+                .values
+                .into_iter()
+                .map(|run| run.into_iter().map(Option::unwrap_or_default).collect());
+            Ok(Variant { name: name.to_owned(), values: values.collect() })
+        };
+        let expected = variant("solution", &solution)?;
+        let accepted = accepted.iter().map(|(name, book)| variant(name, book)).collect::<Result<_, _>>()?;
+        let locator = Locator::new(handout, solution, &cells)?;
+        Ok(Self { locator, key: AnswerKey { cells, hidden, runs, solution: expected, accepted }, office })
+    }
+
+    /// Grades the bytes of a file of any kind. What keeps it from being graded becomes the verdict's reason.
+    pub fn grade(&self, file: &[u8]) -> Grade {
+        match (Workbook::from_bytes(file), &self.office) {
+            (Ok(book), _) => self.grade_workbook(&book, Vec::new()),
+            (Err(ReadError::OtherFormat(format)), Some(office)) => match office.convert(file, format) {
+                Ok(book) => {
+                    self.grade_workbook(&book, vec![format!("LibreOffice converted it from .{format}")])
+                }
+                Err(error @ OfficeError::NotOpened) => Grade::unreadable(error.to_string()),
+                Err(error) => {
+                    Grade::review(format!("the file is an .{format} workbook, and {error}"), Vec::new())
+                }
+            },
+            (Err(error @ ReadError::OtherFormat(_)), None) => Grade::review(error.to_string(), Vec::new()),
+            (Err(error), _) => Grade::unreadable(error.to_string()),
+        }
+    }
+
+    fn grade_workbook(&self, book: &Workbook, mut remarks: Vec<String>) -> Grade {
+        let locations = self.locator.locate(book);
+        if let Some(reason) = uncertainty(&locations) {
+            return Grade::review(reason, locations);
+        }
+        let cells: Vec<_> = locations.iter().map(|location| book.find(location.address()?)).collect();
+        match run_all(book, &cells, &self.key.runs, self.office.as_ref()) {
+            Ok(results) => {
+                let (tally, checks) = self.key.tally(&results);
+                remarks
+                    .extend(results.doubt.map(|doubt| format!("LibreOffice calculated it, because {doubt}")));
+                Grade::decided(tally, locations, checks, remarks.join("; "))
+            }
+            Err(reason) => Grade::review(reason, locations),
+        }
+    }
+}
+
+/// Every run sets every input, so that neither a participant's own values nor an earlier run shows through.
+fn plan(scenario: &HiddenScenario, cells: &[StudyCell], solution: &Workbook) -> Result<Run, SetupError> {
+    let place = |id: &CellId, role| {
+        let found = cells.iter().position(|cell| cell.id == *id && cell.role == role);
+        found.ok_or_else(|| SetupError::UnknownCell { scenario: scenario.name.clone(), cell: id.clone() })
+    };
+    scenario.inputs.keys().try_for_each(|id| place(id, Role::Input).map(drop))?;
+    let inputs =
+        cells.iter().enumerate().filter(|(_, cell)| cell.role == Role::Input).map(|(index, cell)| {
+            let own =
+                solution.cell(find(solution, "solution", cell)?).map_or(&Value::Empty, |cell| &cell.value);
+            Ok((index, scenario.inputs.get(&cell.id).unwrap_or(own).clone()))
+        });
+    Ok(Run {
+        inputs: inputs.collect::<Result<_, SetupError>>()?,
+        outputs: scenario.check.iter().map(|id| place(id, Role::Output)).collect::<Result<_, _>>()?,
+    })
+}
+
+fn uncertainty(locations: &[Location]) -> Option<String> {
+    let mut uncertain = locations.iter().filter_map(|location| match &location.place {
+        Place::Uncertain(candidates) => Some((&location.cell, candidates)),
+        Place::Found(_) | Place::Absent => None,
+    });
+    let (cell, candidates) = uncertain.next()?;
+    let candidates: Vec<_> = candidates.iter().map(ToString::to_string).collect();
+    let candidates = if candidates.is_empty() {
+        String::new()
+    } else {
+        format!(" (it may be {})", candidates.join(" or "))
+    };
+    Some(match uncertain.count() {
+        0 => format!("`{cell}` was not found with certainty{candidates}"),
+        more => format!("`{cell}`{candidates} and {more} more were not found with certainty"),
+    })
+}

@@ -1,0 +1,175 @@
+//! Evidence from which cells read which. It only counts where labels and position leave doubt.
+
+use std::cell::OnceCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sheetlab_model::Role;
+use sheetlab_workbook::{CellRef, Region, Workbook};
+
+use super::{
+    outline::{Id, Kind},
+    pairing::{Pairing, Reason},
+    shape::Shape,
+};
+
+/// Enough cells of a range to tell whether another formula reads the same data.
+const SAMPLE: usize = 24;
+
+/// The regions that the formulas of a workbook name.
+pub(super) struct Reads {
+    cells: FxHashSet<CellRef>,
+    ranges: FxHashSet<Region>,
+    /// Whether each sheet, first, has a formula that reads another.
+    pub sheets: FxHashSet<(usize, usize)>,
+}
+
+impl Reads {
+    pub fn new(book: &Workbook) -> Self {
+        let mut reads =
+            Self { cells: FxHashSet::default(), ranges: FxHashSet::default(), sheets: FxHashSet::default() };
+        for (cell, _) in book.formulas() {
+            for region in book.precedents(cell) {
+                reads.sheets.insert((cell.sheet.index(), region.sheet.index()));
+                match region.single_cell() {
+                    Some(read) => reads.cells.insert(read),
+                    None => reads.ranges.insert(region),
+                };
+            }
+        }
+        reads
+    }
+
+    pub fn includes(&self, cell: CellRef) -> bool {
+        self.cells.contains(&cell) || self.ranges.iter().any(|range| range.contains(cell))
+    }
+
+    pub fn names_alone(&self, cell: CellRef) -> bool {
+        self.cells.contains(&cell)
+    }
+
+    /// Empty cells that a formula names on their own.
+    pub fn slots(&self, book: &Workbook) -> FxHashSet<CellRef> {
+        self.cells.iter().copied().filter(|&cell| book.cell(cell).is_none()).collect()
+    }
+}
+
+/// The pairings of all sheets, between which data flows.
+pub(super) struct Flow<'a> {
+    pub solution: &'a Workbook,
+    pub submission: &'a Workbook,
+    pub reads: &'a Reads,
+    pub pairings: &'a [Pairing<'a>],
+    /// For each output that was found, what it depends on in the solution and in the submission.
+    pub cones: OnceCell<Vec<[FxHashSet<CellRef>; 2]>>,
+}
+
+impl Flow<'_> {
+    fn image(&self, cell: CellRef) -> Option<CellRef> {
+        let pairing = self.pairings.iter().find(|pairing| pairing.ours.sheet == cell.sheet)?;
+        Some(pairing.theirs.cell(pairing.image(pairing.ours.at(cell.position)?)?))
+    }
+
+    /// The share of the paired cells that our formula reads which theirs reads too; `None` if none is paired.
+    pub fn shared_data(&self, ours: CellRef, theirs: CellRef) -> Option<f64> {
+        let regions = self.submission.precedents(theirs);
+        let mut images = Vec::new();
+        for region in self.solution.precedents(ours) {
+            let cells = self.solution.sheet(region.sheet).cells_in(region.area).take(SAMPLE);
+            images.extend(
+                cells.filter_map(|cell| self.image(CellRef { sheet: region.sheet, position: cell.position })),
+            );
+        }
+        let read =
+            images.iter().filter(|&&image| regions.iter().any(|region| region.contains(image))).count();
+        (!images.is_empty()).then(|| read as f64 / images.len() as f64)
+    }
+
+    /// How well the outputs that their cell feeds agree with those that ours feeds; `None` if it feeds none.
+    pub fn shared_outputs(&self, ours: CellRef, theirs: CellRef) -> Option<f64> {
+        let cones = self.cones.get_or_init(|| {
+            let outputs = self.pairings.iter().flat_map(|pairing| {
+                let outputs = pairing
+                    .sheet
+                    .study_cells
+                    .iter()
+                    .filter(|&&id| pairing.known(id).role == Some(Role::Output));
+                outputs
+                    .filter_map(|&id| Some((pairing.ours.cell(id), pairing.theirs.cell(pairing.image(id)?))))
+            });
+            outputs
+                .map(|(ours, theirs)| [self.solution.cone([ours]), self.submission.cone([theirs])])
+                .collect()
+        });
+        let count = |test: fn(bool, bool) -> bool| {
+            cones.iter().filter(|[a, b]| test(a.contains(&ours), b.contains(&theirs))).count() as f64
+        };
+        (count(|_, fed| fed) > 0.0).then(|| count(|a, b| a && b) / count(|a, b| a || b))
+    }
+
+    /// References follow a cell wherever it is moved, so a formula that is still built as in the handout shows where
+    /// the cells that it reads have gone.
+    pub fn by_readers(&self, target: &Pairing) -> Vec<(Id, Id, Reason)> {
+        let mut proposals = Vec::new();
+        for pairing in self.pairings {
+            for formula in pairing
+                .ours
+                .values()
+                .filter(|&id| pairing.ours[id].kind == Kind::Formula && pairing.known(id).old)
+            {
+                let Some(image) = pairing.image(formula) else { continue };
+                let (ours, theirs) = (pairing.ours.cell(formula), pairing.theirs.cell(image));
+                let (our_reads, their_reads) =
+                    (self.solution.precedents(ours), self.submission.precedents(theirs));
+                let read = our_reads
+                    .iter()
+                    .zip(&their_reads)
+                    .filter_map(|(a, b)| Some((a.single_cell()?, b.single_cell()?)));
+                let mut open = read
+                    .clone()
+                    .filter(|(a, b)| a.sheet == target.ours.sheet && b.sheet == target.theirs.sheet)
+                    .filter_map(|(a, b)| Some((target.ours.at(a.position)?, target.theirs.at(b.position)?)))
+                    .filter(|&(a, b)| {
+                        target.is_open(a) && !target.ours[a].is_label() && target.could_be(a, b)
+                    })
+                    .peekable();
+                // A task may add a term anywhere in a formula, so one that reads a new cell proves nothing.
+                let is_old = |cell: CellRef| {
+                    self.pairings.iter().any(|p| {
+                        p.ours.sheet == cell.sheet
+                            && p.ours.at(cell.position).is_some_and(|id| p.known(id).old)
+                    })
+                };
+                if open.peek().is_some()
+                    && our_reads.len() == their_reads.len()
+                    && read.clone().all(|(a, b)| is_old(a) && self.image(a).is_none_or(|image| image == b))
+                    && Shape::of(self.solution, ours) == Shape::of(self.submission, theirs)
+                {
+                    proposals.extend(open.map(|(a, b)| (a, b, Reason::ReadBy(theirs))));
+                }
+            }
+        }
+        proposals.retain(|&(ours, theirs, _)| !target.is_named_otherwise(ours, theirs));
+        proposals
+    }
+
+    /// Formulas of the handout whose shape occurs once on each sheet: a start where no label is left.
+    pub fn by_unique_shapes(&self, pairing: &Pairing) -> Vec<(Id, Id, Reason)> {
+        let mut shapes: FxHashMap<Shape, [Vec<Id>; 2]> = FxHashMap::default();
+        for (side, book, outline) in [(0, self.solution, pairing.ours), (1, self.submission, pairing.theirs)]
+        {
+            for id in outline.values().filter(|&id| outline[id].kind == Kind::Formula) {
+                shapes.entry(Shape::of(book, outline.cell(id))).or_default()[side].push(id);
+            }
+        }
+        let unique =
+            shapes.into_iter().filter_map(|(shape, [ours, theirs])| match (&ours[..], &theirs[..]) {
+                (&[ours], &[theirs]) if shape.calculates() => Some((ours, theirs, Reason::Shape)),
+                _ => None,
+            });
+        unique
+            .filter(|&(ours, theirs, _)| {
+                pairing.known(ours).old && pairing.is_open(ours) && !pairing.is_named_otherwise(ours, theirs)
+            })
+            .collect()
+    }
+}

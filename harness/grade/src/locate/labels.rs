@@ -1,0 +1,137 @@
+//! Pairs labels that have the same words.
+
+use std::hash::Hash;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    context::Contexts,
+    outline::{Axis, Id, Outline},
+    pairing::{Pairing, Reason},
+    wording::Wording,
+};
+
+/// The labels with each key, on our side and on theirs, in reading order.
+fn groups<K: Hash + Eq>(
+    ours: impl Iterator<Item = (Id, K)>,
+    theirs: impl Iterator<Item = (Id, K)>,
+) -> impl Iterator<Item = [Vec<Id>; 2]> {
+    let mut groups: FxHashMap<K, [Vec<Id>; 2]> = FxHashMap::default();
+    for (id, key) in ours {
+        groups.entry(key).or_default()[0].push(id);
+    }
+    for (id, key) in theirs {
+        if let Some(group) = groups.get_mut(&key) {
+            group[1].push(id);
+        }
+    }
+    groups.into_values()
+}
+
+/// The label and those around it, without words that the other sheet lacks, as an added column has.
+fn qualified<'a>(
+    outline: &'a Outline,
+    contexts: &Contexts,
+    label: Id,
+    shared: &FxHashSet<&Wording>,
+) -> Option<Vec<&'a Wording>> {
+    let around = contexts.of(label).into_iter().map(|(id, _)| id);
+    let record = contexts.record(label);
+    let is_shared = |id: &Id| outline[*id].wording().is_some_and(|wording| shared.contains(wording));
+    // A record whose other labels are all foreign is another record, and a foreign title starts another block.
+    if (!record.is_empty() && !record.iter().any(is_shared))
+        || around.clone().any(|id| !record.contains(&id) && !is_shared(&id))
+    {
+        return None;
+    }
+    let mut key: Vec<_> = around.filter(is_shared).filter_map(|id| outline[id].wording()).collect();
+    key.sort_unstable();
+    key.push(outline[label].wording()?);
+    (key.len() > 1).then_some(key)
+}
+
+impl Pairing<'_> {
+    /// Pairs labels whose words occur once on each sheet.
+    pub fn pair_unique_labels(&mut self) {
+        let mut found: FxHashMap<Id, Option<Id>> = FxHashMap::default();
+        for (theirs, wording) in self.theirs.labels() {
+            match self.sheet.labels.get(wording).map(Vec::as_slice) {
+                Some(&[ours]) if self.is_free(theirs) => {
+                    found.entry(ours).and_modify(|only| *only = None).or_insert(Some(theirs));
+                }
+                None if self.sheet.retired.contains(wording) => self.withhold(theirs),
+                _ => {}
+            }
+        }
+        for (ours, theirs) in found {
+            if let Some(theirs) = theirs.filter(|&theirs| !self.is_typed_answer(ours, theirs)) {
+                self.pair(ours, theirs, Reason::Wording);
+            }
+        }
+    }
+
+    /// A name typed beside a label, such as that of the cheapest tariff, heads no row.
+    pub fn is_typed_answer(&self, ours: Id, theirs: Id) -> bool {
+        let follows_label = |outline: &Outline, id| {
+            outline.touching(id, Axis::Row, false).next().is_some_and(|left| outline[left].is_label())
+        };
+        self.ours.heads(ours, Axis::Row)
+            && !follows_label(self.ours, ours)
+            && follows_label(self.theirs, theirs)
+            && self.theirs.touching(theirs, Axis::Row, true).next().is_none()
+            && self
+                .theirs
+                .span(theirs, Axis::Column)
+                .next()
+                .is_none_or(|below| self.theirs.near_heading(below, Axis::Row).is_some())
+    }
+
+    /// Pairs repeated labels that are unique together with their record and titles.
+    pub fn pair_qualified_labels(&mut self, contexts: &[Contexts; 2]) {
+        let (ours, theirs) = (self.ours, self.theirs);
+        let shared: FxHashSet<_> = theirs
+            .labels()
+            .map(|(_, wording)| wording)
+            .filter(|wording| self.sheet.labels.contains_key(wording))
+            .collect();
+        let groups = groups(
+            ours.labels()
+                .filter(|(id, _)| self.is_open(*id))
+                .filter_map(|(id, _)| Some((id, qualified(ours, &contexts[0], id, &shared)?))),
+            theirs
+                .labels()
+                .filter(|(id, _)| self.is_free(*id))
+                .filter_map(|(id, _)| Some((id, qualified(theirs, &contexts[1], id, &shared)?))),
+        );
+        let unique = groups.filter(|[ours, theirs]| ours.len() == 1 && theirs.len() == 1);
+        let proposals = unique.map(|[ours, theirs]| (ours[0], theirs[0], Reason::Wording)).collect();
+        self.accept(proposals);
+    }
+
+    /// Pairs the remaining repeated labels first to first, if nothing on the sheet has changed its order.
+    pub fn pair_labels_in_order(&mut self) -> bool {
+        let (ours, theirs) = (self.ours, self.theirs);
+        let groups = groups(
+            ours.labels().filter(|(id, _)| self.is_open(*id)),
+            theirs.labels().filter(|(id, _)| self.is_free(*id)),
+        );
+        let complete = groups.filter(|[ours, theirs]| ours.len() == theirs.len() && ours.len() > 1);
+        let proposed: Vec<(Id, Id)> =
+            complete.flat_map(|[ours, theirs]| ours.into_iter().zip(theirs)).collect();
+
+        let settled = ours
+            .labels()
+            .filter(|(id, _)| self.known(*id).old)
+            .filter_map(|(id, _)| Some((id, self.image(id)?)));
+        let mut all: Vec<_> = settled.chain(proposed.iter().copied()).collect();
+        all.sort_unstable();
+        let values: Vec<_> = proposed
+            .iter()
+            .flat_map(|&(a, b)| ours.span(a, Axis::Row).zip(theirs.span(b, Axis::Row)))
+            .collect();
+        all.is_sorted_by_key(|&(_, theirs)| theirs)
+            && !self.looks_sorted(&values)
+            && self
+                .accept(proposed.into_iter().map(|(ours, theirs)| (ours, theirs, Reason::Wording)).collect())
+    }
+}

@@ -1,0 +1,78 @@
+//! Finds the study's inputs and outputs in a workbook that someone has rearranged.
+//!
+//! Each sheet is reduced to an [`outline`] of labels and values. A [`pairing`] with the solution's sheet then grows
+//! from the strongest evidence to the weakest ([`search`]), and what is left over tells an absent cell from an
+//! uncertain one ([`place`]). No step sees the result of an output's formula, or the value of an input or output.
+
+mod backup;
+mod candidates;
+mod context;
+mod flow;
+mod headings;
+mod labels;
+mod outline;
+mod pairing;
+mod place;
+mod position;
+mod rewording;
+mod search;
+mod shape;
+mod sheets;
+mod solution;
+mod survey;
+mod wording;
+
+use sheetlab_model::{CellId, Location, Role, StudyCell};
+use sheetlab_workbook::{CellRef, Workbook};
+
+use self::{flow::Reads, search::Search, solution::Solution, survey::Survey};
+use crate::SetupError;
+
+/// Finds the cells of one study in any number of workbooks.
+pub struct Locator {
+    solution: Solution,
+    cells: Vec<(CellId, Role, CellRef)>,
+}
+
+impl Locator {
+    /// Prepares the search for `cells`, whose addresses are those in `solution`.
+    ///
+    /// `handout` is the workbook that participants started from, with its seeded faults. It tells which cells the
+    /// tasks add, and which of two copies of a sheet was left untouched.
+    pub fn new(
+        handout: Option<Workbook>,
+        solution: Workbook,
+        cells: &[StudyCell],
+    ) -> Result<Self, SetupError> {
+        let find = |cell| Ok((crate::task::find(&solution, "solution", cell)?, cell));
+        let found = cells.iter().map(find).collect::<Result<Vec<_>, SetupError>>()?;
+        let cells = found.iter().map(|&(at, cell)| (cell.id.clone(), cell.role, at)).collect();
+        Ok(Self { solution: Solution::new(handout, solution, &found), cells })
+    }
+
+    /// Where each cell is, in the order in which the cells were given.
+    pub fn locate(&self, book: &Workbook) -> Vec<Location> {
+        let keys = &self.solution.keys;
+        let outlines = Survey { book, values: &Default::default(), keys }.outlines();
+        let mut search = Search::new(&self.solution, book, &outlines, None);
+        if search.pair_by_exact_labels() {
+            return self.locations(&search);
+        }
+        let reads = Reads::new(book);
+        let slots = reads.slots(book);
+        let with_slots = (!slots.is_empty()).then(|| Survey { book, values: &slots, keys }.outlines());
+        let mut search =
+            Search::new(&self.solution, book, with_slots.as_ref().unwrap_or(&outlines), Some(&reads));
+        search.pair_study_cells();
+        self.locations(&search)
+    }
+
+    fn locations(&self, search: &Search) -> Vec<Location> {
+        let flow = search.flow();
+        let location = |(id, role, at): &(CellId, Role, CellRef)| {
+            let (place, evidence) = search.place(*at, flow.as_ref());
+            Location { cell: id.clone(), role: *role, place, evidence }
+        };
+        self.cells.iter().map(location).collect()
+    }
+}

@@ -1,0 +1,155 @@
+//! What is known so far about how one sheet of the solution corresponds to one of a submission.
+
+use rustc_hash::FxHashMap;
+use sheetlab_model::{Position, Role};
+use sheetlab_workbook::CellRef;
+
+use super::{
+    outline::{Axis, Id, Kind, Known, Outline},
+    solution::SolutionSheet,
+};
+
+/// Why two items were paired.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Reason {
+    /// Two labels say the same.
+    Wording,
+    /// The values stand under the same labels.
+    Labels,
+    /// Their rows hold the same constants.
+    Record,
+    /// This formula of the submission reads it where the solution's reads the cell.
+    ReadBy(CellRef),
+    /// It lies between the same neighbours.
+    Neighbours,
+    /// The whole sheet has the same layout.
+    Layout,
+    /// Its formula is built like the solution's.
+    Shape,
+    /// It is the one new constant that feeds the outputs.
+    Feeds,
+}
+
+/// A pairing only grows, from the strongest evidence to the weakest. "Ours" is the solution, "theirs" the submission.
+pub(super) struct Pairing<'a> {
+    pub sheet: &'a SolutionSheet,
+    pub ours: &'a Outline,
+    pub theirs: &'a Outline,
+    images: Vec<Option<(Id, Reason)>>,
+    sources: Vec<Option<Id>>,
+    taken: Vec<bool>,
+    /// For a label of ours, their labels that may mean the same.
+    pub hints: FxHashMap<Id, Hint>,
+    /// Inputs whose labels were found beside an empty cell.
+    pub blanks: FxHashMap<Id, Position>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Hint {
+    pub labels: Vec<Id>,
+    /// The label is as much like another of ours, as "Cost per day" is like the cost per month and per year.
+    pub like_a_sibling: bool,
+    /// Several labels say the same, and nothing tells them apart.
+    pub tied: bool,
+}
+
+impl<'a> Pairing<'a> {
+    pub fn new(sheet: &'a SolutionSheet, theirs: &'a Outline) -> Self {
+        Self {
+            sheet,
+            ours: &sheet.outline,
+            theirs,
+            images: vec![None; sheet.outline.len()],
+            sources: vec![None; theirs.len()],
+            taken: vec![false; theirs.len()],
+            hints: FxHashMap::default(),
+            blanks: FxHashMap::default(),
+        }
+    }
+
+    pub fn known(&self, ours: Id) -> &'a Known {
+        &self.sheet.known[ours]
+    }
+
+    pub fn image(&self, ours: Id) -> Option<Id> {
+        self.images[ours].map(|(theirs, _)| theirs)
+    }
+
+    pub fn reason(&self, ours: Id) -> Option<Reason> {
+        self.images[ours].map(|(_, reason)| reason)
+    }
+
+    pub fn source(&self, theirs: Id) -> Option<Id> {
+        self.sources[theirs]
+    }
+
+    pub fn is_open(&self, ours: Id) -> bool {
+        self.images[ours].is_none() && !self.blanks.contains_key(&ours)
+    }
+
+    pub fn is_free(&self, theirs: Id) -> bool {
+        !self.taken[theirs]
+    }
+
+    /// Withholds an item that is accounted for otherwise.
+    pub fn withhold(&mut self, theirs: Id) {
+        self.taken[theirs] = true;
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.sheet.study_cells.iter().all(|&id| !self.is_open(id))
+    }
+
+    /// Pairs the items of each proposal that no other proposal contests. Returns whether any was paired.
+    pub fn accept(&mut self, mut proposals: Vec<(Id, Id, Reason)>) -> bool {
+        proposals.sort_by_key(|&(ours, theirs, _)| (ours, theirs));
+        proposals.dedup_by_key(|&mut (ours, theirs, _)| (ours, theirs));
+        let mut claims = [FxHashMap::<Id, u32>::default(), FxHashMap::default()];
+        for &(ours, theirs, _) in &proposals {
+            *claims[0].entry(ours).or_default() += 1;
+            *claims[1].entry(theirs).or_default() += 1;
+        }
+        proposals.retain(|(ours, theirs, _)| claims[0][ours] == 1 && claims[1][theirs] == 1);
+        proposals.into_iter().fold(false, |any, (ours, theirs, reason)| self.pair(ours, theirs, reason) | any)
+    }
+
+    pub fn pair(&mut self, ours: Id, theirs: Id, reason: Reason) -> bool {
+        let possible = self.is_open(ours) && self.is_free(theirs);
+        if possible {
+            self.images[ours] = Some((theirs, reason));
+            self.sources[theirs] = Some(ours);
+            self.taken[theirs] = true;
+        }
+        possible
+    }
+
+    /// Whether their item is free and of a kind that our value could be, when no label says that it is.
+    pub fn could_be(&self, ours: Id, theirs: Id) -> bool {
+        let known = self.known(ours);
+        self.is_free(theirs)
+            && match self.theirs[theirs].kind {
+                Kind::Label(_) => {
+                    known.holds_text
+                        && Axis::BOTH.into_iter().any(|axis| self.theirs.near_heading(theirs, axis).is_some())
+                        && !self.theirs.heads(theirs, Axis::Row)
+                }
+                Kind::Constant => true,
+                Kind::Formula => self.ours[ours].kind == Kind::Formula || known.role == Some(Role::Output),
+                Kind::Slot => self.ours[ours].kind != Kind::Formula,
+            }
+    }
+
+    /// Whether pairing these items would put constants out of place that a sort has moved.
+    pub fn looks_sorted(&self, pairs: &[(Id, Id)]) -> bool {
+        let fixed = |id: Id| self.ours[id].kind == Kind::Constant && self.known(id).role.is_none();
+        let offered: rustc_hash::FxHashSet<_> = pairs
+            .iter()
+            .filter(|&&(ours, theirs)| self.ours[ours].value != self.theirs[theirs].value)
+            .map(|&(_, theirs)| self.theirs[theirs].value.to_string())
+            .collect();
+        pairs.iter().any(|&(ours, theirs)| {
+            let value = &self.ours[ours].value;
+            fixed(ours) && *value != self.theirs[theirs].value && offered.contains(&value.to_string())
+        })
+    }
+}

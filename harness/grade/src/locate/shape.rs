@@ -1,0 +1,85 @@
+//! How a formula is built, whatever cells it points at.
+
+use sheetlab_model::Value;
+use sheetlab_workbook::{
+    CellRef, Workbook,
+    formula::{BinaryOp, ExprKind},
+};
+
+use super::wording::Wording;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+enum Token {
+    Function(String),
+    Operator(BinaryOp),
+    /// A number, or one word of a text.
+    Literal(String),
+    Reference,
+}
+
+/// The tokens of a formula, parents first; none for a constant.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Shape(Vec<Token>);
+
+impl Shape {
+    pub fn of(book: &Workbook, cell: CellRef) -> Self {
+        let tree = book.cell(cell).and_then(|cell| cell.formula.as_ref()?.tree().ok());
+        let mut tokens = Vec::new();
+        for node in tree.into_iter().flat_map(|tree| tree.nodes()) {
+            match &node.kind {
+                // LibreOffice saves the constants TRUE and FALSE as calls.
+                ExprKind::Call(name, _) if name == "TRUE" || name == "FALSE" => {
+                    tokens.push(Token::Literal(name.clone()))
+                }
+                ExprKind::Call(name, _) => tokens.push(Token::Function(name.clone())),
+                ExprKind::Binary(op, ..) => tokens.push(Token::Operator(*op)),
+                ExprKind::Constant(Value::Text(text)) => {
+                    tokens.extend(
+                        Wording::new(text)
+                            .iter()
+                            .flat_map(Wording::words)
+                            .map(|word| Token::Literal(word.into())),
+                    );
+                }
+                ExprKind::Constant(value) => tokens.push(Token::Literal(value.to_string())),
+                ExprKind::Reference(_) => tokens.push(Token::Reference),
+                _ => {}
+            }
+        }
+        Self(tokens)
+    }
+
+    fn actions(&self) -> impl Iterator<Item = &Token> {
+        self.0.iter().filter(|token| matches!(token, Token::Function(_) | Token::Operator(_)))
+    }
+
+    /// Whether it does more than repeat a cell or a constant.
+    pub fn calculates(&self) -> bool {
+        self.actions().next().is_some()
+    }
+
+    /// Whether `other` has every function and operator of this one, and at most functions such as ROUND on top.
+    pub fn is_kept_in(&self, other: &Self) -> bool {
+        !other.0.is_empty()
+            && self.actions().all(|token| other.0.contains(token))
+            && other.actions().all(|token| matches!(token, Token::Function(_)) || self.0.contains(token))
+    }
+
+    /// Whether both have a function or operator in common, or neither needs one.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        !self.calculates() || self.actions().any(|token| other.0.contains(token))
+    }
+
+    /// The share of functions, operators and literals that both have.
+    pub fn likeness(&self, other: &Self) -> f64 {
+        let own = |shape: &Self| {
+            Vec::from_iter(shape.0.iter().filter(|token| **token != Token::Reference).cloned())
+        };
+        let (ours, mut theirs) = (own(self), own(other));
+        let total = ours.len() + theirs.len();
+        let take = |token: &&Token| {
+            theirs.iter().position(|other| other == *token).map(|index| theirs.swap_remove(index)).is_some()
+        };
+        if total == 0 { 1.0 } else { 2.0 * ours.iter().filter(take).count() as f64 / total as f64 }
+    }
+}

@@ -1,0 +1,163 @@
+//! Which sheet of a submission corresponds to each sheet of the solution.
+
+use rustc_hash::FxHashSet;
+use sheetlab_workbook::Workbook;
+
+use super::{
+    backup::Copies,
+    flow::Reads,
+    outline::{Kind, Outline},
+    shape::Shape,
+    solution::{Solution, SolutionSheet},
+    wording::Wording,
+};
+
+/// The least score of a sheet that corresponds.
+const ENOUGH: f64 = 0.3;
+/// A sheet with this share of the best sheet's content may be a copy of it.
+const COPY: f64 = 0.8;
+/// Larger sheets are told apart by their exact labels alone.
+const MOST_COMPARISONS: usize = 5_000;
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Correspondence {
+    /// The sheet that counts; several if that is not clear, and none if there is no such sheet.
+    pub sheets: Vec<usize>,
+    /// Copies of it that do not count.
+    pub backups: Vec<usize>,
+}
+
+struct Score {
+    ours: usize,
+    theirs: usize,
+    /// The share of our labels that their sheet has.
+    content: f64,
+    total: f64,
+}
+
+/// One correspondence for each sheet of the solution. Without `reads`, no choice is made among copies.
+pub(super) fn correspond(
+    solution: &Solution,
+    book: &Workbook,
+    outlines: &[Outline],
+    reads: Option<&Reads>,
+) -> Vec<Correspondence> {
+    let vocabularies: Vec<FxHashSet<&Wording>> =
+        outlines.iter().map(|outline| outline.labels().map(|(_, wording)| wording).collect()).collect();
+    let mut scores = Vec::new();
+    for (ours, sheet) in solution.sheets.iter().enumerate() {
+        for (theirs, outline) in outlines.iter().enumerate() {
+            let (content, precision) = shared_labels(sheet, &vocabularies[theirs]);
+            let name = Wording::new(&sheet.outline.name)
+                .zip(Wording::new(&outline.name))
+                .map_or(0.0, |(a, b)| a.compare(&b).score);
+            let name = if outline.len() == 0 { 0.0 } else { name * name };
+            scores.push(Score { ours, theirs, content, total: 0.7 * content + 0.3 * precision + 0.3 * name });
+        }
+    }
+    scores.sort_by(|a, b| b.total.total_cmp(&a.total));
+
+    let mut found = vec![Correspondence::default(); solution.sheets.len()];
+    let mut owners = vec![None; outlines.len()];
+    for score in scores.iter().filter(|score| score.total >= ENOUGH) {
+        if found[score.ours].sheets.is_empty() && owners[score.theirs].is_none() {
+            found[score.ours].sheets.push(score.theirs);
+            owners[score.theirs] = Some(score.ours);
+        }
+    }
+    for (ours, sheet) in solution.sheets.iter().enumerate() {
+        let of_sheet = || scores.iter().filter(move |score| score.ours == ours);
+        let Some(best) = of_sheet().find(|score| found[ours].sheets == [score.theirs]) else { continue };
+        let is_copy = |score: &&Score| {
+            let fits_best = || {
+                scores
+                    .iter()
+                    .filter(|other| other.theirs == score.theirs)
+                    .all(|other| other.ours == ours || other.total < score.total)
+            };
+            owners[score.theirs].is_none()
+                && score.content >= ENOUGH
+                && score.content >= COPY * best.content
+                && fits_best()
+        };
+        let sheets: Vec<_> =
+            [best].into_iter().chain(of_sheet().filter(is_copy)).map(|score| score.theirs).collect();
+        let worked_on = reads
+            .filter(|_| sheets.len() > 1)
+            .and_then(|reads| Copies { solution, sheet, book, outlines, reads, sheets: &sheets }.worked_on());
+        found[ours] = match worked_on {
+            Some(chosen) => Correspondence {
+                sheets: vec![chosen],
+                backups: sheets.into_iter().filter(|&other| other != chosen).collect(),
+            },
+            None => Correspondence { sheets, backups: Vec::new() },
+        };
+    }
+
+    for (ours, sheet) in solution.sheets.iter().enumerate() {
+        if !found[ours].sheets.is_empty() || sheet.study_cells.is_empty() || reads.is_none() {
+            continue;
+        }
+        let is_spare = |theirs: &usize| {
+            found.iter().all(|other| !other.sheets.contains(theirs) && !other.backups.contains(theirs))
+        };
+        let spare: Vec<_> = (0..outlines.len())
+            .filter(is_spare)
+            .filter(|&theirs| outlines[theirs].values().next().is_some())
+            .collect();
+        // A table that the solution has on a sheet of its own may have been put beside the data.
+        let shared = scores
+            .iter()
+            .find(|score| score.ours == ours && score.content >= 0.5 && sheet.handed_out.is_none());
+        let alike: Vec<_> = spare
+            .iter()
+            .copied()
+            .filter(|&theirs| calculates_alike(solution, sheet, book, &outlines[theirs]))
+            .collect();
+        found[ours].sheets = match shared {
+            Some(score) => vec![score.theirs],
+            None if alike.is_empty() && sheet.handed_out.is_some() => spare,
+            None => alike,
+        };
+    }
+    found
+}
+
+/// The share of our labels that they have, and the share of theirs that we have.
+fn shared_labels(sheet: &SolutionSheet, theirs: &FxHashSet<&Wording>) -> (f64, f64) {
+    // A backup lacks what the tasks add, and must still be seen as a copy.
+    let is_old = |ids: &Vec<usize>| sheet.handed_out.is_none() || ids.iter().any(|&id| sheet.known[id].old);
+    let old = sheet.labels.values().filter(|ids| is_old(ids)).count();
+    let loosely = sheet.labels.len() * theirs.len() <= MOST_COMPARISONS;
+    let (mut found, mut found_old) = (0.0, 0.0);
+    for (wording, ids) in &sheet.labels {
+        let alike = |other: &&Wording| {
+            let likeness = wording.compare(other);
+            likeness.agrees && likeness.score >= 0.6
+        };
+        let credit = if theirs.contains(wording) {
+            1.0
+        } else {
+            0.75 * f64::from(loosely && theirs.iter().any(alike))
+        };
+        found += credit;
+        found_old += credit * f64::from(old == 0 || is_old(ids));
+    }
+    let ours = if old == 0 { sheet.labels.len() } else { old };
+    (found_old / ours.max(1) as f64, (found / theirs.len().max(1) as f64).min(1.0))
+}
+
+/// For a sheet whose name and labels are all different: whether it has a formula built like one of our outputs.
+fn calculates_alike(solution: &Solution, sheet: &SolutionSheet, book: &Workbook, theirs: &Outline) -> bool {
+    let ours: FxHashSet<_> = sheet
+        .study_cells
+        .iter()
+        .map(|&id| Shape::of(&solution.book, sheet.outline.cell(id)))
+        .filter(Shape::calculates)
+        .collect();
+    let mut formulas = theirs.values().filter(|&id| theirs[id].kind == Kind::Formula);
+    formulas.any(|id| {
+        let other = Shape::of(book, theirs.cell(id));
+        ours.iter().any(|shape| shape.is_kept_in(&other))
+    })
+}

@@ -1,0 +1,92 @@
+//! Runs scenarios on one workbook, with a calculation that can be trusted or not at all.
+
+use sheetlab_model::{CalculatedBy, Tolerance, Value};
+use sheetlab_workbook::{Calculator, CellRef, Doubt, LibreOffice, Workbook};
+
+/// One scenario, with each cell given by its place in the study's list.
+pub(crate) struct Run {
+    pub inputs: Vec<(usize, Value)>,
+    pub outputs: Vec<usize>,
+}
+
+pub(crate) struct Results {
+    /// For each run and each of its outputs, the value; `None` if the output is absent.
+    pub values: Vec<Vec<Option<Value>>>,
+    pub calculated_by: CalculatedBy,
+    /// Why LibreOffice was asked, if it was.
+    pub doubt: Option<Doubt>,
+}
+
+/// `cells` says where each of the study's cells is in this workbook. The error is a reason for review.
+pub(crate) fn run_all(
+    book: &Workbook,
+    cells: &[Option<CellRef>],
+    runs: &[Run],
+    office: Option<&LibreOffice>,
+) -> Result<Results, String> {
+    let mut outputs: Vec<_> =
+        runs.iter().flat_map(|run| &run.outputs).filter_map(|&output| cells[output]).collect();
+    outputs.sort_unstable();
+    outputs.dedup();
+    let doubt = match run_here(book, cells, runs, &outputs) {
+        Ok(values) => return Ok(Results { values, calculated_by: CalculatedBy::Sheetlab, doubt: None }),
+        Err(doubt) => doubt,
+    };
+    let Some(office) = office else {
+        return Err(format!("{doubt}; install LibreOffice to have it calculate the file"));
+    };
+    // The first run changes nothing, and shows whether LibreOffice can be trusted with this workbook.
+    let settings: Vec<_> =
+        [Vec::new()].into_iter().chain(runs.iter().map(|run| inputs_of(run, cells).collect())).collect();
+    let results =
+        office.calculate(book, &settings, &outputs).map_err(|error| format!("{doubt}, and {error}"))?;
+    let Some((unchanged, results)) = results.split_first() else { return Err(doubt.to_string()) };
+    if let Some(output) = first_disputed(book, &outputs, unchanged) {
+        return Err(format!(
+            "{doubt}, and LibreOffice does not get the saved value of {} either",
+            book.address(output)
+        ));
+    }
+    let values = runs.iter().zip(results).map(|(run, values)| {
+        let value = |&output: &usize| values.get(outputs.binary_search(&cells[output]?).ok()?).cloned();
+        run.outputs.iter().map(value).collect()
+    });
+    Ok(Results { values: values.collect(), calculated_by: CalculatedBy::LibreOffice, doubt: Some(doubt) })
+}
+
+/// An absent input is simply not set.
+fn inputs_of(run: &Run, cells: &[Option<CellRef>]) -> impl Iterator<Item = (CellRef, Value)> {
+    run.inputs.iter().filter_map(|(input, value)| Some((cells[*input]?, value.clone())))
+}
+
+fn run_here(
+    book: &Workbook,
+    cells: &[Option<CellRef>],
+    runs: &[Run],
+    outputs: &[CellRef],
+) -> Result<Vec<Vec<Option<Value>>>, Doubt> {
+    let mut calculator = Calculator::new(book);
+    calculator.audit(outputs)?;
+    let run = |run: &Run| {
+        inputs_of(run, cells).for_each(|(cell, value)| calculator.set_value(cell, value));
+        run.outputs
+            .iter()
+            .map(|&output| Ok(cells[output].map(|cell| calculator.value(cell)).transpose()?))
+            .collect()
+    };
+    runs.iter().map(run).collect()
+}
+
+/// An output for which LibreOffice agrees neither with the file nor, as when the file was saved stale, with us.
+fn first_disputed(book: &Workbook, outputs: &[CellRef], values: &[Value]) -> Option<CellRef> {
+    let close = Tolerance { absolute: 0.0, relative: 1e-9 };
+    let agree =
+        |a: &Value, b: &Value| close.accepts(a, b) || matches!((a, b), (Value::Error(_), Value::Error(_)));
+    let mut calculator = Calculator::new(book);
+    let disputed = outputs.iter().zip(values).find(|&(&output, value)| {
+        let saved = book.cell(output).map(|cell| &cell.value).filter(|saved| **saved != Value::Empty);
+        saved.is_some_and(|saved| !agree(saved, value))
+            && !calculator.value(output).is_ok_and(|ours| agree(&ours, value))
+    });
+    disputed.map(|(&output, _)| output)
+}

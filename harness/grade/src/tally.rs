@@ -1,0 +1,76 @@
+//! Compares a submission's values with those of the solution and its variants, and counts.
+
+use sheetlab_model::{Check, HiddenScenario, ScenarioKind, StudyCell, Tally, Value};
+
+use crate::runs::{Results, Run};
+
+/// The expected values of the solution or of an accepted variant, for each run and each of its outputs.
+pub(crate) struct Variant {
+    pub name: String,
+    pub values: Vec<Vec<Value>>,
+}
+
+/// The scenarios with all that they expect.
+pub(crate) struct AnswerKey {
+    pub cells: Vec<StudyCell>,
+    pub hidden: Vec<HiddenScenario>,
+    pub runs: Vec<Run>,
+    pub solution: Variant,
+    pub accepted: Vec<Variant>,
+}
+
+impl AnswerKey {
+    /// One variant is used for the whole submission: picking one for each check would accept a workbook that is
+    /// none of them.
+    pub fn tally(&self, results: &Results) -> (Tally, Vec<Check>) {
+        let mut best = (&self.solution, self.checks(&self.solution, results));
+        let strict_wrong_outputs = self.wrong(&best.1, None).count();
+        for variant in &self.accepted {
+            let checks = self.checks(variant, results);
+            if self.wrong(&checks, None).count() < self.wrong(&best.1, None).count() {
+                best = (variant, checks);
+            }
+        }
+        let (variant, checks) = best;
+        let tally = Tally {
+            wrong_outputs: self.wrong(&checks, None).map(|cell| cell.id.clone()).collect(),
+            strict_wrong_outputs,
+            regression_failures: self.wrong(&checks, Some(ScenarioKind::Regression)).count(),
+            new_failures: self.wrong(&checks, Some(ScenarioKind::New)).count(),
+            variant: variant.name.clone(),
+            calculated_by: results.calculated_by,
+        };
+        (tally, checks)
+    }
+
+    fn checks(&self, variant: &Variant, results: &Results) -> Vec<Check> {
+        let mut checks = Vec::new();
+        for (index, (scenario, run)) in self.hidden.iter().zip(&self.runs).enumerate() {
+            for (place, &output) in run.outputs.iter().enumerate() {
+                let (cell, actual) = (&self.cells[output], &results.values[index][place]);
+                let passes = |variant: &Variant| {
+                    actual
+                        .as_ref()
+                        .is_some_and(|actual| cell.tolerance.accepts(&variant.values[index][place], actual))
+                };
+                checks.push(Check {
+                    scenario: scenario.name.clone(),
+                    kind: scenario.kind,
+                    output: cell.id.clone(),
+                    expected: variant.values[index][place].clone(),
+                    actual: actual.clone(),
+                    passed: passes(variant),
+                    strictly_passed: passes(&self.solution),
+                });
+            }
+        }
+        checks
+    }
+
+    fn wrong(&self, checks: &[Check], kind: Option<ScenarioKind>) -> impl Iterator<Item = &StudyCell> {
+        let failed =
+            checks.iter().filter(|check| !check.passed && kind.is_none_or(|kind| kind == check.kind));
+        let failed: rustc_hash::FxHashSet<_> = failed.map(|check| &check.output).collect();
+        self.cells.iter().filter(move |cell| failed.contains(&cell.id))
+    }
+}
