@@ -3,6 +3,7 @@
 mod analyze;
 mod check;
 mod demo;
+mod grade;
 mod prepare;
 mod recalc;
 mod run;
@@ -22,6 +23,8 @@ pub enum Command {
     Check(StudyArgs),
     /// Seed the faults and write each condition's handout
     Prepare(StudyArgs),
+    /// Grade the submissions against the hidden scenarios
+    Grade(StudyArgs),
     /// Check, prepare, grade and analyze in one
     Run(StudyArgs),
     /// Test the hypotheses on the stored grades and write the report
@@ -45,6 +48,7 @@ impl Command {
             Self::Demo(demo) => demo.run(),
             Self::Check(args) => args.with_study(|study, _| check::run(study)),
             Self::Prepare(args) => args.with_study(prepare::run),
+            Self::Grade(args) => args.with_study(grade::run),
             Self::Run(args) => args.with_study(run::run),
             Self::Analyze(args) => args.with_study(analyze::run),
             Self::Recalc(recalc) => recalc.run(),

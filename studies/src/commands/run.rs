@@ -2,9 +2,13 @@
 
 use anyhow::Result;
 
-use super::{check, prepare};
+use super::{check, grade, prepare};
 use crate::{output::Output, study::Study, summary::Summary};
 
 pub fn run(study: &Study, out: &Output) -> Result<Summary> {
-    Ok(Summary::of_steps(vec![("check", check::run(study)?), ("prepare", prepare::run(study, out)?)]))
+    Ok(Summary::of_steps(vec![
+        ("check", check::run(study)?),
+        ("prepare", prepare::run(study, out)?),
+        ("grade", grade::run(study, out)?),
+    ]))
 }

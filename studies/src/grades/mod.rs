@@ -1,5 +1,6 @@
 //! A study's grades: made from the submissions, stored in `grades.json`, and refused once they are stale.
 
+mod grading;
 mod tables;
 
 use std::fs;

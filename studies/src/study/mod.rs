@@ -23,6 +23,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use sheetlab_analysis::{ConfidenceScale, Hypothesis};
 use sheetlab_fault_seeds::Fault;
+use sheetlab_grade::Task;
 use sheetlab_model::{HiddenScenario, Role, StudyCell};
 use toml::Spanned;
 
@@ -113,6 +114,22 @@ impl Study {
     /// The inputs or the outputs.
     pub fn cells_with(&self, role: Role) -> impl Iterator<Item = &Spanned<StudyCell>> {
         self.cells.iter().filter(move |cell| cell.get_ref().role == role)
+    }
+
+    /// What grading may know of the study. Conditions are not part of it.
+    pub fn task(&self) -> Task {
+        Task {
+            reference: self.workbooks.reference.as_ref().map(|file| file.book.clone()),
+            solution: self.workbooks.solution.book.clone(),
+            accepted: self
+                .workbooks
+                .accepted
+                .iter()
+                .map(|file| (file.name.clone(), file.book.clone()))
+                .collect(),
+            cells: without_spans(&self.cells),
+            hidden: without_spans(&self.hidden),
+        }
     }
 }
 
