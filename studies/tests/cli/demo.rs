@@ -1,0 +1,49 @@
+//! The bundled study, against the truth that was recorded when its participants were simulated.
+
+use crate::lab::{Lab, rows};
+
+const GRADES: &[u8] = include_bytes!("tariff-truth/grades.csv");
+const CELLS: &[u8] = include_bytes!("tariff-truth/cells.csv");
+
+fn assert_true_grades(lab: &Lab, in_review: &[&str]) {
+    let participant = |row: &str| row.split('|').next().unwrap().to_owned();
+    let columns = ["participant", "verdict", "wrong_outputs"];
+    let expected = rows(GRADES, &columns).into_iter().map(|row| match participant(&row) {
+        id if in_review.contains(&id.as_str()) => format!("{id}|review|"),
+        _ => row,
+    });
+    assert_eq!(lab.rows("sheetlab-demo/out/grades.csv", &columns), expected.collect::<Vec<_>>());
+
+    let columns = ["participant", "cell", "address"];
+    let found = lab.rows("sheetlab-demo/out/cells.csv", &columns);
+    let mut lost = rows(CELLS, &columns);
+    lost.retain(|row| !found.contains(row) && !in_review.contains(&participant(row).as_str()));
+    assert_eq!(lost, Vec::<String>::new());
+}
+
+#[test]
+fn the_demo_gives_the_true_grades() {
+    let lab = Lab::empty();
+    let run = lab.run("demo");
+    assert_eq!((run.status, run.stderr.as_str()), (0, ""));
+    assert!(run.stdout.contains("60 simulated participants"), "{run:?}");
+    assert!(lab.path("sheetlab-demo/out/handouts/protected.xlsx").is_file());
+    assert_true_grades(&lab, &["P30", "P50"]);
+}
+
+#[test]
+#[ignore = "needs LibreOffice"]
+fn with_libreoffice_the_xls_and_the_ods_are_graded_too() {
+    let lab = Lab::empty();
+    assert_eq!(lab.run_with("demo", &[]).status, 0);
+    assert_true_grades(&lab, &[]);
+}
+
+#[test]
+fn the_demo_replaces_no_file_of_the_user() {
+    let lab = Lab::empty();
+    let run = lab.write("mine/study.toml", "title = 'Mine'").run("demo mine");
+    assert!(run.status == 2 && run.stderr.contains("study.toml differs"), "{run:?}");
+    assert_eq!(lab.read("mine/study.toml"), b"title = 'Mine'");
+    assert!(!lab.path("mine/solution.xlsx").exists());
+}

@@ -1,0 +1,10 @@
+//! The `sheetlab` command, run as a user runs it.
+
+mod check;
+mod demo;
+mod grade;
+mod lab;
+mod prepare;
+mod recalc;
+mod study_file;
+mod submissions;

@@ -1,0 +1,42 @@
+//! Handouts.
+
+use std::io::{Cursor, Read};
+
+use sheetlab_model::Value;
+use sheetlab_workbook::Workbook;
+
+use crate::lab::{Lab, STUDY};
+
+const TABLES: &str = "[[fault]]\nid = 'sum'\ncell = 'Order!B4'\nformula = '=B1+B2'
+[[condition]]\nname = 'with'\nrules = 'guardian'\n[[condition]]\nname = 'without'";
+
+fn parts(file: Vec<u8>) -> Vec<(String, String)> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(file)).unwrap();
+    let count = archive.len();
+    let part = |index| {
+        let (mut entry, mut text) = (archive.by_index(index).unwrap(), String::new());
+        entry.read_to_string(&mut text).unwrap();
+        (entry.name().unwrap().into_owned(), text)
+    };
+    (0..count).map(part).collect()
+}
+
+#[test]
+fn each_condition_gets_the_reference_with_the_fault_and_its_effects() {
+    let lab = Lab::new(&format!("{STUDY}{TABLES}"));
+    assert_eq!(lab.run("prepare . --out there").status, 0);
+    let handout = lab.read("there/handouts/with.xlsx");
+    assert_eq!(handout, lab.read("there/handouts/without.xlsx"));
+
+    let book = Workbook::from_bytes(handout.clone()).unwrap();
+    let formulas: Vec<_> = book
+        .formulas()
+        .map(|(cell, formula)| (formula.text_at(cell.position), book.cell(cell).unwrap().value.clone()))
+        .collect();
+    assert_eq!(formulas, [("B1+B2".into(), Value::Number(7.0)), ("B4*1.2".into(), Value::Number(8.4))]);
+
+    let reference = parts(lab.read("order.xlsx"));
+    let changed: Vec<_> =
+        parts(handout).into_iter().filter(|part| !reference.contains(part)).map(|part| part.0).collect();
+    assert_eq!(changed, ["xl/worksheets/sheet1.xml"]);
+}
