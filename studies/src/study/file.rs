@@ -182,6 +182,16 @@ fn explain(error: &toml::de::Error, problems: &mut Problems) {
             "a list is needed here",
             "write values as `[a, b]`, and a repeated table as `[[name]]`",
         );
+    } else if message.ends_with("expected f64") {
+        problems.error(span, "a number is needed here", "write it with a decimal point and without quotes");
+    } else if message.ends_with("expected u32") || message.ends_with("expected u64") {
+        problems.error(span, "a whole number from 0 up is needed here", "write it without quotes");
+    } else if message.ends_with("expected a string") {
+        problems.error(
+            span,
+            "text is needed here",
+            "put it in quotes, or check that the key is in the right table",
+        );
     } else {
         problems.error(span, message, "");
     }

@@ -32,6 +32,9 @@ fn an_unknown_key_is_shown_on_its_line_with_the_likely_one() {
 fn each_slip_in_a_line_is_one_error_on_that_line() {
     for (right, wrong, expected) in [
         ("format = 1", "format = 2\nnew_key = 1", "1: the study has format 2"),
+        ("format = 1", "format = '1'", "1: a whole number from 0 up is needed here"),
+        ("0.005", "'0,005'", "2: a number is needed here"),
+        ("\"bulk\"", "1", "17: text is needed here"),
         ("0.005", "-1", "2: a tolerance must be a number from 0 up"),
         ("0.005", "{ relative = 5 }", "2: a relative tolerance must be"),
         ("0.005", "{ relativ = 0.1 }", "2: unknown key `relativ` (did you mean `relative`?)"),
