@@ -2,32 +2,27 @@
 
 mod faults;
 mod participants;
-mod reference;
 mod solution;
 mod trial;
 mod visible;
 
 use sheetlab_fault_seeds::{SeedError, seed};
 use sheetlab_grade::Grader;
-use sheetlab_workbook::LibreOffice;
+use sheetlab_workbook::{LibreOffice, Workbook};
 
+use self::trial::Trial;
 use crate::study::{Problems, Study, StudyWorkbook, without_spans};
 
 /// Every error and warning.
 pub fn all(study: &Study) -> Problems {
     let mut problems = study.problems();
-    if let Err(errors) = grader(study, LibreOffice::find()) {
-        problems.extend(errors);
-    }
     solution::find_untested_outputs(study, &mut problems);
     participants::check(study, &mut problems);
-    if let Some(file) = &study.workbooks.reference {
-        let reference = reference::located(study, file);
+    if let Err(errors) = grader(study, LibreOffice::find()) {
+        problems.extend(errors);
+    } else if let Some(reference) = Trial::of_reference(study) {
         visible::check(study, &reference, &mut problems);
-        match handout(study, file) {
-            Ok(_) => faults::find_unnoticed(study, &reference, &mut problems),
-            Err(errors) => problems.extend(errors),
-        }
+        faults::find_unnoticed(study, &reference, &mut problems);
     }
     problems
 }
@@ -36,8 +31,15 @@ pub fn all(study: &Study) -> Problems {
 pub fn grader(study: &Study, office: Option<LibreOffice>) -> Result<Grader, Problems> {
     let mut problems = study.problems();
     solution::find_error_values(study, &mut problems);
+    let seeded = study.workbooks.reference.as_ref().and_then(|reference| {
+        if study.faults.is_empty() {
+            return Some(reference.book.clone());
+        }
+        let bytes = handout(study, reference).map_err(|errors| problems.extend(errors)).ok()?;
+        Workbook::from_bytes(bytes).map_err(|error| problems.error(reference.span.clone(), error, "")).ok()
+    });
     let mut problems = problems.into_result()?;
-    Grader::new(study.task(), office).map_err(|error| {
+    Grader::new(study.task(seeded), office).map_err(|error| {
         problems.error(study.workbooks.solution.span.clone(), error, "");
         problems
     })

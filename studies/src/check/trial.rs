@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use sheetlab_grade::Locator;
 use sheetlab_model::{CellId, Role, Value};
 use sheetlab_workbook::{Calculator, CellRef, Workbook};
 
-use crate::study::Study;
+use crate::study::{Study, without_spans};
 
 /// A workbook, and where it has the study's cells.
 pub struct Trial<'a> {
@@ -16,7 +17,7 @@ pub struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(study: &Study, book: &'a Workbook, cells: HashMap<CellId, CellRef>) -> Self {
+    fn new(study: &Study, book: &'a Workbook, cells: HashMap<CellId, CellRef>) -> Self {
         let solution = &study.workbooks.solution.book;
         let defaults = study.cells_with(Role::Input).map(|input| {
             let content = solution.find(&input.get_ref().address).and_then(|cell| solution.cell(cell));
@@ -32,6 +33,18 @@ impl<'a> Trial<'a> {
             .iter()
             .filter_map(|cell| Some((cell.get_ref().id.clone(), book.find(&cell.get_ref().address)?)));
         Self::new(study, book, cells.collect())
+    }
+
+    /// The study gives addresses in the solution, so in the reference its cells must be looked for.
+    pub fn of_reference(study: &'a Study) -> Option<Self> {
+        let (book, solution) = (&study.workbooks.reference.as_ref()?.book, &study.workbooks.solution.book);
+        let locator =
+            Locator::new(Some(book.clone()), solution.clone(), &without_spans(&study.cells)).ok()?;
+        let locations = locator.locate(book);
+        let cells = locations
+            .iter()
+            .filter_map(|location| Some((location.cell.clone(), book.find(location.address()?)?)));
+        Some(Self::new(study, book, cells.collect()))
     }
 
     /// Sets every input that the workbook has.

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{check, grade, prepare};
+use super::{analyze, check, grade, prepare};
 use crate::{output::Output, study::Study, summary::Summary};
 
 pub fn run(study: &Study, out: &Output) -> Result<Summary> {
@@ -10,5 +10,6 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
         ("check", check::run(study)?),
         ("prepare", prepare::run(study, out)?),
         ("grade", grade::run(study, out)?),
+        ("analyze", analyze::run(study, out)?),
     ]))
 }

@@ -30,7 +30,7 @@ pub struct Grades {
     /// The version that graded.
     pub sheetlab: String,
     pub simulated: bool,
-    /// The hash of the inputs, outputs, tolerances and hidden scenarios. The rest of the study changes no grade.
+    /// The hash of the inputs, outputs, faults and hidden scenarios. The rest of the study changes no grade.
     pub task_sha256: String,
     /// The reference, the solution and the accepted variants.
     pub workbooks: Vec<FileHash>,
@@ -79,7 +79,9 @@ impl FileHash {
 }
 
 fn task_hash(study: &Study) -> Result<String> {
-    Ok(sha256(&serde_json::to_vec(&(without_spans(&study.cells), without_spans(&study.hidden)))?))
+    let faults: Vec<_> =
+        study.faults.iter().map(|fault| (&fault.get_ref().cell, &fault.get_ref().formula)).collect();
+    Ok(sha256(&serde_json::to_vec(&(without_spans(&study.cells), faults, without_spans(&study.hidden)))?))
 }
 
 impl Grades {

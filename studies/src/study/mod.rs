@@ -25,6 +25,7 @@ use sheetlab_analysis::{ConfidenceScale, Hypothesis};
 use sheetlab_fault_seeds::Fault;
 use sheetlab_grade::Task;
 use sheetlab_model::{HiddenScenario, Role, StudyCell};
+use sheetlab_workbook::Workbook;
 use toml::Spanned;
 
 pub use conditions::Condition;
@@ -117,9 +118,9 @@ impl Study {
     }
 
     /// What grading may know of the study. Conditions are not part of it.
-    pub fn task(&self) -> Task {
+    pub fn task(&self, handout: Option<Workbook>) -> Task {
         Task {
-            reference: self.workbooks.reference.as_ref().map(|file| file.book.clone()),
+            handout,
             solution: self.workbooks.solution.book.clone(),
             accepted: self
                 .workbooks

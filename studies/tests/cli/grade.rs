@@ -70,3 +70,20 @@ fn a_damaged_file_gets_its_verdict_and_the_others_go_on() {
         String::from_utf8(lab.read("out/grades.csv")).unwrap().contains("\n'=cut,unreadable,,unreadable,")
     );
 }
+
+#[test]
+fn grades_are_refused_once_anything_that_they_rest_on_has_changed() {
+    let study = String::from_utf8(lab().read("study.toml")).unwrap();
+    for (file, content, cause) in [
+        ("in/capped.xlsx", order(NET, GROSS), "the submission of capped changed"),
+        ("in/late.xlsx", order(NET, GROSS), "the list of participants changed"),
+        ("low-tax.xlsx", order(NET, "=B4"), "an accepted variant changed"),
+        ("study.toml", study.replace("0.005", "5").into(), "the study file changed"),
+    ] {
+        let lab = lab();
+        lab.run("grade .");
+        assert_eq!(lab.write("study.toml", format!("title = 'Renamed'\n{study}")).run("analyze .").status, 0);
+        let run = lab.write(file, content).run("analyze .");
+        assert!(run.status == 2 && run.stderr.contains(cause), "{run:?}");
+    }
+}
