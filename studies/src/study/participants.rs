@@ -12,7 +12,6 @@ pub struct Participants {
     /// Its path, as the study file gives it.
     pub name: String,
     pub span: Span,
-    pub bytes: Vec<u8>,
     pub table: Table,
     pub id_column: String,
     /// One for each row.
@@ -45,7 +44,7 @@ impl Participants {
         design.condition = column(&keys.condition);
         design.stratum = column(&keys.stratum);
         let ids = ids.ok()?.into_iter().map(ParticipantId::from).collect();
-        Some(Self { name, span, bytes, id_column: keys.id.to_string(), ids, design, table })
+        Some(Self { name, span, id_column: keys.id.to_string(), ids, design, table })
     }
 
     /// The conditions that people are in, each in its first spelling.

@@ -12,7 +12,10 @@ fn assert_true_grades(lab: &Lab, in_review: &[&str]) {
         id if in_review.contains(&id.as_str()) => format!("{id}|review|"),
         _ => row,
     });
-    assert_eq!(lab.rows("sheetlab-demo/out/grades.csv", &columns), expected.collect::<Vec<_>>());
+    let given = lab.rows("sheetlab-demo/out/grades.csv", &columns);
+    assert_eq!(given.len(), expected.len());
+    let misgraded: Vec<_> = given.into_iter().zip(expected).filter(|(given, truth)| given != truth).collect();
+    assert_eq!(misgraded, []);
 
     let columns = ["participant", "cell", "address"];
     let found = lab.rows("sheetlab-demo/out/cells.csv", &columns);
