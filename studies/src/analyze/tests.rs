@@ -52,7 +52,7 @@ fn analysed(study: &Study) -> Report {
 fn tariff_with(edit: impl Fn(String) -> String) -> Study {
     let mut study = tariff();
     let people = study.participants.as_mut().unwrap();
-    let text = edit(String::from_utf8(people.bytes.clone()).unwrap());
+    let text = edit(std::fs::read_to_string(study.folder.join(&people.name)).unwrap());
     people.table = Table::from_bytes("participants.csv", text.as_bytes()).unwrap();
     study
 }
