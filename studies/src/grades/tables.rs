@@ -1,8 +1,8 @@
 //! The grades as tables, each with its header as the first row.
 
-use std::{fmt::Display, iter};
+use std::{collections::HashMap, fmt::Display, iter};
 
-use sheetlab_model::{Check, Location, Place, Tally, Verdict};
+use sheetlab_model::{Address, Check, Location, Place, Tally, Verdict};
 
 use super::{Graded, Grades};
 
@@ -64,10 +64,19 @@ impl Grades {
 
     /// `checks.csv`: a row for each output under each hidden scenario of each decided grade.
     pub(super) fn check_rows(&self) -> impl Iterator<Item = [String; CHECK_COLUMNS.len()]> {
-        let rows = self
-            .participants
-            .iter()
-            .flat_map(|graded| graded.grade.checks.iter().map(|check| check_row(graded, check)));
+        let rows = self.participants.iter().flat_map(|graded| {
+            let addresses: HashMap<_, _> = graded
+                .grade
+                .locations
+                .iter()
+                .filter_map(|found| Some((&found.cell, found.address()?)))
+                .collect();
+            graded
+                .grade
+                .checks
+                .iter()
+                .map(move |check| check_row(graded, check, addresses.get(&check.output).copied()))
+        });
         table(CHECK_COLUMNS, rows)
     }
 }
@@ -111,14 +120,13 @@ fn cell_row(graded: &Graded, location: &Location) -> [String; CELL_COLUMNS.len()
     ]
 }
 
-fn check_row(graded: &Graded, check: &Check) -> [String; CHECK_COLUMNS.len()] {
-    let location = graded.grade.locations.iter().find(|location| location.cell == check.output);
+fn check_row(graded: &Graded, check: &Check, address: Option<&Address>) -> [String; CHECK_COLUMNS.len()] {
     [
         graded.participant.to_string(),
         check.scenario.clone(),
         check.kind.to_string(),
         check.output.to_string(),
-        listed(location.and_then(Location::address)),
+        listed(address),
         check.expected.to_string(),
         listed(&check.actual),
         check.passed.to_string(),
