@@ -1,5 +1,6 @@
 //! The `sheetlab` command, run as a user runs it.
 
+mod analyze;
 mod check;
 mod demo;
 mod grade;
