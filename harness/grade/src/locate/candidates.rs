@@ -74,12 +74,25 @@ impl Pairing<'_> {
         })
     }
 
+    fn lies_in_other_line(&self, value: Id, theirs: Id) -> bool {
+        Axis::BOTH.into_iter().any(|axis| self.is_labelled_otherwise(value, theirs, axis))
+    }
+
     /// Whether their value lies in a line that belongs to something else, without a label to itself.
     fn is_accounted_for(&self, value: Id, theirs: Id) -> bool {
         Axis::BOTH.into_iter().any(|axis| {
             self.is_labelled_otherwise(value, theirs, axis)
                 && self.theirs.own_label(theirs, axis.other()).is_none_or(|label| !self.is_free(label))
         })
+    }
+
+    /// Whether their value stands in a list that was paired, with nothing before it.
+    fn is_unlabelled_entry(&self, theirs: Id) -> bool {
+        let mut neighbours = [false, true]
+            .into_iter()
+            .filter_map(|forwards| self.theirs.touching(theirs, Axis::Column, forwards).next());
+        self.theirs.touching(theirs, Axis::Row, false).next().is_none()
+            && neighbours.any(|id| self.theirs.is_listed(id) && self.source(id).is_some())
     }
 
     /// Every free cell that our value may be.
@@ -104,7 +117,7 @@ impl Pairing<'_> {
         let shape = Shape::of(flow.solution, self.ours.cell(value));
         let is_loose = |&id: &Id| {
             let cell = self.theirs.cell(id);
-            let unaccounted = || !self.is_accounted_for(value, id);
+            let unaccounted = || !self.is_accounted_for(value, id) || self.is_unlabelled_entry(id);
             match (&self.ours[value].kind, &self.theirs[id].kind) {
                 (Kind::Formula, Kind::Formula) => {
                     let same_data =
@@ -118,7 +131,7 @@ impl Pairing<'_> {
                 }
                 (Kind::Formula, _) => {
                     self.ours.is_listed(value)
-                        && self.theirs.is_listed(id)
+                        && (self.theirs.is_listed(id) || self.is_unlabelled_entry(id))
                         && unaccounted()
                         && !flow.reads.includes(cell)
                 }
@@ -232,14 +245,17 @@ impl Pairing<'_> {
             })
         };
         let supported = if !placed {
+            // A cell of a table is not found outside the table.
             kept && same_data
+                && (self.ours.is_listed(value)
+                    || Axis::BOTH.into_iter().all(|axis| self.line(value, axis).is_none()))
         } else if self.hints_of(value).any(|hint| hint.like_a_sibling) {
             (kept && (shape.calculates() || !other_data)) || like_neighbours()
         } else {
             (kept && (shape.calculates() || same_data))
                 || (shape.overlaps(&other) && same_data)
                 || like_neighbours()
-                || (typed && standing == Standing::Named)
+                || (typed && standing == Standing::Named && !self.lies_in_other_line(value, theirs))
         };
         let likeness = if typed { 0.0 } else { shape.likeness(&other) };
         // Position only breaks a tie: it must not outweigh a formula that is more like another value's.
@@ -269,13 +285,36 @@ impl Pairing<'_> {
         if self.ours[value].kind == Kind::Formula {
             // Many typed numbers are data, not answers.
             let typed = |&(id, standing): &(Id, Standing)| {
-                self.theirs[id].kind != Kind::Formula && standing != Standing::Named
+                self.theirs[id].kind != Kind::Formula
+                    && (standing != Standing::Named || self.lies_in_other_line(value, id))
             };
             if candidates.iter().filter(|candidate| typed(candidate)).count()
                 > 2 * self.sheet.study_cells.len() + 10
             {
                 candidates.retain(|candidate| !typed(candidate));
             }
+            // Out of place, under another name, built otherwise and blind to an input, a formula is a side calculation.
+            let (ours, shape) = (self.ours.cell(value), Shape::of(flow.solution, self.ours.cell(value)));
+            candidates.retain(|&(id, standing)| {
+                let cell = self.theirs.cell(id);
+                standing != Standing::Loose
+                    || self.theirs[id].kind != Kind::Formula
+                    || !self.theirs.is_listed(id)
+                    || self.is_unlabelled_entry(id)
+                    || shape.overlaps(&Shape::of(flow.submission, cell))
+                    || !flow.misses_an_input(ours, cell)
+            });
+        }
+        // People seldom delete an input that they were given, and calling it absent would fail a right workbook.
+        let was_given = self.known(value).old || self.sheet.handed_out.is_none();
+        if candidates.is_empty() && was_given && self.known(value).role == Some(Role::Input) {
+            let may_be = |&id: &Id| {
+                let (cell, item) = (self.theirs.cell(id), &self.theirs[id]);
+                self.is_free(id)
+                    && (item.kind == Kind::Constant || (item.is_label() && self.known(value).holds_text))
+                    && flow.reads.includes(cell)
+            };
+            candidates.extend((0..self.theirs.len()).filter(may_be).map(|id| (id, Standing::Loose)));
         }
         let mut rated: Vec<_> = candidates
             .into_iter()

@@ -13,27 +13,14 @@ pub(super) struct Contexts<'a> {
 
 impl<'a> Contexts<'a> {
     pub fn new(outline: &'a Outline) -> Self {
-        let is_title = |id: Id| {
-            let last =
-                outline.touching(id, Axis::Row, true).take_while(|&next| outline[next].is_label()).last();
-            !outline.heads(last.unwrap_or(id), Axis::Row)
-                && outline.touching(id, Axis::Row, false).all(|before| outline[before].is_label())
-        };
-        Self { outline, titles: outline.labels().map(|(id, _)| id).filter(|&id| is_title(id)).collect() }
+        Self {
+            outline,
+            titles: outline.labels().map(|(id, _)| id).filter(|&id| outline.is_title(id)).collect(),
+        }
     }
 
     fn is_title(&self, label: Id) -> bool {
         self.titles.binary_search(&label).is_ok()
-    }
-
-    /// The other labels in a row of data.
-    pub fn record(&self, label: Id) -> Vec<Id> {
-        if self.is_title(label) {
-            return Vec::new();
-        }
-        let both_ways =
-            [false, true].into_iter().flat_map(|forwards| self.outline.touching(label, Axis::Row, forwards));
-        both_ways.filter(|&id| self.outline[id].is_label()).collect()
     }
 
     /// The record and the titles, each with a weight that halves from one row of titles to the next.
@@ -41,7 +28,7 @@ impl<'a> Contexts<'a> {
         let outline = self.outline;
         let end = |forwards| outline.touching(label, Axis::Row, forwards).last().unwrap_or(label);
         let (first, last) = (end(false), end(true));
-        let mut context: Vec<_> = self.record(label).into_iter().map(|id| (id, 1.0)).collect();
+        let mut context: Vec<_> = outline.record(label).into_iter().map(|id| (id, 1.0)).collect();
         if !self.is_title(label) {
             context.extend(self.group_name(first).map(|id| (id, 1.0)));
         } else if first != label {
@@ -76,5 +63,23 @@ impl<'a> Contexts<'a> {
         let rows = outline.touching(label, Axis::Column, false).take(50);
         rows.filter_map(|above| outline.touching(above, Axis::Row, false).next())
             .find(|&id| outline[id].is_label())
+    }
+}
+
+impl Outline {
+    fn is_title(&self, label: Id) -> bool {
+        let last = self.touching(label, Axis::Row, true).take_while(|&next| self[next].is_label()).last();
+        !self.heads(last.unwrap_or(label), Axis::Row)
+            && self.touching(label, Axis::Row, false).all(|before| self[before].is_label())
+    }
+
+    /// The other labels in a row of data.
+    pub fn record(&self, label: Id) -> Vec<Id> {
+        if self.is_title(label) {
+            return Vec::new();
+        }
+        let both_ways =
+            [false, true].into_iter().flat_map(|forwards| self.touching(label, Axis::Row, forwards));
+        both_ways.filter(|&id| self[id].is_label()).collect()
     }
 }

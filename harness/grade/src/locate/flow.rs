@@ -87,23 +87,42 @@ impl Flow<'_> {
     /// How well the outputs that their cell feeds agree with those that ours feeds; `None` if it feeds none.
     pub fn shared_outputs(&self, ours: CellRef, theirs: CellRef) -> Option<f64> {
         let cones = self.cones.get_or_init(|| {
-            let outputs = self.pairings.iter().flat_map(|pairing| {
-                let outputs = pairing
-                    .sheet
-                    .study_cells
-                    .iter()
-                    .filter(|&&id| pairing.known(id).role == Some(Role::Output));
-                outputs
-                    .filter_map(|&id| Some((pairing.ours.cell(id), pairing.theirs.cell(pairing.image(id)?))))
-            });
+            let outputs = self.found(Role::Output);
             outputs
                 .map(|(ours, theirs)| [self.solution.cone([ours]), self.submission.cone([theirs])])
                 .collect()
         });
+        // An empty cell is in no cone, but the formulas that read it are.
+        let feeds = |cone: &FxHashSet<CellRef>| {
+            let reads = |&cell: &CellRef| {
+                self.submission.precedents(cell).iter().any(|region| region.contains(theirs))
+            };
+            cone.contains(&theirs) || (self.submission.cell(theirs).is_none() && cone.iter().any(reads))
+        };
         let count = |test: fn(bool, bool) -> bool| {
-            cones.iter().filter(|[a, b]| test(a.contains(&ours), b.contains(&theirs))).count() as f64
+            cones.iter().filter(|[a, b]| test(a.contains(&ours), feeds(b))).count() as f64
         };
         (count(|_, fed| fed) > 0.0).then(|| count(|a, b| a && b) / count(|a, b| a || b))
+    }
+
+    /// Whether our formula depends on an input that theirs cannot reach.
+    pub fn misses_an_input(&self, ours: CellRef, theirs: CellRef) -> bool {
+        let (needed, reached) = (self.solution.cone([ours]), self.submission.cone([theirs]));
+        let reaches_anywhere =
+            reached.iter().any(|&cell| Shape::of(self.submission, cell).computes_references());
+        let mut inputs = self
+            .found(Role::Input)
+            .filter(|(ours, theirs)| needed.contains(ours) && self.submission.cell(*theirs).is_some());
+        !reaches_anywhere && inputs.any(|(_, theirs)| !reached.contains(&theirs))
+    }
+
+    /// The inputs or outputs found so far, in the solution and in the submission.
+    fn found(&self, role: Role) -> impl Iterator<Item = (CellRef, CellRef)> {
+        self.pairings.iter().flat_map(move |pairing| {
+            let cells =
+                pairing.sheet.study_cells.iter().filter(move |&&id| pairing.known(id).role == Some(role));
+            cells.filter_map(|&id| Some((pairing.ours.cell(id), pairing.theirs.cell(pairing.image(id)?))))
+        })
     }
 
     /// References follow a cell wherever it is moved, so a formula that is still built as in the handout shows where

@@ -41,7 +41,14 @@ impl Pairing<'_> {
     fn under_headings(&self, value: Id) -> Option<Id> {
         let [row, column] = Axis::BOTH.map(|axis| self.paired_heading(value, axis));
         let near = Axis::BOTH.map(|axis| self.ours.near_heading(value, axis).is_some());
-        let crossing = || self.crossing(row?.1, column?.1).filter(|&id| self.can_hold(value, id));
+        let crossing = || {
+            let (row, column) = (row?, column?);
+            let in_table = || {
+                self.in_same_table(Axis::Row, row, column)
+                    .or_else(|| self.in_same_table(Axis::Column, column, row))
+            };
+            self.crossing(row.1, column.1).or_else(in_table).filter(|&id| self.can_hold(value, id))
+        };
         // Where each label has one value, a far heading may be that of another block, and only breaks a tie.
         let in_span = |axis: Axis| {
             let (_, image) = [row, column][axis as usize].filter(|_| near[axis as usize])?;
@@ -54,7 +61,19 @@ impl Pairing<'_> {
         };
         let found = if near == [true, true] || !self.ours.is_listed(value) {
             // Both labels are there and cross in an empty cell: what stands elsewhere in the line is something else.
-            crossing().or_else(|| self.empty_crossing(value).is_none().then(listed)?)
+            let under_other = |id: Id| {
+                Axis::BOTH.into_iter().any(|axis| {
+                    let heading =
+                        [row, column][axis as usize].map(|(_, image)| image).filter(|_| near[axis as usize]);
+                    heading.zip(self.theirs.near_heading(id, axis)).is_some_and(|(own, other)| {
+                        !self.theirs.same_run(own, other, axis)
+                            && self.theirs.heads(own, axis)
+                            && !self.theirs.is_listed(id)
+                    })
+                })
+            };
+            crossing()
+                .or_else(|| self.empty_crossing(value).is_none().then(listed)?.filter(|&id| !under_other(id)))
         } else {
             listed().or_else(crossing)
         };
@@ -88,6 +107,23 @@ impl Pairing<'_> {
             };
             (reaches(row, Axis::Row) && reaches(column, Axis::Column)).then_some(id)
         })
+    }
+
+    /// The crossing in a table whose columns were reordered, so that a value may stand before the name of its record.
+    fn in_same_table(
+        &self,
+        axis: Axis,
+        (label, image): (Id, Id),
+        (header, header_image): (Id, Id),
+    ) -> Option<Id> {
+        let top = self
+            .ours
+            .touching(label, axis.other(), false)
+            .find(|&id| axis.line(self.ours[id].position) == axis.line(self.ours[header].position))?;
+        let [top, name, header] = [self.image(top)?, image, header_image].map(|id| self.theirs[id].position);
+        let id = self.theirs.at(axis.position(axis.line(name), axis.step(header)))?;
+        let same_table = axis.line(top) == axis.line(header) && axis.step(top) == axis.step(name);
+        (same_table && self.theirs.same_run(header_image, id, axis.other())).then_some(id)
     }
 
     fn crossing_position(&self, row_label: Id, column_label: Id) -> Option<Position> {
@@ -214,6 +250,18 @@ impl Pairing<'_> {
         let label = self.ours.own_label(input, axis)?;
         let image = self.image(label).filter(|&image| self.beside(input, axis, image).is_empty())?;
         let at = self.theirs[image].position;
+        let header = self
+            .paired_heading(input, axis.other())
+            .map(|(_, header)| axis.step(self.theirs[header].position));
+        if header.is_some_and(|step| step < axis.step(at))
+            || self
+                .theirs
+                .touching(image, axis, false)
+                .next()
+                .is_some_and(|id| !self.theirs[id].is_label() && self.is_free(id))
+        {
+            return None;
+        }
         let in_same_list = |&id: &Id| {
             self.theirs
                 .heading(id, axis)

@@ -36,7 +36,7 @@ fn qualified<'a>(
     shared: &FxHashSet<&Wording>,
 ) -> Option<Vec<&'a Wording>> {
     let around = contexts.of(label).into_iter().map(|(id, _)| id);
-    let record = contexts.record(label);
+    let record = outline.record(label);
     let is_shared = |id: &Id| outline[*id].wording().is_some_and(|wording| shared.contains(wording));
     // A record whose other labels are all foreign is another record, and a foreign title starts another block.
     if (!record.is_empty() && !record.iter().any(is_shared))
@@ -64,7 +64,9 @@ impl Pairing<'_> {
             }
         }
         for (ours, theirs) in found {
-            if let Some(theirs) = theirs.filter(|&theirs| !self.is_typed_answer(ours, theirs)) {
+            if let Some(theirs) = theirs
+                .filter(|&theirs| !self.is_typed_answer(ours, theirs) && !self.is_other_record(ours, theirs))
+            {
                 self.pair(ours, theirs, Reason::Wording);
             }
         }

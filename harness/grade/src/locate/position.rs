@@ -209,7 +209,7 @@ impl Pairing<'_> {
         };
         self.looks_sorted(&all)
             || all.iter().any(moved_label)
-            || (changed >= 3 && 2 * changed > fixed().count())
+            || (changed >= 2 && 2 * changed > fixed().count())
     }
 
     /// Pairs everything by position if the sheet has the layout of the solution or handout, as after a translation.

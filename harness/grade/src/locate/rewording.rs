@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     context::Contexts,
-    outline::{Axis, Id},
+    outline::{Axis, Id, Outline},
     pairing::{Hint, Pairing, Reason},
     wording::{Likeness, Wording},
 };
@@ -90,7 +90,7 @@ impl Pairing<'_> {
                     continue;
                 }
                 for &theirs in labels {
-                    if !self.is_typed_answer(ours, theirs) && !self.is_other_record(ours, theirs, contexts) {
+                    if !self.is_typed_answer(ours, theirs) && !self.is_other_record(ours, theirs) {
                         let weight = 2.0 * likeness.score + self.support(ours, theirs, contexts);
                         matches.push(Match { ours, theirs, likeness, weight });
                     }
@@ -116,12 +116,23 @@ impl Pairing<'_> {
     }
 
     /// "Sedan" in the row of another department is not our "Sedan".
-    fn is_other_record(&self, ours: Id, theirs: Id, contexts: &[Contexts; 2]) -> bool {
-        let (our_record, their_record) = (contexts[0].record(ours), contexts[1].record(theirs));
-        self.is_repeated(ours)
-            && !our_record.is_empty()
+    pub fn is_other_record(&self, ours: Id, theirs: Id) -> bool {
+        let left = |outline: &Outline, id| {
+            outline.touching(id, Axis::Row, false).next().filter(|&left| outline[left].is_label())
+        };
+        match (left(self.ours, ours), left(self.theirs, theirs)) {
+            (Some(a), Some(b)) if self.ours[a].kind == self.theirs[b].kind => return false,
+            (None, _) if !self.is_repeated(ours) => return false,
+            _ => {}
+        }
+        let (our_record, their_record) = (self.ours.record(ours), self.theirs.record(theirs));
+        !our_record.is_empty()
             && !their_record.is_empty()
-            && !our_record.iter().any(|&a| their_record.iter().any(|&b| self.means_the_same(a, b)))
+            && !our_record.iter().any(|&a| {
+                their_record
+                    .iter()
+                    .any(|&b| self.ours[a].kind == self.theirs[b].kind || self.means_the_same(a, b))
+            })
     }
 
     /// How much the surroundings speak for a pair.

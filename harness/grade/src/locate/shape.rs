@@ -58,10 +58,21 @@ impl Shape {
         self.actions().next().is_some()
     }
 
+    pub fn computes_references(&self) -> bool {
+        self.0
+            .iter()
+            .any(|token| matches!(token, Token::Function(name) if name == "OFFSET" || name == "INDIRECT"))
+    }
+
     /// Whether `other` has every function and operator of this one, and at most functions such as ROUND on top.
     pub fn is_kept_in(&self, other: &Self) -> bool {
+        // Without a function, the constants are all that tells a cost per year from a cost per quarter.
+        let has_function = self.0.iter().any(|token| matches!(token, Token::Function(_)));
         !other.0.is_empty()
-            && self.actions().all(|token| other.0.contains(token))
+            && self
+                .0
+                .iter()
+                .all(|token| other.0.contains(token) || (has_function && matches!(token, Token::Literal(_))))
             && other.actions().all(|token| matches!(token, Token::Function(_)) || self.0.contains(token))
     }
 

@@ -6,7 +6,7 @@ use sheetlab_workbook::Workbook;
 use super::{
     backup::Copies,
     flow::Reads,
-    outline::{Kind, Outline},
+    outline::{Axis, Kind, Outline},
     shape::Shape,
     solution::{Solution, SolutionSheet},
     wording::Wording,
@@ -79,6 +79,9 @@ pub(super) fn correspond(
                 && score.content >= ENOUGH
                 && score.content >= COPY * best.content
                 && fits_best()
+                && (sheet.handed_out.is_some()
+                    || headings_on(sheet, &vocabularies[score.theirs])
+                        >= headings_on(sheet, &vocabularies[best.theirs]))
         };
         let sheets: Vec<_> =
             [best].into_iter().chain(of_sheet().filter(is_copy)).map(|score| score.theirs).collect();
@@ -131,20 +134,28 @@ fn shared_labels(sheet: &SolutionSheet, theirs: &FxHashSet<&Wording>) -> (f64, f
     let loosely = sheet.labels.len() * theirs.len() <= MOST_COMPARISONS;
     let (mut found, mut found_old) = (0.0, 0.0);
     for (wording, ids) in &sheet.labels {
-        let alike = |other: &&Wording| {
-            let likeness = wording.compare(other);
-            likeness.agrees && likeness.score >= 0.6
-        };
         let credit = if theirs.contains(wording) {
             1.0
         } else {
-            0.75 * f64::from(loosely && theirs.iter().any(alike))
+            0.75 * f64::from(loosely && has_alike(theirs, wording))
         };
         found += credit;
         found_old += credit * f64::from(old == 0 || is_old(ids));
     }
     let ours = if old == 0 { sheet.labels.len() } else { old };
     (found_old / ours.max(1) as f64, (found / theirs.len().max(1) as f64).min(1.0))
+}
+
+fn has_alike(labels: &FxHashSet<&Wording>, wording: &Wording) -> bool {
+    labels.iter().map(|other| wording.compare(other)).any(|likeness| likeness.agrees && likeness.score >= 0.6)
+}
+
+/// How many labels of our inputs and outputs they have. Another table over the same rows lacks some.
+fn headings_on(sheet: &SolutionSheet, theirs: &FxHashSet<&Wording>) -> usize {
+    let headings =
+        sheet.study_cells.iter().flat_map(|&id| Axis::BOTH.map(|axis| sheet.outline.near_heading(id, axis)));
+    let wordings: FxHashSet<_> = headings.filter_map(|label| sheet.outline[label?].wording()).collect();
+    wordings.into_iter().filter(|wording| has_alike(theirs, wording)).count()
 }
 
 /// For a sheet whose name and labels are all different: whether it has a formula built like one of our outputs.

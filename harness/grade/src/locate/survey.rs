@@ -18,6 +18,9 @@ pub(super) type KeyNumbers = [FxHashSet<i64>; 2];
 /// A sheet with more formulas than this that give text holds data, and only its first column is searched for labels.
 const MOST_LABEL_FORMULAS: usize = 500;
 
+/// This many empty lines may have been inserted between two numbers that name lines.
+const MOST_EMPTY_LINES: i32 = 5;
+
 pub(super) struct Survey<'a> {
     pub book: &'a Workbook,
     /// Cells that are values whatever they hold, even nothing.
@@ -76,7 +79,11 @@ impl Survey<'_> {
             is_key(cell)
                 && beside(sheet, cell.position, axis.other(), -1)
                     .is_none_or(|cell| matches!(cell.value, Value::Text(_)) && axis == Axis::Row)
-                && [-1, 1].into_iter().any(|by| beside(sheet, cell.position, axis, by).is_some_and(is_key))
+                && [-1, 1].into_iter().any(|by| {
+                    (1..=MOST_EMPTY_LINES + 1)
+                        .find_map(|steps| beside(sheet, cell.position, axis, by * steps))
+                        .is_some_and(is_key)
+                })
         })
     }
 

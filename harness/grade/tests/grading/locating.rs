@@ -1,0 +1,95 @@
+//! Where cells are found after particular edits. A submission's tags say where its cells are.
+
+use sheetlab_model::Place;
+
+use crate::layout::Layout;
+
+const RENT: &str = "
+sheet Rent
+| Rent per month | in.rent: 700
+| Heating per month | in.heating: 90
+|
+| Cost per month | out.month: ={in.rent}+{in.heating}
+| +Cost per year | +out.year: ={out.month}*12";
+
+const RENT_HANDED_OUT: &str = "
+| Rent per month | r: 700
+| Heating per month | h: 90
+|
+| Cost per month | ={r}+{h}";
+
+fn place(solution: &str, submission: &str, tag: &str) -> Place {
+    let grade = Layout::parse(solution).grader().grade(&Layout::parse(submission).bytes());
+    grade.locations.into_iter().find(|location| location.cell.as_str() == tag).unwrap().place
+}
+
+/// Every cell is found where the submission has its tag, and absent if it has none.
+#[track_caller]
+fn assert_located(solution: &str, submission: &str) {
+    let edited = Layout::parse(submission);
+    for location in Layout::parse(solution).grader().grade(&edited.bytes()).locations {
+        let expected = edited.address(location.cell.as_str()).map_or(Place::Absent, Place::Found);
+        assert_eq!(location.place, expected, "{}, by {:?}{edited}", location.cell, location.evidence);
+    }
+}
+
+#[test]
+fn the_labelled_cell_counts_although_another_has_the_right_value() {
+    let submission = RENT.replace("*12", "*11\n| Check | ={out.month}*12");
+    assert_located(RENT, &submission);
+}
+
+#[test]
+fn a_label_that_says_something_else_is_not_taken() {
+    let submission =
+        RENT.replace("+Cost per year | +out.year: ={out.month}*12", "Cost per day | ={out.month}/30");
+    assert!(!matches!(place(RENT, &submission, "out.year"), Place::Found(_)));
+}
+
+#[test]
+fn two_cells_with_the_right_label_are_left_to_a_person() {
+    let submission = RENT.replace("*12", "*12\n| Cost per year | ={out.month}*13");
+    assert!(matches!(place(RENT, &submission, "out.year"), Place::Uncertain(both) if both.len() == 2));
+}
+
+#[test]
+fn an_added_cell_is_found_under_a_label_in_another_language() {
+    assert_located(RENT, &RENT.replace("Cost per year", "年間費用"));
+}
+
+#[test]
+fn an_input_that_no_formula_reads_is_still_that_input() {
+    assert_located(RENT, &RENT.replace("+{in.heating}", "+90"));
+}
+
+#[test]
+fn the_sheet_that_was_worked_on_counts_whatever_its_name() {
+    let worked_on = RENT.replace("sheet Rent", "sheet Rent (2)");
+    assert_located(RENT, &format!("sheet Rent{RENT_HANDED_OUT}{worked_on}"));
+    assert_located(RENT, &format!("{RENT}\nsheet Backup{RENT_HANDED_OUT}"));
+}
+
+#[test]
+fn a_total_that_never_reached_the_dashboard_is_absent() {
+    let solution = "
+        sheet Dashboard
+        | Guests | in.guests: 40
+        | Food | out.food: ={food}
+        | +Drinks | +out.drinks: ={drinks}
+        sheet Calculation
+        | Food per guest | f: 12
+        | Food in all | food: ={f}*{in.guests}
+        | +Drinks | +drinks: =5*{in.guests}";
+    assert_located(solution, &solution.replace("| +Drinks | +out.drinks: ={drinks}", ""));
+}
+
+#[test]
+fn a_record_of_another_department_is_not_the_input() {
+    let table = |rows: &str| {
+        format!("sheet Stock\n| Depot | Article | Pieces | | Sum | out.sum: =SUM({{q.*}})\n{rows}")
+    };
+    let solution =
+        table("| Harbour | Rope | in.q.1: 21\n| Airport | Chain | q.2: 4\n| Station | Anchor | q.3: 9");
+    let other = table("| Mill | Rope | q.1: 3\n| Quarry | Pick | q.2: 8\n| Farm | Spade | q.3: 5");
+    assert!(!matches!(place(&solution, &other, "in.q.1"), Place::Found(_)));
+}

@@ -1,0 +1,7 @@
+//! Locating and grading, on workbooks that the tests build and edit.
+
+mod edits;
+mod layout;
+mod locating;
+mod properties;
+mod verdicts;
