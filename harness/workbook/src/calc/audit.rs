@@ -4,7 +4,7 @@ use sheetlab_model::{Address, Value};
 
 use super::{
     Calculator, Unsupported,
-    graph::{Graph, Key, State},
+    functions::VOLATILE, graph::{Key, State}, iteration::ITERATED,
     operand::Operand,
 };
 use crate::CellRef;
@@ -15,7 +15,7 @@ const TOLERANCE: f64 = 1e-9;
 /// A reason not to trust the calculation of a workbook.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Doubt {
-    /// A cell cannot be calculated, or depends on the clock or chance.
+    /// A cell cannot be calculated, or depends on the clock, on chance or on iteration.
     #[error(transparent)]
     Unsupported(#[from] Unsupported),
     /// A formula does not give the value that the file saved for it.
@@ -54,16 +54,14 @@ impl Calculator<'_> {
     /// Call it before any change. Any error equals any error; circular formulas and those without a saved value
     /// are not compared.
     pub fn audit(&mut self, outputs: &[CellRef]) -> Result<(), Doubt> {
-        (self.graph, self.work, self.finished) = (Graph::default(), 0, Some(Vec::new()));
-        self.volatile.clear();
-        self.data_tables.clear();
+        *self = Self { changes: std::mem::take(&mut self.changes), finished: Some(Vec::new()), ..Self::new(self.book) };
         let calculated = outputs.iter().try_for_each(|&output| self.value(output).map(drop));
         let finished = self.finished.take().unwrap_or_default();
         calculated?;
-        if let Some(&id) = self.volatile.first()
-            && let Key::Cell(cell) | Key::Array(cell) = self.graph.nodes[id].key
+        let volatile = self.volatile.first().map(|&id| (id, VOLATILE));
+if let Some((id, reason)) = volatile.or(self.iteration.first_entry().map(|id| (id, ITERATED))) && let Key::Cell(cell) | Key::Array(cell) = self.graph.nodes[id].key
         {
-            let reason = super::functions::VOLATILE.to_owned();
+            let reason = reason.to_owned();
             return Err(Unsupported { cell: self.book.address(cell), reason }.into());
         }
         for node in finished.into_iter().map(|id| &self.graph.nodes[id]) {

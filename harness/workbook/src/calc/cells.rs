@@ -53,7 +53,8 @@ impl Calculator<'_> {
                         self.run(innermost).ok();
                     }
                 }
-                outcome => return outcome,
+                _ if self.reject_unsettled() => {}
+outcome => return outcome,
             }
         }
     }
@@ -195,7 +196,7 @@ impl Calculator<'_> {
     fn result(&mut self, id: NodeId) -> Outcome<Operand> {
         match &self.graph.nodes[id].state {
             State::Done(outcome) => outcome.clone(),
-            State::Running if self.book.settings.iterates => refuse("it is calculated by iteration"),
+            State::Running if self.book.settings.iterates => self.previous_round(id),
             State::Running => Err(Stop::Circular),
             State::Stale => {
                 self.graph.nodes[id].state = State::Running;

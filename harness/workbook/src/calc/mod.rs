@@ -9,7 +9,7 @@ mod data_table;
 mod evaluate;
 mod functions;
 mod graph;
-mod operand;
+mod iteration; mod operand;
 mod operators;
 mod parse_text;
 mod recalculation;
@@ -23,7 +23,7 @@ use sheetlab_model::{Address, ErrorValue, Value};
 
 use self::{
     graph::{Graph, Key, NodeId},
-    operand::Stop,
+    iteration::Iteration, operand::Stop,
 };
 use crate::{CellRef, Workbook, formula::Formula};
 
@@ -58,7 +58,9 @@ pub struct Calculator<'a> {
     finished: Option<Vec<NodeId>>,
     /// Formulas that called the clock or chance.
     volatile: Vec<NodeId>,
-    /// Data tables, which any change may affect.
+    /// Cycles that were entered with saved values.
+iteration: Iteration,
+/// Data tables, which any change may affect.
     data_tables: Vec<NodeId>,
     /// Whether this calculator runs the trials of a data table.
     is_trial: bool,
@@ -78,7 +80,7 @@ impl<'a> Calculator<'a> {
             running: Vec::new(),
             finished: None,
             volatile: Vec::new(),
-            data_tables: Vec::new(),
+            iteration: Iteration::default(), data_tables: Vec::new(),
             is_trial: false,
             work: 0,
             stack_base: 0,
@@ -122,8 +124,8 @@ impl<'a> Calculator<'a> {
     fn forget(&mut self, cell: CellRef) {
         let changed = self.graph.node(Key::Cell(cell));
         self.graph.invalidate(changed);
-        // A volatile formula stops at the clock, before it has read everything that it depends on.
-        for node in self.volatile.drain(..).chain(self.data_tables.drain(..)) {
+        // The graph does not know everything that these depend on.
+        for node in self.volatile.drain(..).chain(self.data_tables.drain(..)).chain(self.iteration.take_entries()) {
             self.graph.invalidate(node);
         }
         self.work = 0;
