@@ -2,7 +2,10 @@
 
 use sheetlab_model::{ErrorValue, Value};
 
-use super::operand::{Operand, Outcome, caught, refuse};
+use super::{
+    index::Index,
+    operand::{Operand, Outcome, caught, refuse},
+};
 
 /// The most values that one array stores.
 const MAX_VALUES: usize = 8_000_000;
@@ -17,6 +20,7 @@ pub(super) struct Array {
     stored: Size,
     values: Vec<Value>,
     filler: Value,
+    index: Index,
 }
 
 fn capacity((rows, columns): Size) -> Outcome<usize> {
@@ -28,12 +32,24 @@ fn capacity((rows, columns): Size) -> Outcome<usize> {
 
 impl Array {
     pub fn single(value: Value) -> Self {
-        Self { size: (1, 1), stored: (1, 1), values: vec![value], filler: Value::Empty }
+        Self {
+            size: (1, 1),
+            stored: (1, 1),
+            values: vec![value],
+            filler: Value::Empty,
+            index: Index::default(),
+        }
     }
 
     /// Empty values, of which those in the `stored` part can be set.
     pub fn blank(size: Size, stored: Size) -> Outcome<Self> {
-        Ok(Self { size, stored, values: vec![Value::Empty; capacity(stored)?], filler: Value::Empty })
+        Ok(Self {
+            size,
+            stored,
+            values: vec![Value::Empty; capacity(stored)?],
+            filler: Value::Empty,
+            index: Index::default(),
+        })
     }
 
     /// An error that `item` fails with becomes that item.
@@ -44,7 +60,7 @@ impl Array {
                 values.push(caught(item(row, column))?);
             }
         }
-        Ok(Self { size, stored: size, values, filler: Value::Empty })
+        Ok(Self { size, stored: size, values, filler: Value::Empty, index: Index::default() })
     }
 
     /// The array that results from working item by item on the arrays among `operands`.
@@ -110,6 +126,11 @@ impl Array {
         } else {
             self.get(index / self.size.1, index % self.size.1)
         }
+    }
+
+    /// The first place of a value in this row or column, once it has been searched often enough to have an index.
+    pub fn indexed(&self, wanted: &Value) -> Option<Option<usize>> {
+        if self.filler == Value::Empty { self.index.find(&self.values, wanted) } else { None }
     }
 
     /// A single row or column repeats; anything else is `#N/A` beyond its edge.

@@ -4,7 +4,9 @@ use sheetlab_model::{Address, Value};
 
 use super::{
     Calculator, Unsupported,
-    functions::VOLATILE, graph::{Key, State}, iteration::ITERATED,
+    functions::VOLATILE,
+    graph::{Key, State},
+    iteration::ITERATED,
     operand::Operand,
 };
 use crate::CellRef;
@@ -54,12 +56,14 @@ impl Calculator<'_> {
     /// Call it before any change. Any error equals any error; circular formulas and those without a saved value
     /// are not compared.
     pub fn audit(&mut self, outputs: &[CellRef]) -> Result<(), Doubt> {
-        *self = Self { changes: std::mem::take(&mut self.changes), finished: Some(Vec::new()), ..Self::new(self.book) };
+        self.forget_all();
+        self.finished = Some(Vec::new());
         let calculated = outputs.iter().try_for_each(|&output| self.value(output).map(drop));
         let finished = self.finished.take().unwrap_or_default();
         calculated?;
         let volatile = self.volatile.first().map(|&id| (id, VOLATILE));
-if let Some((id, reason)) = volatile.or(self.iteration.first_entry().map(|id| (id, ITERATED))) && let Key::Cell(cell) | Key::Array(cell) = self.graph.nodes[id].key
+        if let Some((id, reason)) = volatile.or(self.iteration.first_entry().map(|id| (id, ITERATED)))
+            && let Key::Cell(cell) | Key::Array(cell) = self.graph.nodes[id].key
         {
             let reason = reason.to_owned();
             return Err(Unsupported { cell: self.book.address(cell), reason }.into());

@@ -22,7 +22,7 @@ use crate::{
 /// Bytes of stack after which a chain of formulas unwinds and goes on from the top.
 const CHAIN_STACK: usize = 200 << 10;
 /// The values that may be handled between two changes. A count, not a time, so that results repeat.
-const MAX_WORK: u64 = 2_000_000_000;
+pub(super) const MAX_WORK: u64 = 2_000_000_000;
 
 pub(super) fn size_of(area: Area) -> Size {
     (area.height() as usize, area.width() as usize)
@@ -54,7 +54,7 @@ impl Calculator<'_> {
                     }
                 }
                 _ if self.reject_unsettled() => {}
-outcome => return outcome,
+                outcome => return outcome,
             }
         }
     }

@@ -36,7 +36,7 @@ pub(super) fn lower(letter: char) -> char {
 }
 
 pub(super) fn same_text(a: &str, b: &str) -> bool {
-    a.eq_ignore_ascii_case(b) || (!a.is_ascii() && !b.is_ascii() && lowercase(a).eq(lowercase(b)))
+    a.eq_ignore_ascii_case(b) || (!(a.is_ascii() && b.is_ascii()) && lowercase(a).eq(lowercase(b)))
 }
 
 pub(super) fn order_texts(a: &str, b: &str) -> Outcome<Ordering> {

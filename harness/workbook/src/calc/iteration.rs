@@ -55,7 +55,8 @@ impl Calculator<'_> {
         let Iteration { entries, checked, unsettled } = &mut self.iteration;
         let known = unsettled.len();
         for (id, saved) in &entries[std::mem::replace(checked, entries.len())..] {
-            if !matches!(&self.graph.nodes[*id].state, State::Done(Ok(Operand::Value(value))) if agrees(saved, value)) {
+            if !matches!(&self.graph.nodes[*id].state, State::Done(Ok(Operand::Value(value))) if agrees(saved, value))
+            {
                 unsettled.insert(*id);
                 self.graph.invalidate(*id);
             }

@@ -9,7 +9,9 @@ mod data_table;
 mod evaluate;
 mod functions;
 mod graph;
-mod iteration; mod operand;
+mod index;
+mod iteration;
+mod operand;
 mod operators;
 mod parse_text;
 mod recalculation;
@@ -23,7 +25,8 @@ use sheetlab_model::{Address, ErrorValue, Value};
 
 use self::{
     graph::{Graph, Key, NodeId},
-    iteration::Iteration, operand::Stop,
+    iteration::Iteration,
+    operand::Stop,
 };
 use crate::{CellRef, Workbook, formula::Formula};
 
@@ -59,8 +62,8 @@ pub struct Calculator<'a> {
     /// Formulas that called the clock or chance.
     volatile: Vec<NodeId>,
     /// Cycles that were entered with saved values.
-iteration: Iteration,
-/// Data tables, which any change may affect.
+    iteration: Iteration,
+    /// Data tables, which any change may affect.
     data_tables: Vec<NodeId>,
     /// Whether this calculator runs the trials of a data table.
     is_trial: bool,
@@ -80,7 +83,8 @@ impl<'a> Calculator<'a> {
             running: Vec::new(),
             finished: None,
             volatile: Vec::new(),
-            iteration: Iteration::default(), data_tables: Vec::new(),
+            iteration: Iteration::default(),
+            data_tables: Vec::new(),
             is_trial: false,
             work: 0,
             stack_base: 0,
@@ -121,11 +125,25 @@ impl<'a> Calculator<'a> {
         }
     }
 
+    fn forget_all(&mut self) {
+        *self = Self {
+            changes: std::mem::take(&mut self.changes),
+            is_trial: self.is_trial,
+            ..Self::new(self.book)
+        };
+    }
+
     fn forget(&mut self, cell: CellRef) {
+        // Formulas that ran out of time deserve another try, whatever they read.
+        if self.work > cells::MAX_WORK {
+            return self.forget_all();
+        }
         let changed = self.graph.node(Key::Cell(cell));
         self.graph.invalidate(changed);
         // The graph does not know everything that these depend on.
-        for node in self.volatile.drain(..).chain(self.data_tables.drain(..)).chain(self.iteration.take_entries()) {
+        for node in
+            self.volatile.drain(..).chain(self.data_tables.drain(..)).chain(self.iteration.take_entries())
+        {
             self.graph.invalidate(node);
         }
         self.work = 0;

@@ -22,8 +22,36 @@ pub struct SyntaxError(String);
 
 pub(super) fn parse(text: &str, at: Position) -> Result<Expr, SyntaxError> {
     let limits = ParserLimits::default().with_pratt_frames(MAX_NESTING).with_ast_height(MAX_HEIGHT);
-    let tree = Parser::builder().limits(limits).parse(format!("={text}"));
+    let tree = Parser::builder().limits(limits).parse(format!("={}", without_lost_cells(text)));
     convert(tree.map_err(|error| SyntaxError(error.message))?, at)
+}
+
+/// A reference to a deleted sheet may keep its cells, as in `#REF!$A$1`. Spaces replace them, so that tokens stay put.
+fn without_lost_cells(text: &str) -> String {
+    let (mut kept, mut quote, mut is_lost) = (String::with_capacity(text.len()), None, false);
+    for letter in text.chars() {
+        is_lost &= letter.is_ascii_alphanumeric() || letter == '$' || (letter == ':' && kept.ends_with(' '));
+        kept.push(if is_lost { ' ' } else { letter });
+        match (letter, quote) {
+            ('"' | '\'', None) => quote = Some(letter),
+            ('!', None) => is_lost = kept.ends_with("#REF!"),
+            _ if quote == Some(letter) => quote = None,
+            _ => {}
+        }
+    }
+    kept
+}
+
+/// The parser takes `A1:'Sheet'!B2` for a 3-D reference. A sheet named like a cell would be in quotes.
+fn range_to_sheet(written: &str, start: usize, at: Position) -> Option<ExprKind> {
+    let (left, right) = written
+        .split_once(':')
+        .filter(|(left, right)| right.contains('!') && left.parse::<Position>().is_ok())?;
+    let end = |text: &str, start: usize| {
+        let reference = convert_reference(ReferenceType::from_string(text).ok()?, at).ok()?;
+        Some(Box::new(Expr { kind: ExprKind::Reference(reference), token: start..start + text.len() }))
+    };
+    Some(ExprKind::Binary(BinaryOp::Range, end(left, start)?, end(right, start + left.len() + 1)?))
 }
 
 fn convert(node: ASTNode, at: Position) -> Result<Expr, SyntaxError> {
@@ -35,7 +63,10 @@ fn convert(node: ASTNode, at: Position) -> Result<Expr, SyntaxError> {
     let kind = match node.node_type {
         ASTNodeType::Literal(value) => ExprKind::Constant(constant(value)?),
         ASTNodeType::Omitted => ExprKind::Omitted,
-        ASTNodeType::Reference { reference, .. } => ExprKind::Reference(convert_reference(reference, at)?),
+        ASTNodeType::Reference { original, reference } => match range_to_sheet(&original, token.start, at) {
+            Some(range) => range,
+            None => ExprKind::Reference(convert_reference(reference, at)?),
+        },
         ASTNodeType::UnaryOp { op, expr } => ExprKind::Unary(unary(op)?, Box::new(convert(*expr, at)?)),
         ASTNodeType::BinaryOp { op, left, right } => {
             ExprKind::Binary(binary(op)?, Box::new(convert(*left, at)?), Box::new(convert(*right, at)?))

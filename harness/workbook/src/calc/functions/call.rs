@@ -153,6 +153,9 @@ impl<'c> Call<'c, '_> {
         let mut arrays = arrays.iter();
         for argument in arguments {
             match argument {
+                Operand::Value(Value::Empty) if self.name != "SUM" => {
+                    return self.unsupported("an empty cell that another function has looked up");
+                }
                 Operand::Value(value) => visit(value, 1, true)?,
                 Operand::Omitted => visit(&Value::Number(0.0), 1, true)?,
                 _ => {

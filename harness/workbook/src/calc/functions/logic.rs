@@ -66,7 +66,7 @@ fn selector(calculator: &mut Calculator, expr: &Expr, scope: &Scope) -> Outcome<
 
 fn branch(calculator: &mut Calculator, expr: &Expr, scope: &Scope) -> Outcome<Operand> {
     Ok(match calculator.evaluate(expr, scope)? {
-        Operand::Omitted => 0.0.into(),
+        Operand::Omitted => Value::Empty.into(),
         other => other,
     })
 }
@@ -88,7 +88,8 @@ fn pick_items(
     let array = Array::lift(operands.iter(), |row, column| {
         items.clear();
         items.extend(operands.iter().map(|operand| operand.stretched(row, column)));
-        pick(&items)
+        // An empty cell comes out as 0, which is why it counts in AVERAGE(IF(…)).
+        pick(&items).map(|item| if item == Value::Empty { 0.0.into() } else { item })
     })?;
     calculator.spend(2 * array.stored_count() * operands.len())?;
     Ok(array.into())

@@ -15,7 +15,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     eager("VLOOKUP", "wrw|v", |call| in_table(call, |size| size)),
     eager("HLOOKUP", "wrw|v", |call| in_table(call, |(a, b)| (b, a))),
     eager("LOOKUP", "va|a", lookup),
-    eager("MATCH", "va|v", position),
+    eager("MATCH", "vr|v", position),
     eager("XMATCH", "va|vv", |call| Ok((extended(call, 2)?.ok_or(ErrorValue::NotAvailable)? + 1).into())),
     eager("XLOOKUP", "vaa|rvv", extended_lookup),
 ];
@@ -27,9 +27,13 @@ fn find(call: &mut Call, line: &Operand, order: Ordering) -> Outcome<usize> {
         Value::Empty => &Value::Number(0.0),
         value => value,
     };
-    let found = match order {
-        Ordering::Equal => search::exact(&line, search::places(&line), wanted, true),
-        _ => search::binary(&line, wanted, order)?,
+    let (found, searched) = match order {
+        Ordering::Equal => search::first(&line, wanted, true),
+        Ordering::Greater => (search::binary(&line, wanted, order)?, 64),
+        Ordering::Less if search::descends(&line, wanted)? => {
+            (search::binary(&line, wanted, order)?, line.stored_count())
+        }
+        Ordering::Less => return call.unsupported("values that are not in descending order"),
     };
     if order.is_eq() && found.is_some() && *call.raw(0) == Value::Empty {
         return call.unsupported("an empty cell that may or may not match a 0");
@@ -83,9 +87,15 @@ fn position(call: &mut Call) -> Outcome<Operand> {
 
 /// The search of XMATCH and XLOOKUP, whose two modes start at the argument `modes`.
 fn extended(call: &mut Call, modes: usize) -> Outcome<Option<usize>> {
-    let line = call.array(1)?;
+    let line = call.values_of(&call.arguments[1])?;
     let (wanted, matching, direction) = (call.value(0)?, call.option(modes, 0)?, call.option(modes + 1, 1)?);
     require(line.is_vector() && matches!(direction, -2 | -1 | 1 | 2), ErrorValue::Value)?;
+    if direction == 1 && matches!(matching, 0 | 2) {
+        let (found, searched) = search::first(&line, wanted, matching == 2);
+        call.calculator.spend(searched)?;
+        return Ok(found);
+    }
+    call.calculator.spend(2 * line.stored_count())?;
     let mut places: Vec<_> = search::places(&line).collect();
     if direction < 0 {
         places.reverse();

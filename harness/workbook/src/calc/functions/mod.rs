@@ -8,6 +8,7 @@ mod conditional;
 mod criterion;
 mod date;
 mod delegated;
+mod finance;
 mod information;
 mod library;
 mod logic;
@@ -46,6 +47,7 @@ const FAMILIES: &[&[Function]] = &[
     conditional::FUNCTIONS,
     date::FUNCTIONS,
     delegated::FUNCTIONS,
+    finance::FUNCTIONS,
     information::FUNCTIONS,
     logic::FUNCTIONS,
     lookup::FUNCTIONS,

@@ -10,12 +10,12 @@ use crate::calc::{
 };
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    eager("LARGE", "av", |call| of_rank(call, 14)),
-    eager("SMALL", "av", |call| of_rank(call, 15)),
-    eager("PERCENTILE PERCENTILE.INC", "av", |call| of_rank(call, 16)),
-    eager("QUARTILE QUARTILE.INC", "av", |call| of_rank(call, 17)),
-    eager("PERCENTILE.EXC", "av", |call| of_rank(call, 18)),
-    eager("QUARTILE.EXC", "av", |call| of_rank(call, 19)),
+    eager("LARGE", "rv", |call| of_rank(call, 14)),
+    eager("SMALL", "rv", |call| of_rank(call, 15)),
+    eager("PERCENTILE PERCENTILE.INC", "rv", |call| of_rank(call, 16)),
+    eager("QUARTILE QUARTILE.INC", "rv", |call| of_rank(call, 17)),
+    eager("PERCENTILE.EXC", "rv", |call| of_rank(call, 18)),
+    eager("QUARTILE.EXC", "rv", |call| of_rank(call, 19)),
     eager("RANK RANK.EQ", "vr|v", |call| rank(call, |_| 1.0)),
     eager("RANK.AVG", "vr|v", |call| rank(call, |ties| (ties + 1.0) / 2.0)),
     eager("MODE MODE.SNGL", "a*a", |call| Ok(mode(&call.numbers(call.arguments)?)?.into())),

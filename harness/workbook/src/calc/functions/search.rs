@@ -1,6 +1,6 @@
 //! Finding a value in a row or column.
 
-use std::cmp::Ordering;
+use std::{cmp::Ordering, mem::discriminant};
 
 use sheetlab_model::Value;
 
@@ -15,6 +15,31 @@ use crate::calc::{
 pub(super) fn places(line: &Array) -> impl DoubleEndedIterator<Item = usize> {
     let (stored, count) = (line.stored_count(), line.count());
     (0..count.min(stored + 1)).chain((stored + 1 < count).then(|| count - 1))
+}
+
+/// The first place that holds the value, and how many values were looked at.
+pub(super) fn first(line: &Array, wanted: &Value, wildcards: bool) -> (Option<usize>, usize) {
+    let is_pattern = wildcards && matches!(wanted, Value::Text(text) if Pattern::of(text).is_some());
+    if !is_pattern && let Some(found) = line.indexed(wanted) {
+        return (found, 1);
+    }
+    let found = exact(line, places(line), wanted, wildcards);
+    (found, found.unwrap_or(line.stored_count()))
+}
+
+/// Whether no value is greater than the one of its type before it.
+pub(super) fn descends(line: &Array, like: &Value) -> Outcome<bool> {
+    let mut previous = None;
+    for value in
+        places(line).map(|place| line.nth(place)).filter(|&value| discriminant(value) == discriminant(like))
+    {
+        if let Some(previous) = previous.replace(value)
+            && order_alike(value, previous)? == Some(Ordering::Greater)
+        {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// The first of these places that holds the value.

@@ -43,8 +43,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     eager("CONCATENATE", "v*v", |call| {
         result(&(0..call.arguments.len()).map(|index| call.text(index)).collect::<Outcome<String>>()?)
     }),
-    eager("CONCAT", "a*a", |call| join(call, 0, "", true)),
-    eager("TEXTJOIN", "ava*a", |call| {
+    eager("CONCAT", "r*r", |call| join(call, 0, "", true)),
+    eager("TEXTJOIN", "rvr*r", |call| {
         let delimiters = call.array(0)?;
         if delimiters.count() > 1 {
             return call.unsupported("several delimiters");

@@ -1,0 +1,98 @@
+//! What the reader makes of the ways in which programs store formulas.
+
+use sheetlab_model::Value;
+use sheetlab_workbook::{Workbook, formula::Formula};
+
+use crate::build::{Draft, at, book, calculated, cells};
+
+fn text(book: &Workbook, address: &str) -> String {
+    let cell = at(book, address);
+    book.cell(cell).unwrap().formula.as_ref().unwrap().text_at(cell.position)
+}
+
+#[test]
+fn a_shared_formula_counts_from_its_master_wherever_that_is() {
+    let shared =
+        r#"<c r="D1"><f t="shared" ref="C1:D2" si="4">B1+$A$1</f></c><c r="C2"><f t="shared" si="4"/></c>"#;
+    let book = Draft::default().sheet("Data", &(cells(&[("A1", "1"), ("A2", "20")]) + shared)).build();
+    assert_eq!((text(&book, "C2"), calculated(&book, "C2")), ("A2+$A$1".into(), "21".into()));
+}
+
+#[test]
+fn a_copy_moves_relative_references_and_keeps_the_rest_of_the_text() {
+    let cases = [
+        ("SUM( A1 ,$A1:B$2 )", "SUM( B3 ,$A3:C$2 )"),
+        (r#""é""A1"&A1&'Größe!'!A1"#, r#""é""A1"&B3&'Größe!'!B3"#),
+        ("SUM(A:A,1:$2,Jan:Dec!A1)", "SUM(B:B,3:$2,Jan:Dec!B3)"),
+        ("SUM(A1:'S 1'!B2)", "SUM(B3:'S 1'!C4)"),
+        ("SUM(S!A1:S!B2)", "SUM(S!B3:S!C4)"),
+        ("[1]S!A1+'[1]S 1'!A1:A2", "[1]S!B3+'[1]S 1'!B3:B4"),
+        ("LOG10(A1)+T[A1]+Rate1x+S!#REF!", "LOG10(B3)+T[A1]+Rate1x+S!#REF!"),
+        ("A1:INDEX(A:A,2)", "B3:INDEX(B:B,2)"),
+        ("SUM(A1:B2 B1:B2,A1#)\n+A1", "SUM(B3:C4 C3:C4,B3#)\n+B3"),
+    ];
+    let (origin, copy) = ("E5".parse().unwrap(), "F7".parse().unwrap());
+    for (written, moved) in cases {
+        let formula = Formula::new(written, origin);
+        assert_eq!(formula.text_at(copy), moved);
+        assert_eq!(formula.tree().unwrap(), Formula::new(moved, copy).tree().unwrap());
+    }
+}
+
+#[test]
+fn an_array_formula_fills_its_range() {
+    let array = r#"<c r="B1"><f t="array" ref="B1:C3">A1:A2*2</f></c>"#;
+    let book =
+        Draft::default().sheet("Data", &(cells(&[("A1", "1"), ("A2", "2"), ("B2", "99")]) + array)).build();
+    assert_eq!(calculated(&book, "B1 B2 C2 B3"), "2 4 4 #N/A");
+    assert_eq!(text(&book, "C3"), "A1:A2*2");
+}
+
+#[test]
+fn a_link_takes_the_values_that_the_file_keeps() {
+    let link = r#"<externalLink><sheetName val="Price list"/><definedName name="Rate" refersTo="='Price list'!$A$2"/>
+        <sheetData sheetId="0"><row r="1"><cell r="A1"><v>3</v></cell></row><row r="2"><cell r="A2"><v>4</v></cell></row>
+        </sheetData></externalLink>"#;
+    let data = cells(&[
+        ("A1", "=SUM('[1]Price list'!A1:A2)"),
+        ("A2", "=[1]!Rate"),
+        ("A3", "=[1]!Other"),
+        ("A4", "='[1]Price list'!A9"),
+    ]);
+    let draft = Draft::default().sheet("Data", &data).linked("externalLink", link);
+    let book = draft.outline(r#"<externalReference r:id="externalLink"/>"#).build();
+    assert_eq!((calculated(&book, "A1 A2 A3 A4"), book.sheets().len()), ("7 4 unsupported 0".into(), 1));
+}
+
+#[test]
+fn dates_may_count_from_1904() {
+    let data =
+        cells(&[("A1", "=DATE(1904,1,2)"), ("A2", "=YEAR(0)&WEEKDAY(0)"), ("A3", "=\"1904-02-01\"+0")]);
+    let book = Draft::default().sheet("Data", &data).outline(r#"<workbookPr date1904="1"/>"#).build();
+    assert_eq!(calculated(&book, "A1 A2 A3"), "1 \"19046\" 31");
+}
+
+#[test]
+fn subtotal_passes_over_filtered_rows() {
+    let data = cells(&[("A2", "1"), ("A3", "2"), ("C1", "=SUBTOTAL(9,A:A)")]) + r#"<row r="3" hidden="1"/>"#;
+    let filter = r#"<autoFilter ref="A1:A3"><filterColumn><filters/></filterColumn></autoFilter>"#;
+    assert_eq!(calculated(&Draft::default().sheet_with("Data", &data, filter).build(), "C1"), "1");
+}
+
+#[test]
+fn the_zeros_that_a_library_saves_are_no_saved_values() {
+    let mut written = rust_xlsxwriter::Workbook::new();
+    written.add_worksheet().write(0, 0, "a\rb _x000D_ <&>").unwrap().write_formula(0, 1, "=LEN(A1)").unwrap();
+    let book = Workbook::from_bytes(written.save_to_buffer().unwrap()).unwrap();
+    assert_eq!(book.cell(at(&book, "B1")).unwrap().value, Value::Empty);
+    assert_eq!(calculated(&book, "B1"), "15");
+}
+
+#[test]
+fn a_cone_holds_what_is_named_through_ranges() {
+    let book = book(&[("A1", "1"), ("A2", "=A1"), ("A3", "3"), ("B1", "9"), ("C1", "=SUM(Data!A2:Data!A4)")]);
+    let mut cone: Vec<_> =
+        book.cone([at(&book, "C1")]).iter().map(|cell| cell.position.to_string()).collect();
+    cone.sort();
+    assert_eq!(cone, ["A1", "A2", "A3", "C1"]);
+}
