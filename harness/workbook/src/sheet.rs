@@ -52,6 +52,8 @@ pub struct Sheet {
     pub pivot_tables: Vec<Area>,
     /// Ranges with a filter that has criteria.
     pub(crate) filtered: Vec<Area>,
+    /// The cells that each dynamic array filled when the file was saved.
+    pub(crate) spills: Vec<Area>,
     /// The sheet's part in the package.
     pub(crate) part: String,
     cells: Vec<Cell>,

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use sheetlab_model::{Area, ErrorValue, Position, Value};
+use sheetlab_model::{Area, Position, Value};
 
 use super::{
     Calculator, Change, Unsupported,
@@ -123,7 +123,7 @@ impl Calculator<'_> {
     }
 
     /// The cells of a region that were given other content.
-    fn changed_in(&self, region: Region) -> Vec<CellRef> {
+    pub(super) fn changed_in(&self, region: Region) -> Vec<CellRef> {
         let corner = |position| CellRef { sheet: region.sheet, position };
         let rows = self.changes.range(corner(region.area.first)..=corner(region.area.last));
         rows.map(|(cell, _)| *cell).filter(|cell| region.contains(*cell)).collect()
@@ -175,25 +175,7 @@ impl Calculator<'_> {
         Ok(array)
     }
 
-    /// The cells that `A1#` means.
-    pub(super) fn spill_range(&mut self, first: CellRef) -> Outcome<Region> {
-        self.watch(Key::Cell(first));
-        match self.formula(first).map(Formula::kind) {
-            Some(FormulaKind::Spill(area) | FormulaKind::Array(area)) if area.first == first.position => {
-                let id = self.watch(Key::Array(first));
-                let (rows, columns) = match self.result(id)? {
-                    Operand::Array(array) => array.size(),
-                    _ => (1, 1),
-                };
-                let last = cell_in(first.into(), rows - 1, columns - 1).position;
-                Ok(Region { sheet: first.sheet, area: Area::new(first.position, last) })
-            }
-            None if !self.changes.contains_key(&first) => Err(ErrorValue::Reference.into()),
-            _ => refuse("it takes the spill range of a cell that is no dynamic array"),
-        }
-    }
-
-    fn result(&mut self, id: NodeId) -> Outcome<Operand> {
+    pub(super) fn result(&mut self, id: NodeId) -> Outcome<Operand> {
         match &self.graph.nodes[id].state {
             State::Done(outcome) => outcome.clone(),
             State::Running if self.book.settings.iterates => self.previous_round(id),
@@ -263,21 +245,10 @@ impl Calculator<'_> {
         let Some(formula) = book.cell(first).and_then(|cell| cell.formula.as_ref()) else {
             return refuse("its array formula has no first cell");
         };
-        let result = self.evaluate_formula(formula, first)?;
-        if let (FormulaKind::Spill(saved), Operand::Array(array)) = (formula.kind(), &result)
-            && let (rows, columns) = array.size()
-            && (rows > size_of(saved).0 || columns > size_of(saved).1)
-        {
-            let last = first.position.offset(rows as i32 - 1, columns as i32 - 1).ok_or(ErrorValue::Spill)?;
-            let wanted = Region { sheet: first.sheet, area: Area::new(first.position, last) };
-            self.watch(Key::Range(wanted));
-            let mut obstacles = book.sheet(first.sheet).cells_in(wanted.area);
-            if self.changed_in(wanted).is_empty() && obstacles.any(|cell| !saved.contains(cell.position)) {
-                return Err(ErrorValue::Spill.into());
-            }
-            return refuse("its result spills further than when the file was saved");
+        match formula.kind() {
+            FormulaKind::Spill(saved) => self.run_spill(formula, first, saved),
+            _ => self.evaluate_formula(formula, first),
         }
-        Ok(result)
     }
 
     /// What a volatile formula keeps. That only holds while nothing that it may read has changed.

@@ -54,7 +54,7 @@ impl Calculator<'_> {
                     return refuse("the values along its what-if data table's edge depend on the input cell");
                 }
             }
-            let value = trial.calculate(result);
+            let value = trial.calculate(result).and_then(|value| trial.check_spills().map(|()| value));
             self.spend(std::mem::take(&mut trial.work) as usize)?;
             if trial.volatile.is_empty() { value } else { Err(Stop::Volatile) }
         });

@@ -15,6 +15,7 @@ mod operand;
 mod operators;
 mod parse_text;
 mod recalculation;
+mod spill;
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -27,6 +28,7 @@ use self::{
     graph::{Graph, Key, NodeId},
     iteration::Iteration,
     operand::Stop,
+    spill::Spills,
 };
 use crate::{CellRef, Workbook, formula::Formula};
 
@@ -63,6 +65,7 @@ pub struct Calculator<'a> {
     volatile: Vec<NodeId>,
     /// Cycles that were entered with saved values.
     iteration: Iteration,
+    spills: Spills,
     /// Data tables, which any change may affect.
     data_tables: Vec<NodeId>,
     /// Whether this calculator runs the trials of a data table.
@@ -84,6 +87,7 @@ impl<'a> Calculator<'a> {
             finished: None,
             volatile: Vec::new(),
             iteration: Iteration::default(),
+            spills: Spills::default(),
             data_tables: Vec::new(),
             is_trial: false,
             work: 0,
@@ -118,7 +122,7 @@ impl<'a> Calculator<'a> {
 
     /// The value of a cell. A cell on a circular reference, or one that reads it, is [`ErrorValue::Circular`].
     pub fn value(&mut self, cell: CellRef) -> Result<Value, Unsupported> {
-        match self.calculate(cell) {
+        match self.calculate(cell).and_then(|value| self.check_spills().map(|()| value)) {
             Ok(value) => Ok(value),
             Err(Stop::Unsupported(cause)) => Err(Arc::unwrap_or_clone(cause)),
             Err(_) => Ok(ErrorValue::Circular.into()),
@@ -146,6 +150,7 @@ impl<'a> Calculator<'a> {
         {
             self.graph.invalidate(node);
         }
+        self.spills.are_checked = false;
         self.work = 0;
     }
 }

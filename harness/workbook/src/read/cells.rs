@@ -81,6 +81,8 @@ impl<'a> CellReader<'a> {
 
     /// The file gives an array formula to its first cell only, and the others look like constants.
     fn fill_arrays(&mut self, sheet: &mut Sheet, arrays: Vec<(Area, Formula)>) -> Result<(), ReadError> {
+        let spills = arrays.iter().filter(|(_, formula)| matches!(formula.kind(), FormulaKind::Spill(_)));
+        sheet.spills = spills.map(|(area, _)| *area).collect();
         let mut filled = Vec::new();
         for (area, formula) in arrays.into_iter().filter(|(area, _)| area.first != area.last) {
             self.count(u64::from(area.height()) * u64::from(area.width()))?;

@@ -60,6 +60,25 @@ fn a_spill_may_shrink_but_not_grow() {
 }
 
 #[test]
+fn an_empty_cell_is_not_trusted_once_a_spill_has_grown_into_it() {
+    let spill = r#"<c r="B1" cm="1"><f t="array" ref="B1:B3">_xlfn.SEQUENCE(A1)</f></c>"#;
+    for reader in ["=B5+0", "=SUM(B5:C9)", "=SUMIF(A:A,7,B:B)"] {
+        let book =
+            Draft::default().sheet("Data", &(cells(&[("A1", "3"), ("A5", "7"), ("D1", reader)]) + spill));
+        let book = book.build();
+        let mut calculator = Calculator::new(&book);
+        for (rows, expected) in [(3.0, "0"), (5.0, "unsupported"), (2.0, "0")] {
+            calculator.set_value(at(&book, "A1"), rows.into());
+            assert_eq!(values(&book, &mut calculator, "D1"), expected, "{reader}");
+        }
+    }
+    let book = Draft::default().sheet("Data", &(cells(&[("A1", "3"), ("D1", "=C5+A1")]) + spill)).build();
+    let mut calculator = Calculator::new(&book);
+    calculator.set_value(at(&book, "A1"), 9.0.into());
+    assert_eq!(values(&book, &mut calculator, "D1"), "9");
+}
+
+#[test]
 fn a_data_table_follows_its_model() {
     let table = r#"<c r="D2"><f t="dataTable" ref="D2:E3" dt2D="1" dtr="1" r1="A1" r2="A2"/></c>"#;
     let model = cells(&[("A1", "1"), ("A2", "1"), ("A3", "10"), ("C1", "=A1*A3+A2")]);

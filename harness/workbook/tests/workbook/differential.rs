@@ -22,9 +22,10 @@ const CALLS: &str = "SIN(0.5) COS(0.5) TAN(0.5) ASIN(0.5) ACOS(0.5) ATAN(0.5) SI
     CORREL(B1:B8,C1:C8) PEARSON(B1:B8,C1:C8) RSQ(B1:B8,C1:C8) SLOPE(B1:B8,C1:C8) INTERCEPT(B1:B8,C1:C8) STEYX(B1:B8,C1:C8)
     COVAR(B1:B8,C1:C8) COVARIANCE.P(B1:B8,C1:C8) COVARIANCE.S(B1:B8,C1:C8) FORECAST(3,B1:B8,C1:C8) FORECAST.LINEAR(3,B1:B8,C1:C8)
     CORREL(B1:B2,D2:D3) SLOPE(B1:B2,D2:D3) STEYX(B1:B2,C1:C2) COVARIANCE.S(B1:B1,C1:C1)
-    NPV(0.1,-20,B1:B8) IRR(D1:D4,0.1) XNPV(0.1,D1:D4,C1:C4)
+    NPV(0.1,-20,B1:B8) IRR(D1:D4,0.1) XNPV(0.1,D1:D4,C1:C4) MIRR(D1:D4,0.1,0.12)
     ROUND(2.675,2) ROUNDUP(2.675,1) ROUNDDOWN(-26.75,1) INT(2.5) EVEN(3) ODD(2) MOD(7,3) QUOTIENT(7,2) CEILING.MATH(-5.5,2,1)
     FLOOR.MATH(-5.5,2,1) LOG(8,2) PERCENTILE(C1:C8,0.3) PERCENTILE.EXC(C1:C8,0.3) QUARTILE(C1:C8,1) LARGE(B1:B8,2)
+    GCD(24,36) LCM(24,36) SUMXMY2(B1:B8,C1:C8) SUMX2MY2(B1:B8,C1:C8) SUMX2PY2(B1:B8,C1:C8)
     EDATE(43861,1) EOMONTH(43861,1) WEEKDAY(43861,2) MATCH(5,C1:C8,1) COUNTIF(C1:C8,3)";
 
 /// A1 is empty, A2 is the text `2`, A3 is other text and A4 is an error.
@@ -68,6 +69,14 @@ fn formulas() -> Vec<String> {
         formulas.extend((0..=1).map(|method| format!("DAYS360({start},{end},{method})")));
         formulas.push(format!("NETWORKDAYS({start},{end})+ISOWEEKNUM({end})"));
     }
+    for weekend in
+        ["1", "2", "3", "4", "5", "6", "7", "11", "12", "13", "14", "15", "16", "17", "\"0100110\""]
+    {
+        for days in 1..=7 {
+            formulas.push(format!("NETWORKDAYS.INTL(43826,43826+{days},{weekend},E1:E4)"));
+            formulas.push(format!("WORKDAY.INTL(43826,{days}-4,{weekend},E1:E4)"));
+        }
+    }
     formulas
 }
 
@@ -81,6 +90,7 @@ fn workbook(formulas: &[String]) -> Workbook {
         .unwrap()
         .write_column(0, 3, [-90, 40, 40, 30])
         .unwrap();
+    sheet.write_column(0, 4, [43524, 43830, 44255, 45382]).unwrap();
     for (row, formula) in (0..).zip(formulas) {
         sheet.write_formula(row, 5, formula.as_str()).unwrap();
     }

@@ -31,6 +31,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
     eager("COUNTA", "r*r", |call| count_if(call, |value, direct| Ok(direct || *value != Value::Empty))),
     eager("COUNTBLANK", "r", count_blank),
     eager("SUMPRODUCT", "a*a", sum_product),
+    eager("SUMXMY2", "aa", |call| over_pairs(call, |x, y| (x - y).powi(2))),
+    eager("SUMX2MY2", "aa", |call| over_pairs(call, |x, y| x * x - y * y)),
+    eager("SUMX2PY2", "aa", |call| over_pairs(call, |x, y| x * x + y * y)),
 ];
 
 pub(super) type Statistic = fn(&[f64]) -> Outcome<f64>;
@@ -125,6 +128,14 @@ fn count_blank(call: &mut Call) -> Outcome<Operand> {
     count_if(call, |value, _| {
         Ok(*value == Value::Empty || matches!(value, Value::Text(text) if text.is_empty()))
     })
+}
+
+fn over_pairs(call: &mut Call, term: fn(f64, f64) -> f64) -> Outcome<Operand> {
+    let [left, right] = call.pairs(0)?;
+    if left.is_empty() {
+        return call.unsupported("no pair of numbers");
+    }
+    Ok(left.into_iter().zip(right).map(|(x, y)| term(x, y)).sum::<f64>().into())
 }
 
 fn sum_product(call: &mut Call) -> Outcome<Operand> {

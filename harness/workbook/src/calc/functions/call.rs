@@ -12,7 +12,7 @@ use crate::{
         cells::{cell_in, size_of},
         coerce,
         evaluate::Scope,
-        operand::{Operand, Outcome, refuse},
+        operand::{Operand, Outcome, refuse, require},
     },
 };
 
@@ -187,6 +187,25 @@ impl<'c> Call<'c, '_> {
 
     pub fn numbers_of(&mut self, index: usize) -> Outcome<Vec<f64>> {
         self.numbers(&self.arguments[index..=index])
+    }
+
+    /// The places at which this argument and the next both hold a number.
+    pub fn pairs(&mut self, first: usize) -> Outcome<[Vec<f64>; 2]> {
+        let (left, right) = (self.array(first)?, self.array(first + 1)?);
+        require(left.count() == right.count(), ErrorValue::NotAvailable)?;
+        self.calculator.spend(left.count())?;
+        let mut lists = [Vec::new(), Vec::new()];
+        for pair in left.items()?.zip(right.items()?) {
+            match pair {
+                (Value::Error(error), _) | (_, Value::Error(error)) => return Err((*error).into()),
+                (Value::Number(a), Value::Number(b)) => {
+                    lists[0].push(*a);
+                    lists[1].push(*b);
+                }
+                _ => {}
+            }
+        }
+        Ok(lists)
     }
 
     /// Refuses this use of a function that is supported otherwise.

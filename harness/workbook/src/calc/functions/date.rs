@@ -31,8 +31,13 @@ pub(super) const FUNCTIONS: &[Function] = &[
     eager("EOMONTH", "xx", |call| months_later(call, 31)),
     eager("DAYS", "vv", |call| whole(day(call, 0)? - day(call, 1)?)),
     eager("DATEDIF", "vvv", difference),
-    eager("NETWORKDAYS", "xx|a", count_workdays),
-    eager("WORKDAY", "xx|a", add_workdays),
+    eager("NETWORKDAYS", "xx|a", |call| count_workdays(call, SATURDAY_AND_SUNDAY, 2)),
+    eager("NETWORKDAYS.INTL", "xx|xa", |call| count_workdays(call, weekend(call)?, 3)),
+    eager("WORKDAY", "xx|a", |call| add_workdays(call, SATURDAY_AND_SUNDAY, 2)),
+    eager("WORKDAY.INTL", "xx|xa", |call| match weekend(call)? {
+        [true, true, true, true, true, true, true] => Err(ErrorValue::Value.into()),
+        weekend => add_workdays(call, weekend, 3),
+    }),
     eager("YEARFRAC", "xx|x", |call| day_count(call, call.integer(2)? as f64)),
     eager("DAYS360", "vv|v", |call| day_count(call, call.flag_or(2, false)?.into())),
 ];
@@ -143,10 +148,31 @@ fn difference(call: &mut Call) -> Outcome<Operand> {
     })
 }
 
-fn workday_test(call: &mut Call) -> Outcome<impl Fn(&i64) -> bool + use<>> {
+/// Which days are free, from Monday to Sunday.
+type Weekend = [bool; 7];
+
+const SATURDAY_AND_SUNDAY: Weekend = [false, false, false, false, false, true, true];
+
+fn weekend(call: &Call) -> Outcome<Weekend> {
+    match call.value(2)? {
+        _ if !call.given(2) => Ok(SATURDAY_AND_SUNDAY),
+        Value::Text(days) if days.len() == 7 && days.bytes().all(|day| b"01".contains(&day)) => {
+            Ok(std::array::from_fn(|day| days.as_bytes()[day] == b'1'))
+        }
+        Value::Number(code) => match *code as usize {
+            code @ 1..=7 => Ok(std::array::from_fn(|day| [(code + 4) % 7, (code + 5) % 7].contains(&day))),
+            code @ 11..=17 => Ok(std::array::from_fn(|day| day == (code + 2) % 7)),
+            _ => Err(ErrorValue::Num.into()),
+        },
+        _ => call.unsupported("this weekend"),
+    }
+}
+
+/// `index` is that of the argument with the holidays.
+fn workday_test(call: &mut Call, weekend: Weekend, index: usize) -> Outcome<impl Fn(&i64) -> bool + use<>> {
     let (calendar, mut holidays) = (calendar(call), FxHashSet::default());
-    if call.given(2) {
-        for (value, _) in call.array(2)?.runs() {
+    if call.given(index) {
+        for (value, _) in call.array(index)?.runs() {
             match value {
                 Value::Number(serial) => drop(holidays.insert(calendar.checked(serial.floor() as i64)?)),
                 Value::Empty => {}
@@ -155,18 +181,20 @@ fn workday_test(call: &mut Call) -> Outcome<impl Fn(&i64) -> bool + use<>> {
             }
         }
     }
-    Ok(move |day: &i64| (1..=5).contains(&calendar.weekday(*day)) && !holidays.contains(day))
+    Ok(move |day: &i64| !weekend[calendar.weekday(day - 1) as usize] && !holidays.contains(day))
 }
 
-fn count_workdays(call: &mut Call) -> Outcome<Operand> {
+fn count_workdays(call: &mut Call, weekend: Weekend, holidays: usize) -> Outcome<Operand> {
     let (start, end) = (day(call, 0)?, day(call, 1)?);
     call.calculator.spend(start.abs_diff(end) as usize)?;
-    let count = (start.min(end)..=start.max(end)).filter(workday_test(call)?).count() as i64;
+    let count =
+        (start.min(end)..=start.max(end)).filter(workday_test(call, weekend, holidays)?).count() as i64;
     whole(if end < start { -count } else { count })
 }
 
-fn add_workdays(call: &mut Call) -> Outcome<Operand> {
-    let (mut day, count, is_workday) = (day(call, 0)?, call.number(1)?, workday_test(call)?);
+fn add_workdays(call: &mut Call, weekend: Weekend, holidays: usize) -> Outcome<Operand> {
+    let (mut day, count, is_workday) =
+        (day(call, 0)?, call.number(1)?, workday_test(call, weekend, holidays)?);
     if count < 0.0 && count.fract() != 0.0 {
         return call.unsupported("a negative fraction of days");
     }

@@ -3,7 +3,7 @@
 //! Arguments are converted here, so that it only ever sees numbers. A function is listed only after a comparison
 //! with LibreOffice on awkward arguments; `tests/workbook/differential.rs` makes it.
 
-use sheetlab_model::{ErrorValue, Value};
+use sheetlab_model::ErrorValue;
 
 use self::Domain::{Any, Flag, NotNegative, Positive, Share, Whole};
 use super::{
@@ -42,19 +42,6 @@ pub(super) const FUNCTIONS: &[Function] = &[
         library::calculate(call, vec![Argument::Number(call.number(0)?), Argument::List(flows)])
     }),
     eager("IRR", "a|v", internal_rate),
-    eager("XNPV", "xaa", |call| {
-        require(call.size(1)? == call.size(2)?, ErrorValue::Num)?;
-        let ([flows, dates], (rows, columns)) = (pairs(call, 1)?, call.size(1)?);
-        let rate = call.number(0)?;
-        if flows.len() != rows * columns
-            || rate <= 0.0
-            || dates.iter().any(|&date| date < dates[0] || date.fract() != 0.0)
-        {
-            return call
-                .unsupported("gaps, times of day, dates before the first or a rate that is not positive");
-        }
-        library::calculate(call, vec![Argument::Number(rate), Argument::List(flows), Argument::List(dates)])
-    }),
 ];
 
 /// The values of an argument for which the library was found to be right.
@@ -102,30 +89,11 @@ fn sample(call: &mut Call) -> Outcome<Operand> {
     library::calculate(call, vec![Argument::List(numbers)])
 }
 
-/// The places at which this argument and the next both hold a number.
-fn pairs(call: &mut Call, first: usize) -> Outcome<[Vec<f64>; 2]> {
-    let (left, right) = (call.array(first)?, call.array(first + 1)?);
-    require(left.count() == right.count(), ErrorValue::NotAvailable)?;
-    call.calculator.spend(left.count())?;
-    let mut lists = [Vec::new(), Vec::new()];
-    for pair in left.items()?.zip(right.items()?) {
-        match pair {
-            (Value::Error(error), _) | (_, Value::Error(error)) => return Err((*error).into()),
-            (Value::Number(a), Value::Number(b)) => {
-                lists[0].push(*a);
-                lists[1].push(*b);
-            }
-            _ => {}
-        }
-    }
-    Ok(lists)
-}
-
 fn paired(call: &mut Call) -> Outcome<Operand> {
     let first = call.arguments.len() - 2;
     let mut arguments =
         (0..first).map(|index| call.number(index).map(Argument::Number)).collect::<Outcome<Vec<_>>>()?;
-    let lists = pairs(call, first)?;
+    let lists = call.pairs(first)?;
     require(!lists[0].is_empty(), ErrorValue::DivisionByZero)?;
     arguments.extend(lists.map(Argument::List));
     library::calculate(call, arguments)

@@ -40,8 +40,9 @@ impl Terms {
         Ok(Self { rate, in_advance: timing == 1.0 })
     }
 
+    /// `1 + rate` would lose the rate's last digits, and a repaid loan would not end at 0.
     fn growth(&self, periods: f64) -> f64 {
-        (1.0 + self.rate).powf(periods)
+        (periods * self.rate.ln_1p()).exp()
     }
 
     /// What a payment is worth at the end of its period.

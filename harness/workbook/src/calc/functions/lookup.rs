@@ -38,8 +38,6 @@ fn find(call: &mut Call, line: &Operand, order: Ordering) -> Outcome<usize> {
     if order.is_eq() && found.is_some() && *call.raw(0) == Value::Empty {
         return call.unsupported("an empty cell that may or may not match a 0");
     }
-    let searched =
-        if order.is_eq() { found.unwrap_or(line.stored_count()) } else { line.stored_count() / 16 };
     call.calculator.spend(searched)?;
     Ok(found.ok_or(ErrorValue::NotAvailable)?)
 }

@@ -1,6 +1,6 @@
 //! Rounding and arithmetic.
 
-use sheetlab_model::ErrorValue;
+use sheetlab_model::{ErrorValue, Value};
 
 use super::{Call, Function, eager};
 use crate::calc::{
@@ -26,6 +26,10 @@ pub(super) const FUNCTIONS: &[Function] = &[
     eager("FLOOR.PRECISE", "v|v", |call| unsigned_multiple(call, f64::floor, f64::floor)),
     eager("MOD", "vv", remainder),
     eager("QUOTIENT", "xx", |call| Ok(divide(call.number(0)?, call.number(1)?)?.trunc().into())),
+    eager("GCD", "a*a", |call| of_whole_numbers(call, 0, |a, b| Some(common_divisor(a, b)))),
+    eager("LCM", "a*a", |call| {
+        of_whole_numbers(call, 1, |a, b| a.checked_mul(b / common_divisor(a, b).max(1)))
+    }),
     eager("ABS", "v", |call| Ok(call.number(0)?.abs().into())),
     eager("SIGN", "v", |call| Ok(call.number(0).map(|x| if x == 0.0 { 0.0 } else { x.signum() })?.into())),
     eager("POWER", "vv", |call| Ok(power(call.number(0)?, call.number(1)?)?.into())),
@@ -36,6 +40,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
     eager("LOG", "v|v", logarithm),
     eager("PI", "", |_| Ok(std::f64::consts::PI.into())),
 ];
+
+/// From here on, a number does not hold every whole number.
+const MAX_WHOLE: f64 = (1_u64 << 53) as f64;
 
 type Rounding = fn(f64) -> f64;
 
@@ -112,6 +119,28 @@ fn remainder(call: &mut Call) -> Outcome<Operand> {
     require(divide(number, divisor)?.abs() < 1_125_900_000_000.0, ErrorValue::Num)?;
     let rest = number % divisor;
     Ok(if rest != 0.0 && (rest < 0.0) != (divisor < 0.0) { rest + divisor } else { rest }.into())
+}
+
+fn common_divisor(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { common_divisor(b, a % b) }
+}
+
+fn of_whole_numbers(call: &mut Call, start: u64, combine: fn(u64, u64) -> Option<u64>) -> Outcome<Operand> {
+    let numbers = call.numbers(call.arguments)?;
+    let mut count = 0;
+    for index in 0..call.arguments.len() {
+        count += call.array(index)?.count();
+    }
+    if count != numbers.len()
+        || (0..call.arguments.len()).any(|index| matches!(call.raw(index), Value::Bool(_)))
+    {
+        return call.unsupported("an empty cell, text or a truth value");
+    }
+    let step = |so_far, &number: &f64| {
+        combine(so_far, number as u64)
+            .filter(|&result| (0.0..MAX_WHOLE).contains(&number) && (result as f64) < MAX_WHOLE)
+    };
+    Ok((numbers.iter().try_fold(start, step).ok_or(ErrorValue::Num)? as f64).into())
 }
 
 fn logarithm(call: &mut Call) -> Outcome<Operand> {

@@ -17,6 +17,8 @@ mod math;
 mod number_format;
 mod rank;
 mod reference;
+mod reshape;
+mod returns;
 mod search;
 mod split;
 mod subtotal;
@@ -54,6 +56,8 @@ const FAMILIES: &[&[Function]] = &[
     math::FUNCTIONS,
     rank::FUNCTIONS,
     reference::FUNCTIONS,
+    reshape::FUNCTIONS,
+    returns::FUNCTIONS,
     split::FUNCTIONS,
     subtotal::FUNCTIONS,
     text::FUNCTIONS,
@@ -200,5 +204,20 @@ impl Calculator<'_> {
             }),
             (_, operand) => self.read(operand, scope),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{collections::BTreeSet, fs};
+
+    #[test]
+    fn the_manual_lists_exactly_the_supported_functions() {
+        let manual =
+            fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/calculation.md")).unwrap();
+        let section = manual.split("\n## ").find(|section| section.starts_with("Functions")).unwrap();
+        let rows = section.lines().filter_map(|line| line.split('|').nth(2)).skip(2);
+        let listed: BTreeSet<_> = rows.flat_map(str::split_whitespace).collect();
+        assert_eq!(listed, super::BY_NAME.keys().copied().collect());
     }
 }
