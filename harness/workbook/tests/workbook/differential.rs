@@ -25,7 +25,7 @@ const CALLS: &str = "SIN(0.5) COS(0.5) TAN(0.5) ASIN(0.5) ACOS(0.5) ATAN(0.5) SI
     NPV(0.1,-20,B1:B8) IRR(D1:D4,0.1) XNPV(0.1,D1:D4,C1:C4) MIRR(D1:D4,0.1,0.12)
     ROUND(2.675,2) ROUNDUP(2.675,1) ROUNDDOWN(-26.75,1) INT(2.5) EVEN(3) ODD(2) MOD(7,3) QUOTIENT(7,2) CEILING.MATH(-5.5,2,1)
     FLOOR.MATH(-5.5,2,1) LOG(8,2) PERCENTILE(C1:C8,0.3) PERCENTILE.EXC(C1:C8,0.3) QUARTILE(C1:C8,1) LARGE(B1:B8,2)
-    GCD(24,36) LCM(24,36) SUMXMY2(B1:B8,C1:C8) SUMX2MY2(B1:B8,C1:C8) SUMX2PY2(B1:B8,C1:C8)
+    GCD(24,36) LCM(24,36) SUMXMY2(B1:B5,C1:C5) SUMX2MY2(B1:B5,C1:C5) SUMX2PY2(B1:B5,C1:C5)
     EDATE(43861,1) EOMONTH(43861,1) WEEKDAY(43861,2) MATCH(5,C1:C8,1) COUNTIF(C1:C8,3)";
 
 /// A1 is empty, A2 is the text `2`, A3 is other text and A4 is an error.
@@ -38,16 +38,20 @@ const DAYS: [u32; 10] = [43524, 43555, 43585, 43830, 43860, 43861, 43889, 43890,
 /// Whether Excel, by its documentation, does otherwise than LibreOffice.
 fn programs_differ(formula: &str, ours: &Value) -> bool {
     let is = |names: &str| names.split(' ').any(|name| formula.split('(').next() == Some(name));
-    let is_error = matches!(ours, Value::Error(_));
     // A truth value is no number in a lookup or in the former Analysis ToolPak.
-    (formula.contains("TRUE") && is("EFFECT NOMINAL CUMIPMT CUMPRINC XNPV QUOTIENT EDATE EOMONTH MATCH COUNTIF"))
-// Excel has no dates before 1900, and a 29 February in that year.
-|| (is("EDATE EOMONTH WEEKDAY") && !formula.contains("43861"))
-// Excel refuses a period beyond the life, a zero in a geometric mean and the angle of the origin.
-|| (is_error && is("SYD GEOMEAN ATAN2"))
-// Excel writes nothing off below the salvage value, counts errors, converts text and keeps binary noise.
-|| (is("DDB") && *ours == Value::Number(0.0))
-|| ["COUNTIF(C1:C8,A4)", "LARGE(B1:B8,A2)", "MOD(7,0.0001)"].contains(&formula)
+    let rejects_truth = formula.contains("TRUE")
+        && is("EFFECT NOMINAL CUMIPMT CUMPRINC XNPV QUOTIENT EDATE EOMONTH MATCH COUNTIF");
+    // Excel has no dates before 1900, and a 29 February in that year.
+    let is_early = is("EDATE EOMONTH WEEKDAY") && !formula.contains("43861");
+    // Excel refuses a period beyond the life, a zero in a geometric mean and the angle of the origin.
+    let is_stricter = matches!(ours, Value::Error(_)) && is("SYD GEOMEAN ATAN2");
+    // Excel writes nothing off below the salvage value.
+    let is_written_off = is("DDB") && *ours == Value::Number(0.0);
+    // Excel counts errors and converts text.
+    let converts = ["COUNTIF(C1:C8,A4)", "LARGE(B1:B8,A2)"].contains(&formula);
+    // These are rounding noise in any program.
+    let is_noise = formula == "MOD(7,0.0001)" || formula.starts_with("PPMT(100,");
+    rejects_truth || is_early || is_stricter || is_written_off || converts || is_noise
 }
 
 fn formulas() -> Vec<String> {

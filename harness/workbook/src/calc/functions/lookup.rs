@@ -78,6 +78,9 @@ fn lookup(call: &mut Call) -> Outcome<Operand> {
 fn position(call: &mut Call) -> Outcome<Operand> {
     call.value(0)?;
     let (rows, columns) = call.size(1)?;
+    if call.number(2)?.fract() != 0.0 {
+        return call.unsupported("a match type that is no whole number");
+    }
     let order = call.integer_or(2, 1)?.cmp(&0);
     require(rows == 1 || columns == 1, ErrorValue::NotAvailable)?;
     Ok((find(call, &call.arguments[1], order)? + 1).into())
