@@ -86,13 +86,21 @@ impl Pairing<'_> {
         })
     }
 
-    /// Whether their value stands in a list that was paired, with nothing before it.
     fn is_unlabelled_entry(&self, theirs: Id) -> bool {
+        self.theirs.touching(theirs, Axis::Row, false).next().is_none() && self.is_in_paired_list(theirs)
+    }
+
+    fn is_new_entry(&self, theirs: Id) -> bool {
+        self.theirs.own_label(theirs, Axis::Row).is_some_and(|label| self.is_free(label))
+            && self.is_in_paired_list(theirs)
+    }
+
+    /// Whether their value touches a paired one that has a label to itself.
+    fn is_in_paired_list(&self, theirs: Id) -> bool {
         let mut neighbours = [false, true]
             .into_iter()
             .filter_map(|forwards| self.theirs.touching(theirs, Axis::Column, forwards).next());
-        self.theirs.touching(theirs, Axis::Row, false).next().is_none()
-            && neighbours.any(|id| self.theirs.is_listed(id) && self.source(id).is_some())
+        neighbours.any(|id| self.theirs.is_listed(id) && self.source(id).is_some())
     }
 
     /// Every free cell that our value may be.
@@ -101,6 +109,12 @@ impl Pairing<'_> {
             self.named_candidates(value).into_iter().map(|id| (id, Standing::Named)).collect();
         for axis in Axis::BOTH {
             let Some(anchor) = self.line(value, axis) else { continue };
+            // The table may have been built the other way round.
+            let turned = !self.theirs.heads(anchor, axis)
+                && self.theirs[anchor].is_label()
+                && self.theirs.heads(anchor, axis.other())
+                && !self.ours.is_listed(value);
+            let axis = if turned { axis.other() } else { axis };
             let fits = |&id: &Id| {
                 self.could_be(value, id)
                     && !self.is_named_otherwise(value, id)
@@ -135,7 +149,13 @@ impl Pairing<'_> {
                         && unaccounted()
                         && !flow.reads.includes(cell)
                 }
-                _ => unaccounted() && flow.reads.includes(cell),
+                _ => {
+                    let stands_apart = || {
+                        self.theirs.touching(id, Axis::Row, false).next().is_none()
+                            && flow.reads.names_alone(cell)
+                    };
+                    (unaccounted() || stands_apart()) && flow.reads.includes(cell)
+                }
             }
         };
         let loose = (0..self.theirs.len()).filter(|&id| self.could_be(value, id)).filter(is_loose);
@@ -165,8 +185,24 @@ impl Pairing<'_> {
             let best = candidates.iter().map(|&(_, standing)| standing).min();
             // Choosing by formula between two cells with the right label would be choosing the better answer.
             let may_choose = !tied && candidates.len() <= MOST_CANDIDATES;
+            // Nor may a scratch formula without a label win by its shape over one that was given a label.
+            let is_labelled = |id: Id| {
+                self.theirs
+                    .touching(id, Axis::Row, false)
+                    .chain(self.theirs.touching(id, Axis::Column, false))
+                    .any(|label| self.theirs[label].is_label())
+            };
+            let labelled_rival = self.ours[value].kind == Kind::Formula
+                && candidates.iter().any(|&(id, _)| {
+                    is_labelled(id)
+                        && self.theirs.is_listed(id)
+                        && flow
+                            .shared_data(self.ours.cell(value), self.theirs.cell(id))
+                            .is_some_and(|share| share > 0.0)
+                });
             for (id, own) in candidates {
                 let mut rating = self.rate(value, id, own, flow);
+                rating.supported &= own != Standing::Loose || !labelled_rival || is_labelled(id);
                 rating.supported &= may_choose
                     && own <= standing
                     && (best != Some(Standing::Named) || own == Standing::Named || !self.is_named(value));
@@ -307,12 +343,16 @@ impl Pairing<'_> {
         }
         // People seldom delete an input that they were given, and calling it absent would fail a right workbook.
         let was_given = self.known(value).old || self.sheet.handed_out.is_none();
-        if candidates.is_empty() && was_given && self.known(value).role == Some(Role::Input) {
+        if candidates.is_empty() && self.known(value).role == Some(Role::Input) {
             let may_be = |&id: &Id| {
                 let (cell, item) = (self.theirs.cell(id), &self.theirs[id]);
                 self.is_free(id)
                     && (item.kind == Kind::Constant || (item.is_label() && self.known(value).holds_text))
-                    && flow.reads.includes(cell)
+                    && if was_given {
+                        flow.reads.includes(cell)
+                    } else {
+                        flow.reads.names_alone(cell) || self.is_new_entry(id)
+                    }
             };
             candidates.extend((0..self.theirs.len()).filter(may_be).map(|id| (id, Standing::Loose)));
         }

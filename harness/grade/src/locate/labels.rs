@@ -80,6 +80,8 @@ impl Pairing<'_> {
         self.ours.heads(ours, Axis::Row)
             && !follows_label(self.ours, ours)
             && follows_label(self.theirs, theirs)
+ // The last of several labels is a column's header.
+ && self.theirs.touching(theirs, Axis::Row, false).take_while(|&id| self.theirs[id].is_label()).nth(1).is_none()
             && self.theirs.touching(theirs, Axis::Row, true).next().is_none()
             && self
                 .theirs

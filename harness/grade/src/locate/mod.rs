@@ -4,10 +4,12 @@
 //! from the strongest evidence to the weakest ([`search`]), and what is left over tells an absent cell from an
 //! uncertain one ([`place`]). No step sees the result of an output's formula, or the value of an input or output.
 
+mod annex;
 mod backup;
 mod candidates;
 mod context;
 mod flow;
+mod glossary;
 mod headings;
 mod labels;
 mod outline;

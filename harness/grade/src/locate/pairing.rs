@@ -1,6 +1,6 @@
 //! What is known so far about how one sheet of the solution corresponds to one of a submission.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sheetlab_model::{Position, Role};
 use sheetlab_workbook::CellRef;
 
@@ -42,6 +42,8 @@ pub(super) struct Pairing<'a> {
     pub hints: FxHashMap<Id, Hint>,
     /// Inputs whose labels were found beside an empty cell.
     pub blanks: FxHashMap<Id, Position>,
+    /// Values that were found on another sheet.
+    given_up: FxHashSet<Id>,
 }
 
 #[derive(Debug, Clone)]
@@ -64,6 +66,7 @@ impl<'a> Pairing<'a> {
             taken: vec![false; theirs.len()],
             hints: FxHashMap::default(),
             blanks: FxHashMap::default(),
+            given_up: FxHashSet::default(),
         }
     }
 
@@ -84,7 +87,7 @@ impl<'a> Pairing<'a> {
     }
 
     pub fn is_open(&self, ours: Id) -> bool {
-        self.images[ours].is_none() && !self.blanks.contains_key(&ours)
+        self.images[ours].is_none() && !self.blanks.contains_key(&ours) && !self.given_up.contains(&ours)
     }
 
     pub fn is_free(&self, theirs: Id) -> bool {
@@ -94,6 +97,17 @@ impl<'a> Pairing<'a> {
     /// Withholds an item that is accounted for otherwise.
     pub fn withhold(&mut self, theirs: Id) {
         self.taken[theirs] = true;
+    }
+
+    /// Withholds all that another pairing with the same sheet of theirs has taken.
+    pub fn leave_to(&mut self, other: &Self) {
+        if other.theirs.sheet == self.theirs.sheet {
+            self.taken.iter_mut().zip(&other.taken).for_each(|(own, taken)| *own |= taken);
+        }
+    }
+
+    pub fn give_up(&mut self, ours: Id) {
+        self.given_up.insert(ours);
     }
 
     pub fn is_complete(&self) -> bool {
@@ -142,7 +156,7 @@ impl<'a> Pairing<'a> {
     /// Whether pairing these items would put constants out of place that a sort has moved.
     pub fn looks_sorted(&self, pairs: &[(Id, Id)]) -> bool {
         let fixed = |id: Id| self.ours[id].kind == Kind::Constant && self.known(id).role.is_none();
-        let offered: rustc_hash::FxHashSet<_> = pairs
+        let offered: FxHashSet<_> = pairs
             .iter()
             .filter(|&&(ours, theirs)| self.ours[ours].value != self.theirs[theirs].value)
             .map(|&(_, theirs)| self.theirs[theirs].value.to_string())

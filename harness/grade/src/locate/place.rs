@@ -14,8 +14,10 @@ use super::{
 
 /// More candidates than this help no reviewer.
 const MOST_SHOWN: usize = 6;
-/// How alike a label on another sheet must be to raise doubt.
+/// How alike a label on another sheet must be to raise doubt; half as much if one says all that the other does.
 const ALIKE: f64 = 0.6;
+
+const NONE_LEFT: &str = "no cell that could be it is left over";
 
 fn address(outline: &Outline, id: Id) -> Address {
     Address { sheet: outline.name.clone(), position: outline[id].position }
@@ -57,6 +59,11 @@ impl Search<'_> {
                 format!("it is not clear which of the sheets {} counts as {name}", names(&found.sheets));
             return (Place::Uncertain(found.sheets.iter().filter_map(on_copy).collect()), vec![phrase]);
         }
+        if let Some(annex) = self.annex_of(sheet.outline.cell(id)) {
+            let (place, mut phrases) = self.place_on_sheet(annex, id, flow);
+            phrases.push(format!("no other sheet has these labels, and it reads the same data as on {name}"));
+            return (place, phrases);
+        }
         let pairing = self.pairings.iter().find(|pairing| pairing.ours.sheet == sheet.outline.sheet);
         let (mut place, mut phrases) = match pairing {
             Some(pairing) => self.place_on_sheet(pairing, id, flow),
@@ -69,12 +76,14 @@ impl Search<'_> {
             phrases.push(format!("{} is a copy that was not worked on last", names(&found.backups)));
         }
         let elsewhere = flow
-            .filter(|_| place == Place::Absent)
+            .filter(|_| !matches!(place, Place::Found(_)))
             .map(|flow| self.elsewhere(sheet, id, flow))
             .unwrap_or_default();
         if !elsewhere.is_empty() {
+            phrases.retain(|phrase| phrase != NONE_LEFT);
             phrases.push("another sheet has a cell like it".into());
-            place = Place::Uncertain(elsewhere);
+            let here = if let Place::Uncertain(here) = place { here } else { Vec::new() };
+            place = Place::Uncertain([here, elsewhere].concat());
         }
         (place, phrases)
     }
@@ -130,7 +139,7 @@ impl Search<'_> {
         let doubts = flow.map(|flow| pairing.doubts(id, flow)).unwrap_or_default();
         let (place, phrase) = match doubts.len() {
             0 if pairing.is_in_replaced_table(id) => (Place::Absent, "the table holds other records".into()),
-            0 => (Place::Absent, "no cell that could be it is left over".into()),
+            0 => (Place::Absent, NONE_LEFT.into()),
             count => {
                 let shown =
                     doubts.iter().take(MOST_SHOWN).map(|&candidate| address(theirs, candidate)).collect();
@@ -164,12 +173,7 @@ impl Search<'_> {
             let has_other_job = owner.is_some_and(|owner| {
                 owner.ours.sheet == ours.sheet || (is_output && sheet.handed_out.is_some())
             });
-            if has_other_job
-                || self.sheets.iter().any(|found| {
-                    found.backups.contains(&index)
-                        || (found.sheets.len() > 1 && found.sheets.contains(&index))
-                })
-            {
+            if has_other_job || self.is_copy(index) {
                 continue;
             }
             let has_label = |other: Id, label: Id| {
@@ -177,11 +181,10 @@ impl Search<'_> {
                     .into_iter()
                     .filter_map(|axis| theirs[theirs.near_heading(other, axis)?].wording());
                 headings.any(|heading| {
-                    ours[label]
-                        .wording()
-                        .into_iter()
-                        .chain(&sheet.known[label].aliases)
-                        .any(|own| own.compare(heading).score >= ALIKE)
+                    ours[label].wording().into_iter().chain(&sheet.known[label].aliases).any(|own| {
+                        let likeness = own.compare(heading);
+                        likeness.score >= if likeness.agrees { ALIKE / 2.0 } else { ALIKE }
+                    })
                 })
             };
             let is_like = |&other: &Id| {

@@ -90,7 +90,10 @@ impl Pairing<'_> {
                     continue;
                 }
                 for &theirs in labels {
-                    if !self.is_typed_answer(ours, theirs) && !self.is_other_record(ours, theirs) {
+                    if !self.is_typed_answer(ours, theirs)
+                        && !self.is_other_record(ours, theirs)
+                        && !self.is_on_other_edge(ours, theirs)
+                    {
                         let weight = 2.0 * likeness.score + self.support(ours, theirs, contexts);
                         matches.push(Match { ours, theirs, likeness, weight });
                     }
@@ -135,6 +138,22 @@ impl Pairing<'_> {
             })
     }
 
+    /// The "Total" under the rows of a table is not the header of its column "Total revenue".
+    fn is_on_other_edge(&self, ours: Id, theirs: Id) -> bool {
+        Axis::BOTH.into_iter().any(|axis| {
+            let crossing = self
+                .ours
+                .span(ours, axis)
+                .take(8)
+                .filter_map(|value| self.image(self.ours.near_heading(value, axis.other())?));
+            let crossing = Vec::from_iter(crossing);
+            let in_their_line =
+                |way: Axis| crossing.iter().all(|&label| self.theirs.same_run(label, theirs, way));
+            let is_corner = || crossing.iter().all(|&label| theirs < label);
+            crossing.len() > 1 && Axis::BOTH.into_iter().any(in_their_line) && !is_corner()
+        })
+    }
+
     /// How much the surroundings speak for a pair.
     fn support(&self, ours: Id, theirs: Id, contexts: &[Contexts; 2]) -> f64 {
         let around = contexts[1].of(theirs);
@@ -145,7 +164,11 @@ impl Pairing<'_> {
         let same_direction = Axis::BOTH
             .into_iter()
             .all(|axis| !self.ours.heads(ours, axis) || self.theirs.heads(theirs, axis));
+        let heads_several = |outline: &Outline, label| {
+            Axis::BOTH.into_iter().any(|axis| outline.span(label, axis).nth(1).is_some())
+        };
         shared.map(|(_, weight)| weight).sum::<f64>()
+            + 0.6 * f64::from(heads_several(self.ours, ours) == heads_several(self.theirs, theirs))
             + 0.4 * f64::from(self.is_in_line(ours, theirs))
             + 0.35 * f64::from(same_direction)
             + 0.35 * f64::from(self.ours[ours].value == self.theirs[theirs].value)

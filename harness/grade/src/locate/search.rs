@@ -1,7 +1,8 @@
 //! The order in which evidence is tried: labels, then position, then data flow and formula shape.
 
+use rustc_hash::FxHashMap;
 use sheetlab_model::Role;
-use sheetlab_workbook::Workbook;
+use sheetlab_workbook::{CellRef, SheetId, Workbook};
 
 use super::{
     candidates::Standing,
@@ -26,6 +27,9 @@ pub(super) struct Search<'a> {
     pub sheets: Vec<Correspondence>,
     /// One for each of the solution's sheets that has exactly one counterpart.
     pub pairings: Vec<Pairing<'a>>,
+    /// Pairings of added sheets with the other sheets, and the sheet of each output that only they found.
+    pub annexes: Vec<Pairing<'a>>,
+    pub annexed: FxHashMap<CellRef, SheetId>,
 }
 
 impl<'a> Search<'a> {
@@ -47,8 +51,17 @@ impl<'a> Search<'a> {
             })
             .collect();
         // Where two of our sheets share one of theirs, the handout's takes its cells first.
-        pairings.sort_by_key(|pairing| pairing.sheet.handed_out.is_none());
-        Self { solution, book, outlines, reads, sheets, pairings }
+        pairings.sort_by_key(|pairing| (pairing.sheet.handed_out.is_none(), !pairing.sheet.is_read));
+        Self {
+            solution,
+            book,
+            outlines,
+            reads,
+            sheets,
+            pairings,
+            annexes: Vec::new(),
+            annexed: FxHashMap::default(),
+        }
     }
 
     /// Whether labels with the very same words find every input and output, each plainly of its kind.
@@ -89,22 +102,21 @@ impl<'a> Search<'a> {
                 let (earlier, rest) = self.pairings.split_at_mut(index);
                 let pairing = &mut rest[0];
                 if pairing.sheet.study_cells.is_empty() != with_study_cells {
-                    for other in earlier
-                        .iter()
-                        .filter(|other| other.theirs.sheet == pairing.theirs.sheet)
-                        .collect::<Vec<_>>()
-                    {
-                        (0..other.theirs.len())
-                            .filter(|&id| !other.is_free(id))
-                            .for_each(|id| pairing.withhold(id));
-                    }
+                    earlier.iter().for_each(|other| pairing.leave_to(other));
                     pairing.pair_by_labels();
                 }
             }
-            if !self.pairings.iter().any(is_wanted) {
+            let all_placed = self
+                .solution
+                .sheets
+                .iter()
+                .zip(&self.sheets)
+                .all(|(sheet, found)| sheet.study_cells.is_empty() || !found.sheets.is_empty());
+            if all_placed && !self.pairings.iter().any(is_wanted) {
                 return;
             }
         }
+        self.pair_annexes();
         for _ in 0..MOST_ROUNDS {
             let wanted: Vec<_> =
                 (0..self.pairings.len()).filter(|&index| is_wanted(&self.pairings[index])).collect();

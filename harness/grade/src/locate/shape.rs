@@ -17,6 +17,28 @@ enum Token {
     Reference,
 }
 
+/// Functions that people use for one another, rightly or not.
+const FAMILIES: [&[&str]; 7] = [
+    &["SUMIF", "SUMIFS"],
+    &["COUNTIF", "COUNTIFS"],
+    &["AVERAGEIF", "AVERAGEIFS"],
+    &["COUNT", "COUNTA"],
+    &["STDEV", "STDEV.S", "STDEV.P", "STDEVP"],
+    &["VAR", "VAR.S", "VAR.P", "VARP"],
+    &["VLOOKUP", "HLOOKUP", "XLOOKUP", "LOOKUP"],
+];
+
+impl Token {
+    fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Function(a), Self::Function(b)) if a != b => {
+                FAMILIES.iter().any(|family| family.contains(&a.as_str()) && family.contains(&b.as_str()))
+            }
+            _ => self == other,
+        }
+    }
+}
+
 /// The tokens of a formula, parents first; none for a constant.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Shape(Vec<Token>);
@@ -53,6 +75,10 @@ impl Shape {
         self.0.iter().filter(|token| matches!(token, Token::Function(_) | Token::Operator(_)))
     }
 
+    fn has(&self, token: &Token) -> bool {
+        self.0.iter().any(|own| own.is_like(token))
+    }
+
     /// Whether it does more than repeat a cell or a constant.
     pub fn calculates(&self) -> bool {
         self.actions().next().is_some()
@@ -72,13 +98,13 @@ impl Shape {
             && self
                 .0
                 .iter()
-                .all(|token| other.0.contains(token) || (has_function && matches!(token, Token::Literal(_))))
+                .all(|token| other.has(token) || (has_function && matches!(token, Token::Literal(_))))
             && other.actions().all(|token| matches!(token, Token::Function(_)) || self.0.contains(token))
     }
 
     /// Whether both have a function or operator in common, or neither needs one.
     pub fn overlaps(&self, other: &Self) -> bool {
-        !self.calculates() || self.actions().any(|token| other.0.contains(token))
+        !self.calculates() || self.actions().any(|token| other.has(token))
     }
 
     /// The share of functions, operators and literals that both have.
@@ -89,7 +115,11 @@ impl Shape {
         let (ours, mut theirs) = (own(self), own(other));
         let total = ours.len() + theirs.len();
         let take = |token: &&Token| {
-            theirs.iter().position(|other| other == *token).map(|index| theirs.swap_remove(index)).is_some()
+            theirs
+                .iter()
+                .position(|other| other.is_like(token))
+                .map(|index| theirs.swap_remove(index))
+                .is_some()
         };
         if total == 0 { 1.0 } else { 2.0 * ours.iter().filter(take).count() as f64 / total as f64 }
     }

@@ -59,7 +59,16 @@ pub(super) fn correspond(
 
     let mut found = vec![Correspondence::default(); solution.sheets.len()];
     let mut owners = vec![None; outlines.len()];
-    for score in scores.iter().filter(|score| score.total >= ENOUGH) {
+    // A backup of the data has the labels of a table that sums it up, and is not that table.
+    let copies_another = |score: &Score| {
+        scores.iter().any(|other| {
+            other.theirs == score.theirs
+                && other.content >= COPY
+                && other.total > score.total
+                && score.content < COPY
+        })
+    };
+    for score in scores.iter().filter(|score| score.total >= ENOUGH && !copies_another(score)) {
         if found[score.ours].sheets.is_empty() && owners[score.theirs].is_none() {
             found[score.ours].sheets.push(score.theirs);
             owners[score.theirs] = Some(score.ours);
@@ -79,6 +88,7 @@ pub(super) fn correspond(
                 && score.content >= ENOUGH
                 && score.content >= COPY * best.content
                 && fits_best()
+                && has_same_labels(sheet, &vocabularies[score.theirs], &vocabularies[best.theirs])
                 && (sheet.handed_out.is_some()
                     || headings_on(sheet, &vocabularies[score.theirs])
                         >= headings_on(sheet, &vocabularies[best.theirs]))
@@ -109,18 +119,26 @@ pub(super) fn correspond(
             .filter(|&theirs| outlines[theirs].values().next().is_some())
             .collect();
         // A table that the solution has on a sheet of its own may have been put beside the data.
-        let shared = scores
-            .iter()
-            .find(|score| score.ours == ours && score.content >= 0.5 && sheet.handed_out.is_none());
+        let in_use = || {
+            scores.iter().filter(|score| {
+                score.ours == ours
+                    && sheet.handed_out.is_none()
+                    && found.iter().all(|other| !other.backups.contains(&score.theirs))
+            })
+        };
+        let shared = in_use()
+            .find(|score| calculates_alike(solution, sheet, book, &outlines[score.theirs]))
+            .or(in_use().find(|score| score.content >= 0.5));
         let alike: Vec<_> = spare
             .iter()
             .copied()
             .filter(|&theirs| calculates_alike(solution, sheet, book, &outlines[theirs]))
             .collect();
         found[ours].sheets = match shared {
+            _ if !alike.is_empty() => alike,
             Some(score) => vec![score.theirs],
-            None if alike.is_empty() && sheet.handed_out.is_some() => spare,
-            None => alike,
+            None if sheet.handed_out.is_some() => spare,
+            None => Vec::new(),
         };
     }
     found
@@ -148,6 +166,13 @@ fn shared_labels(sheet: &SolutionSheet, theirs: &FxHashSet<&Wording>) -> (f64, f
 
 fn has_alike(labels: &FxHashSet<&Wording>, wording: &Wording) -> bool {
     labels.iter().map(|other| wording.compare(other)).any(|likeness| likeness.agrees && likeness.score >= 0.6)
+}
+
+/// Whether most of our labels on one sheet are on the other too. If not, it holds another part of the work.
+fn has_same_labels(sheet: &SolutionSheet, one: &FxHashSet<&Wording>, other: &FxHashSet<&Wording>) -> bool {
+    let exact = Vec::from_iter(one.iter().filter(|wording| sheet.labels.contains_key(**wording)));
+    let labels = if exact.is_empty() { Vec::from_iter(one) } else { exact };
+    2 * labels.iter().filter(|wording| other.contains(**wording)).count() >= labels.len()
 }
 
 /// How many labels of our inputs and outputs they have. Another table over the same rows lacks some.

@@ -1,4 +1,6 @@
-//! How alike two labels are, in any language and without a dictionary.
+//! How alike two labels are, in any language.
+
+use super::glossary::{Meaning, spelt_out};
 
 /// A label reduced to its words: lower case, Latin letters, no punctuation.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -16,7 +18,11 @@ pub(super) struct Likeness {
 impl Wording {
     /// `None` for text without a word, such as a colon or a row of dashes.
     pub fn new(text: &str) -> Option<Self> {
-        let latin = deunicode::deunicode_with_tofu_cow(text, "");
+        let spelt = text
+            .split(' ')
+            .any(|word| spelt_out(word) != word)
+            .then(|| Vec::from_iter(text.split(' ').map(spelt_out)).join(" "));
+        let latin = deunicode::deunicode_with_tofu_cow(spelt.as_deref().unwrap_or(text), "");
         let bytes = latin.as_bytes();
         let mut words = String::with_capacity(bytes.len());
         let mut previous = b' ';
@@ -62,10 +68,18 @@ impl Wording {
     fn found_in(&self, other: &Self) -> Coverage {
         let mut coverage = Coverage { found: 0.0, total: 0.0, complete: true };
         for word in self.words().take(MOST_WORDS) {
-            let best =
-                other.words().take(MOST_WORDS).map(|theirs| word_likeness(word, theirs)).fold(0.0, f64::max);
+            let meaning = Meaning::of(word);
+            let likeness = |theirs| {
+                let synonym = meaning.is_some() && meaning == Meaning::of(theirs);
+                word_likeness(word, theirs).max(SYNONYM * f64::from(synonym))
+            };
+            let best = other.words().take(MOST_WORDS).map(likeness).fold(0.0, f64::max);
             // Short words are mostly fillers, but a number is never one.
-            let weight = if is_number(word) { 6 } else { word.len().clamp(2, 6) } as f64;
+            let weight = match meaning {
+                Some(meaning) if meaning.is_calculation() => 8,
+                _ if is_number(word) => 6,
+                _ => word.len().clamp(2, 6),
+            } as f64;
             coverage.found += weight * best;
             coverage.total += weight;
             coverage.complete &= best > 0.0;
@@ -76,6 +90,9 @@ impl Wording {
 
 /// A longer text is a note, and its start is enough to compare it by.
 const MOST_WORDS: usize = 16;
+
+/// The likeness of two words that the glossary lists together.
+const SYNONYM: f64 = 0.9;
 
 struct Coverage {
     found: f64,
@@ -153,6 +170,10 @@ mod tests {
             ("Texts network-internal", "Txts netwrok-internal"),
             ("Texts network-internal", "Internal texts"),
             ("Average", "avg"),
+            ("Mean order amount", "Average"),
+            ("Standard deviation", "St. Dev"),
+            ("Durchschnittliche Jahreskosten", "Mittelwert"),
+            ("Number of orders", "# orders"),
             ("Kosten", "Gesamtkosten"),
             ("1000 to 4999", "1000-4999"),
             ("Итого за месяц", "итого за мсяц"),
@@ -169,6 +190,7 @@ mod tests {
             ("internal", "external"),
             ("Minimum", "Maximum"),
             ("Min", "Median"),
+            ("Mean", "Median"),
             ("Juni", "Juli"),
             ("Q3", "Q4"),
             ("< 1000", "> 1000"),

@@ -93,3 +93,60 @@ fn a_record_of_another_department_is_not_the_input() {
     let other = table("| Mill | Rope | q.1: 3\n| Quarry | Pick | q.2: 8\n| Farm | Spade | q.3: 5");
     assert!(!matches!(place(&solution, &other, "in.q.1"), Place::Found(_)));
 }
+
+#[test]
+fn an_added_input_is_found_without_a_label() {
+    let solution = RENT.replace("| Heating per month | in.heating", "| +Heating per month | +in.heating");
+    let submission = RENT.replace("700\n| Heating per month | in.heating", "700 | euro | | | in.heating");
+    assert_located(&solution, &submission);
+}
+
+const SALES: &str = "
+sheet Sales
+| Region | Amount
+| r.1: North | in.a.1: 80
+| r.2: South | a.2: 1400
+| r.3: North | a.3: 450
+| r.4: East | a.4: 26";
+
+const TABLE: &str = r#"
+| +Region | +Total revenue
+| +North | +out.north: =SUMIF({r.*},"North",{a.*})
+| +South | +out.south: =SUMIF({r.*},"South",{a.*})
+| +East | +out.east: =SUMIF({r.*},"East",{a.*})
+|"#;
+
+const FIGURES: &str = "
+| +Mean order amount | +out.mean: =AVERAGE({a.*})
+| +Standard deviation | +out.sd: =STDEV({a.*})";
+
+fn summary() -> String {
+    format!("{SALES}\nsheet +Summary{TABLE}{FIGURES}")
+}
+
+#[test]
+fn a_synonym_names_an_output_whatever_its_formula() {
+    let figures =
+        "\n| St. Dev | out.sd: =MAX({a.*})\n| Average | out.mean: =SUM({a.*})/3\n|\n| | | | =AVERAGE({a.*})";
+    assert_located(&summary(), &format!("{SALES}\nsheet Task 1{TABLE}{figures}"));
+}
+
+#[test]
+fn the_outputs_of_an_added_sheet_may_be_spread_over_two() {
+    assert_located(&summary(), &format!("{SALES}\nsheet Task 1{TABLE}\nsheet Task 2{FIGURES}"));
+}
+
+#[test]
+fn a_backup_of_the_data_is_not_the_summary() {
+    let backup = "sheet Backup\n| Region | Amount\n| North | 80\n| South | 1400\n| North | 450\n| East | 26";
+    assert_located(&summary(), &format!("{SALES}\n|\n|{TABLE}{FIGURES}\n{backup}"));
+}
+
+#[test]
+fn a_table_may_be_built_the_other_way_round() {
+    let table = r#"
+        | | East | North | South
+        | Sales | out.east: =SUMIFS({a.*},{r.*},"East") | out.north: =SUMIFS({a.*},{r.*},"North") | out.south: =SUMIFS({a.*},{r.*},"South")
+        |"#;
+    assert_located(&summary(), &format!("{SALES}\nsheet Summary{table}{FIGURES}"));
+}
