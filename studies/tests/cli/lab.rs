@@ -1,8 +1,7 @@
 //! A small study in a temporary folder.
 
-use std::{collections::BTreeMap, fs, path::PathBuf};
+use std::{collections::BTreeMap, fs, path::PathBuf, process::Command};
 
-use assert_cmd::cargo::cargo_bin_cmd;
 use sheetlab_analysis::Table;
 use tempfile::TempDir;
 
@@ -107,7 +106,7 @@ impl Lab {
     }
 
     pub fn run_with(&self, arguments: &str, environment: &[(&str, &str)]) -> Run {
-        let mut command = cargo_bin_cmd!("sheetlab");
+        let mut command = Command::new(env!("CARGO_BIN_EXE_sheetlab"));
         command.current_dir(self.0.path()).args(arguments.split(' ')).envs(environment.iter().copied());
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
