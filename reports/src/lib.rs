@@ -12,6 +12,7 @@ mod figures;
 mod findings;
 mod page;
 mod report;
+mod tables;
 mod words;
 
 pub use report::{BothWays, ConfidenceResult, Counts, HypothesisResult, Participant, Report};
