@@ -148,6 +148,8 @@ pub struct Participant {
     pub stratum: Option<String>,
     /// The file that was graded.
     pub file: Option<String>,
+    /// Why the study leaves them out of every result, if it does.
+    pub excluded: Option<String>,
     /// The grade and its evidence.
     pub grade: Grade,
 }
@@ -155,6 +157,6 @@ pub struct Participant {
 impl Participant {
     /// A participant without condition, stratum or file.
     pub fn new(id: ParticipantId, grade: Grade) -> Self {
-        Self { id, condition: None, stratum: None, file: None, grade }
+        Self { id, condition: None, stratum: None, file: None, excluded: None, grade }
     }
 }
