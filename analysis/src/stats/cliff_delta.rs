@@ -1,8 +1,6 @@
 //! Cliff's delta: the share of pairs in which the first group is higher, minus the share in which it is lower.
 
-use statrs::distribution::{ContinuousCDF, Normal};
-
-use super::{Effect, Samples, TAIL, moments};
+use super::{Effect, Samples, critical_z, moments};
 
 /// Cliff's delta with his asymmetric interval, which stays within −1 and 1. Pass one stratum for the usual delta.
 ///
@@ -27,7 +25,7 @@ pub fn cliff_delta(strata: &[Samples]) -> Option<Effect> {
     // Groups that are all tied or do not overlap show no variance, yet prove no certainty. They get the
     // largest variance that a delta can have: (1 − δ²) / the smaller group's size.
     let relative = if variance > 0.0 && rest > 0.0 { variance / rest } else { bound } / (weights * weights);
-    let spread = Normal::standard().inverse_cdf(1.0 - TAIL).powi(2) * relative;
+    let spread = critical_z().powi(2) * relative;
     let reach = (spread * (rest + spread)).sqrt();
     let [low, high] = [-reach, reach].map(|reach| ((delta + reach) / (1.0 + spread)).clamp(-1.0, 1.0));
     Some(Effect { estimate: delta, low: low.min(delta), high: high.max(delta) })

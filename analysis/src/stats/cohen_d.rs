@@ -1,6 +1,6 @@
 //! Cohen's d: the difference of the means in pooled standard deviations.
 
-use super::{Effect, Samples, TAIL, moments, noncentral_t::noncentrality};
+use super::{Differences, Effect, Samples, TAIL, moments, noncentral_t::noncentrality};
 
 /// Cohen's d with its noncentral-t interval. Pass one stratum for the usual d.
 ///
@@ -17,11 +17,24 @@ pub fn cohen_d(strata: &[Samples]) -> Option<Effect> {
         squares += first.1 + second.1;
         df += m + n - 2.0;
     }
-    let estimate: f64 = difference / weights / f64::sqrt(squares / df);
+    standardised(difference / weights, squares, df, weights)
+}
+
+/// The mean difference in standard deviations of the differences, with its noncentral-t interval.
+/// For pairs it is also called d_z. `None` if all differences are equal.
+pub fn one_sample_cohen_d(differences: &Differences) -> Option<Effect> {
+    let n = differences.values.len() as f64;
+    let (mean, squares) = moments(&differences.values);
+    standardised(mean, squares, n - 1.0, n)
+}
+
+/// `difference` is as precise as the mean of `size` values.
+fn standardised(difference: f64, squares: f64, df: f64, size: f64) -> Option<Effect> {
+    let estimate = difference / (squares / df).sqrt();
     if !estimate.is_finite() || !squares.is_finite() {
         return None;
     }
-    let scale = f64::sqrt(weights);
+    let scale = size.sqrt();
     let [low, high] = [1.0 - TAIL, TAIL].map(|p| noncentrality(estimate * scale, df, p) / scale);
     Some(Effect { estimate, low, high })
 }

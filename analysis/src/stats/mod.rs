@@ -1,19 +1,49 @@
 //! Tests and effect sizes on plain numbers, one to a file. Effects are the first group minus the second.
 
+mod ancova;
+mod binomial;
 mod cliff_delta;
+mod cmh;
 mod cohen_d;
+mod counts;
+mod differences;
+mod fisher;
+mod hedges_g;
+mod hodges_lehmann;
+mod holm;
+mod kruskal_wallis;
 mod noncentral_t;
+mod odds_ratio;
+mod proportion;
 mod rank_sum;
 mod ranks;
+mod shapiro_wilk;
+mod signed_rank;
 mod stratified_rank_sum;
+mod t_test;
 
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, Normal};
 
+pub use ancova::{Ancova, AncovaError, AncovaTerm, Covariate, ancova};
+pub use binomial::binomial;
 pub use cliff_delta::cliff_delta;
-pub use cohen_d::cohen_d;
+pub use cmh::{Cmh, cmh};
+pub use cohen_d::{cohen_d, one_sample_cohen_d};
+pub use counts::Counts;
+pub use differences::Differences;
+pub use fisher::fisher;
+pub use hedges_g::{hedges_g, one_sample_hedges_g};
+pub use hodges_lehmann::{hodges_lehmann, one_sample_hodges_lehmann};
+pub use holm::holm;
+pub use kruskal_wallis::{KruskalWallis, kruskal_wallis};
+pub use odds_ratio::{mantel_haenszel_odds_ratio, odds_ratio};
+pub use proportion::{proportion, risk_difference};
 pub use rank_sum::{RankSum, rank_sum};
+pub use shapiro_wilk::{ShapiroWilk, shapiro_wilk};
+pub use signed_rank::{SignedRank, signed_rank};
 pub use stratified_rank_sum::{StratifiedRankSum, stratified_rank_sum};
+pub use t_test::{TTest, one_sample_t, student_t, welch_t};
 
 /// The probability that an interval leaves out on each side.
 const TAIL: f64 = 0.025;
@@ -56,12 +86,26 @@ pub enum Alternative {
 impl Alternative {
     /// The p-value of a standard normal statistic.
     fn p_normal(self, z: f64) -> f64 {
-        let normal = Normal::standard();
+        self.p_symmetric(z, |z| Normal::standard().sf(z))
+    }
+
+    /// The p-value of a statistic that is symmetric about 0, given its upper tail.
+    fn p_symmetric(self, statistic: f64, upper_tail: impl Fn(f64) -> f64) -> f64 {
         match self {
-            Self::TwoSided => 2.0 * normal.sf(z.abs()),
-            Self::Less => normal.sf(-z),
-            Self::Greater => normal.sf(z),
+            Self::TwoSided => 2.0 * upper_tail(statistic.abs()),
+            Self::Less => upper_tail(-statistic),
+            Self::Greater => upper_tail(statistic),
         }
+    }
+
+    /// The normal approximation for a rank sum's distance from its mean, with continuity correction.
+    fn p_corrected(self, distance: f64, variance: f64) -> f64 {
+        let corrected = match self {
+            Self::TwoSided => (distance.abs() - 0.5).max(0.0),
+            Self::Less => distance + 0.5,
+            Self::Greater => distance - 0.5,
+        };
+        self.p_normal(corrected / variance.sqrt())
     }
 
     /// The probability of a distance from the mean that is at least as extreme as the observed one.
@@ -78,6 +122,8 @@ impl Alternative {
 }
 
 /// An effect size with its two-sided 95% confidence interval.
+///
+/// Odds ratios and Hodges-Lehmann shifts can have infinite parts, which JSON writes as `null`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Effect {
@@ -94,4 +140,18 @@ pub(crate) fn moments(values: &[f64]) -> (f64, f64) {
     let origin = values.first().copied().unwrap_or(0.0);
     let mean = origin + values.iter().map(|value| value - origin).sum::<f64>() / values.len() as f64;
     (mean, values.iter().map(|value| (value - mean).powi(2)).sum())
+}
+
+/// The standard errors that a normal interval reaches to each side.
+fn critical_z() -> f64 {
+    Normal::standard().inverse_cdf(1.0 - TAIL)
+}
+
+/// The point between `low` and `high` at which `too_low` stops being true.
+fn solve(mut low: f64, mut high: f64, too_low: impl Fn(f64) -> bool) -> f64 {
+    for _ in 0..50 {
+        let middle = low.midpoint(high);
+        if too_low(middle) { low = middle } else { high = middle }
+    }
+    low.midpoint(high)
 }

@@ -5,6 +5,8 @@ use statrs::{
     function::gamma::{gamma_ur, ln_gamma},
 };
 
+use super::solve;
+
 /// Standard deviations beyond which a normal tail is nothing in double precision.
 const REACH: f64 = 9.0;
 const PANELS: u32 = 600;
@@ -13,7 +15,7 @@ const PANELS: u32 = 600;
 ///
 /// This is the mean of Φ(t·S − noncentrality). Simpson's rule covers only the stretch where S has mass and
 /// Φ is neither 0 nor 1, so that the integrand is smooth on the grid however large t and df are.
-fn cdf(t: f64, df: f64, noncentrality: f64) -> f64 {
+pub(super) fn cdf(t: f64, df: f64, noncentrality: f64) -> f64 {
     let normal = Normal::standard();
     if t == 0.0 {
         return normal.cdf(-noncentrality);
@@ -37,10 +39,5 @@ fn cdf(t: f64, df: f64, noncentrality: f64) -> f64 {
 /// The noncentrality under which P(T ≤ t) is `probability`.
 pub(super) fn noncentrality(t: f64, df: f64, probability: f64) -> f64 {
     let reach = REACH * (1.0 + t.abs() / df.sqrt());
-    let (mut low, mut high) = (t - reach, t + reach);
-    for _ in 0..50 {
-        let middle = low.midpoint(high);
-        if cdf(t, df, middle) > probability { low = middle } else { high = middle }
-    }
-    low.midpoint(high)
+    solve(t - reach, t + reach, |noncentrality| cdf(t, df, noncentrality) > probability)
 }

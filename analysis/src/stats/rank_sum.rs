@@ -23,15 +23,10 @@ pub fn rank_sum(samples: &Samples, alternative: Alternative) -> Option<RankSum> 
     if ranks.variance == 0.0 {
         return None;
     }
-    let corrected = match alternative {
-        Alternative::TwoSided => (ranks.distance.abs() - 0.5).max(0.0),
-        Alternative::Less => ranks.distance + 0.5,
-        Alternative::Greater => ranks.distance - 0.5,
-    };
     let (m, n) = samples.sizes();
     Some(RankSum {
         w: ranks.distance + m * n / 2.0,
-        p_normal: alternative.p_normal(corrected / ranks.variance.sqrt()),
+        p_normal: alternative.p_corrected(ranks.distance, ranks.variance),
         p_exact: ranks.distribution().map(|distribution| alternative.p_exact(&distribution, ranks.distance)),
     })
 }

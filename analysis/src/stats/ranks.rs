@@ -5,6 +5,11 @@ use super::Samples;
 /// The largest number of observations whose exact distribution is worked out.
 const EXACT_LIMIT: usize = 200;
 
+/// Twice the mid-rank of a value among sorted ones, which is a whole number.
+pub(super) fn doubled_rank(sorted: &[f64], value: &f64) -> usize {
+    sorted.partition_point(|other| other < value) + sorted.partition_point(|other| other <= value) + 1
+}
+
 pub(super) struct Ranks {
     /// Twice each mid-rank, so that all are whole numbers; ascending.
     doubled: Vec<usize>,
@@ -19,8 +24,7 @@ impl Ranks {
     pub fn new(samples: &Samples) -> Self {
         let mut all = [samples.first.as_slice(), &samples.second].concat();
         all.sort_by(f64::total_cmp);
-        let doubled_rank =
-            |value: &f64| all.partition_point(|v| v < value) + all.partition_point(|v| v <= value) + 1;
+        let doubled_rank = |value: &f64| doubled_rank(&all, value);
         let from_mean = |doubled: usize| (doubled as f64 - all.len() as f64 - 1.0) / 2.0;
         let doubled: Vec<_> = all.iter().map(doubled_rank).collect();
         let squares: f64 = doubled.iter().map(|&rank| from_mean(rank).powi(2)).sum();
@@ -31,6 +35,12 @@ impl Ranks {
             first_size: samples.first.len(),
             doubled,
         }
+    }
+
+    /// Groups of these sizes in which no two values are equal.
+    pub fn untied(m: usize, n: usize) -> Self {
+        let values = |ranks: std::ops::Range<usize>| ranks.map(|rank| rank as f64).collect();
+        Self::new(&Samples { first: values(0..m), second: values(m..m + n) })
     }
 
     /// Every possible [`distance`](Self::distance) with its probability; `None` past the limit.
