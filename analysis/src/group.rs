@@ -38,7 +38,8 @@ pub struct Summary {
 }
 
 impl Group {
-    pub(crate) fn new(name: &str, cells: impl Iterator<Item = Option<f64>>) -> Self {
+    /// Describes a group's cells, of which `None` are the empty ones.
+    pub fn new(name: &str, cells: impl Iterator<Item = Option<f64>>) -> Self {
         let cells: Vec<_> = cells.collect();
         let mut values: Vec<_> = cells.iter().copied().flatten().collect();
         values.sort_by(f64::total_cmp);

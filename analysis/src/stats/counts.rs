@@ -41,13 +41,14 @@ impl Counts {
     /// The distribution of that count under an odds ratio: the noncentral hypergeometric.
     pub(super) fn distribution(&self, ln_odds_ratio: f64) -> Discrete {
         let (least, most) = self.bounds();
-        let ways = |of: usize, chosen: usize| ln_binomial(of as u64, chosen as u64);
-        let ln_weight = |count: usize| {
-            ways(self.sizes[0], count)
-                + ways(self.sizes[1], self.yes[0] + self.yes[1] - count)
-                + (count - least) as f64 * ln_odds_ratio
-        };
-        Discrete::from_ln_weights(least, (least..=most).map(ln_weight).collect())
+        let ([m, n], yes) = (self.sizes, self.yes[0] + self.yes[1]);
+        let mut ln_weights = vec![0.0];
+        for count in least..most {
+            let gained = (m - count) as f64 * (yes - count) as f64;
+            let lost = (count + 1) as f64 * (n + count + 1 - yes) as f64;
+            ln_weights.push(ln_weights[count - least] + (gained / lost).ln() + ln_odds_ratio);
+        }
+        Discrete::from_ln_weights(least, ln_weights)
     }
 }
 
@@ -85,7 +86,8 @@ impl Discrete {
         strata.iter().fold(nothing, |sum, counts| sum.plus(&counts.distribution(ln_odds_ratio)))
     }
 
-    fn plus(&self, other: &Self) -> Self {
+    /// The sum of two independent counts.
+    pub fn plus(&self, other: &Self) -> Self {
         let mut sums = vec![0.0; self.probabilities.len() + other.probabilities.len() - 1];
         for (shift, p) in self.probabilities.iter().enumerate() {
             sums[shift..].iter_mut().zip(&other.probabilities).for_each(|(sum, q)| *sum += p * q);

@@ -3,7 +3,7 @@
 use super::Samples;
 
 /// The largest number of observations whose exact distribution is worked out.
-const EXACT_LIMIT: usize = 200;
+pub(super) const EXACT_LIMIT: usize = 200;
 
 /// Twice the mid-rank of a value among sorted ones, which is a whole number.
 pub(super) fn doubled_rank(sorted: &[f64], value: &f64) -> usize {
@@ -22,25 +22,35 @@ pub(super) struct Ranks {
 
 impl Ranks {
     pub fn new(samples: &Samples) -> Self {
-        let mut all = [samples.first.as_slice(), &samples.second].concat();
-        all.sort_by(f64::total_cmp);
-        let doubled_rank = |value: &f64| doubled_rank(&all, value);
-        let from_mean = |doubled: usize| (doubled as f64 - all.len() as f64 - 1.0) / 2.0;
-        let doubled: Vec<_> = all.iter().map(doubled_rank).collect();
-        let squares: f64 = doubled.iter().map(|&rank| from_mean(rank).powi(2)).sum();
-        let (m, n) = samples.sizes();
-        Self {
-            distance: samples.first.iter().map(|value| from_mean(doubled_rank(value))).sum(),
-            variance: m * n * squares / ((m + n) * (m + n - 1.0)),
-            first_size: samples.first.len(),
-            doubled,
-        }
+        let mut values = [samples.first.as_slice(), &samples.second].concat();
+        values.sort_by(f64::total_cmp);
+        let counts = values.chunk_by(|a, b| a == b).scan(0, |seen, tied| {
+            let first = samples.first[*seen..].partition_point(|value| *value <= tied[0]);
+            *seen += first;
+            Some([first, tied.len() - first])
+        });
+        Self::of_ties(&counts.collect::<Vec<_>>())
     }
 
     /// Groups of these sizes in which no two values are equal.
     pub fn untied(m: usize, n: usize) -> Self {
-        let values = |ranks: std::ops::Range<usize>| ranks.map(|rank| rank as f64).collect();
-        Self::new(&Samples { first: values(0..m), second: values(m..m + n) })
+        Self::of_ties(&[vec![[1, 0]; m], vec![[0, 1]; n]].concat())
+    }
+
+    /// From how often each group has each value, ascending.
+    pub fn of_ties(counts: &[[usize; 2]]) -> Self {
+        let [first_size, second_size] =
+            [0, 1].map(|group| counts.iter().map(|count| count[group]).sum::<usize>());
+        let (m, n) = (first_size as f64, second_size as f64);
+        let (mut doubled, mut distance, mut squares) = (Vec::new(), 0.0, 0.0);
+        for &[first, second] in counts {
+            let rank = 2 * doubled.len() + first + second + 1;
+            let from_mean = (rank as f64 - m - n - 1.0) / 2.0;
+            distance += first as f64 * from_mean;
+            squares += (first + second) as f64 * from_mean * from_mean;
+            doubled.resize(doubled.len() + first + second, rank);
+        }
+        Self { doubled, first_size, distance, variance: m * n * squares / ((m + n) * (m + n - 1.0)) }
     }
 
     /// Every possible [`distance`](Self::distance) with its probability; `None` past the limit.

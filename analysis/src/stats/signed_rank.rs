@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{Alternative, Differences, ranks::doubled_rank};
 
 /// The largest number of differences whose exact distribution is worked out.
-const EXACT_LIMIT: usize = 500;
+pub(super) const EXACT_LIMIT: usize = 500;
 
 /// The result of [`signed_rank`].
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]

@@ -4,9 +4,11 @@ mod analyze;
 mod check;
 mod demo;
 mod grade;
+mod power;
 mod prepare;
 mod recalc;
 mod run;
+mod stats;
 
 use std::path::PathBuf;
 
@@ -31,6 +33,11 @@ pub enum Command {
     Analyze(StudyArgs),
     /// Compare a workbook's calculated values with the ones that it saved
     Recalc(recalc::Recalc),
+    /// Run statistical tests on any CSV or .xlsx table
+    #[command(subcommand)]
+    Stats(stats::Stats),
+    /// Find the group size that a test needs, or its power at a given size
+    Power(power::Power),
 }
 
 #[derive(Args)]
@@ -52,6 +59,8 @@ impl Command {
             Self::Run(args) => args.with_study(run::run),
             Self::Analyze(args) => args.with_study(analyze::run),
             Self::Recalc(recalc) => recalc.run(),
+            Self::Stats(stats) => stats.run(),
+            Self::Power(power) => power.run(),
         }
     }
 }

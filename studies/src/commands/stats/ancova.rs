@@ -1,0 +1,171 @@
+//! `sheetlab stats ancova`
+
+use anyhow::{Result, bail};
+use clap::Args;
+use serde_json::json;
+use sheetlab_analysis::{Ancova, Covariate, Group, Table, ancova};
+
+use super::{
+    Direction,
+    printout::{Printout, estimate_and_interval, number, p_value},
+    rows::{Category, GroupedFile, categories},
+};
+use crate::summary::{Summary, counted};
+
+#[derive(Args)]
+pub struct Model {
+    #[command(flatten)]
+    data: GroupedFile,
+    /// The columns to allow for, in the order of the Type I sums; a column of words holds categories
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',', required = true)]
+    covariates: Vec<String>,
+    /// The covariates whose numbers only name categories
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    categorical: Vec<String>,
+    #[command(flatten)]
+    direction: Direction,
+}
+
+/// A covariate before the incomplete rows are left out.
+enum Column {
+    Numbers(Vec<Option<f64>>),
+    Categories(Vec<Option<usize>>),
+}
+
+impl Column {
+    fn has(&self, row: usize) -> bool {
+        match self {
+            Self::Numbers(cells) => cells[row].is_some(),
+            Self::Categories(cells) => cells[row].is_some(),
+        }
+    }
+
+    fn at(&self, rows: &[usize]) -> Covariate {
+        match self {
+            Self::Numbers(cells) => Covariate::Numbers(picked(cells, rows)),
+            Self::Categories(cells) => Covariate::Categories(picked(cells, rows)),
+        }
+    }
+}
+
+fn picked<T: Copy>(cells: &[Option<T>], rows: &[usize]) -> Vec<T> {
+    rows.iter().filter_map(|&row| cells[row]).collect()
+}
+
+/// Each row's position in `categories`.
+fn numbered(categories: &[Category], height: usize) -> Vec<Option<usize>> {
+    let mut cells = vec![None; height];
+    for (at, category) in categories.iter().enumerate() {
+        category.rows.iter().for_each(|&row| cells[row] = Some(at));
+    }
+    cells
+}
+
+fn same(a: &str, b: &str) -> bool {
+    a.trim().to_lowercase() == b.trim().to_lowercase()
+}
+
+impl Model {
+    pub fn run(self) -> Result<Summary> {
+        let GroupedFile { file, columns } = &self.data;
+        if let Some(stray) =
+            self.categorical.iter().find(|name| !self.covariates.iter().any(|c| same(c, name)))
+        {
+            bail!("\"{stray}\" is in --categorical but not in --covariates. Add it there too.");
+        }
+        let (table, mut out) = (Table::read(file)?, Printout::default());
+        let mut outcome = table.numbers(&columns.outcome)?;
+        let categories = columns.split(file, &table, &mut out)?;
+        let covariates: Vec<_> =
+            self.covariates.iter().map(|name| self.column(&table, name, &mut out)).collect::<Result<_>>()?;
+        for (row, cell) in outcome.iter_mut().enumerate() {
+            cell.take_if(|_| !covariates.iter().all(|column| column.has(row)));
+        }
+        let groups: Vec<_> = categories.iter().map(|category| category.group(&outcome)).collect();
+        let incomplete = groups.iter().map(|group| group.missing).sum();
+        if incomplete > 0 {
+            out.note(format!("Left out: {} without the outcome or a covariate.", counted(incomplete, "row")));
+        }
+        out.sentence(&format!("\"{}\" by \"{}\"", columns.outcome, columns.by));
+        out.set("alternative", self.direction.get());
+        out.groups(&groups);
+
+        // Durbin-Watson depends on the order, which stays that of the file.
+        let group_of = numbered(&categories, table.height());
+        let rows: Vec<_> =
+            (0..table.height()).filter(|&row| outcome[row].and(group_of[row]).is_some()).collect();
+        let covariates: Vec<_> = self
+            .covariates
+            .iter()
+            .zip(&covariates)
+            .map(|(name, column)| (name.as_str(), column.at(&rows)))
+            .collect();
+        match ancova(&picked(&outcome, &rows), &picked(&group_of, &rows), &covariates, self.direction.get()) {
+            Ok(model) => {
+                self.describe(&model, &groups, &mut out);
+                Ok(out.finish())
+            }
+            Err(cause) => Ok(out.untested(&cause.to_string())),
+        }
+    }
+
+    fn column(&self, table: &Table, name: &str, out: &mut Printout) -> Result<Column> {
+        let (all, _) = categories(table, name)?;
+        if !self.categorical.iter().any(|other| same(other, name)) {
+            let is_number = |category: &Category| category.name.replace(',', ".").parse::<f64>().is_ok();
+            match table.numbers(name) {
+                // `none` is no value among numbers, but a category among words such as `yes`.
+                Ok(cells) if all.iter().any(|c| c.name.contains(|c: char| c.is_ascii_digit())) => {
+                    return Ok(Column::Numbers(cells));
+                }
+                // One typing error must not turn every age into a category.
+                Err(error) if all.iter().any(is_number) => {
+                    bail!("{error} If the column holds categories, name it in --categorical.");
+                }
+                _ => {}
+            }
+        }
+        out.note(format!("\"{name}\" counts as categories: {}.", super::rows::quoted(&all)));
+        Ok(Column::Categories(numbered(&all, table.height())))
+    }
+
+    fn describe(&self, model: &Ancova, groups: &[Group], out: &mut Printout) {
+        out.block(&["Term", "df", "Type I SS", "F", "p", "Type III SS", "F", "p"]);
+        let mut terms = serde_json::Map::new();
+        for (name, term) in
+            self.covariates.iter().zip(&model.covariates).chain([(&self.data.columns.by, &model.group)])
+        {
+            let sums = [(term.ss_type1, term.f_type1, term.p_type1), (term.ss_type3, term.f, term.p)];
+            let sums = sums.into_iter().flat_map(|(ss, f, p)| [number(ss), number(f), p_value(p)]);
+            out.row(name, [term.df.to_string()].into_iter().chain(sums));
+            terms.insert(name.clone(), json!(term));
+        }
+        out.row("Residuals", [model.residual_df.to_string(), number(model.residual_ss)]);
+        out.set("terms", terms);
+        out.set("residual_df", model.residual_df);
+        out.set("residual_ss", model.residual_ss);
+
+        out.block(&["Fit"]);
+        for (key, label, value) in [
+            ("r_squared", "R²", model.r_squared),
+            ("adjusted_r_squared", "Adjusted R²", model.adjusted_r_squared),
+            ("durbin_watson", "Durbin-Watson", model.durbin_watson),
+        ] {
+            out.set(key, value);
+            out.row(label, [number(value)]);
+        }
+
+        let names: Vec<_> = groups.iter().filter(|group| group.n > 0).map(|group| &group.name).collect();
+        let p = format!("p ({})", self.direction.words(names[0], "the other"));
+        out.block(&["At equal covariates", "Difference", "95% interval", &p]);
+        let mut differences = Vec::new();
+        for (second, test) in names[1..].iter().zip(&model.differences) {
+            let cells = estimate_and_interval(test.difference).into_iter().chain([p_value(test.p)]);
+            out.row(&format!("{} minus {second}", names[0]), cells);
+            let mut value = json!(test);
+            (value["first"], value["second"]) = (json!(names[0]), json!(second));
+            differences.push(value);
+        }
+        out.set("differences", differences);
+    }
+}

@@ -1,0 +1,153 @@
+//! `sheetlab stats compare`
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use serde_json::json;
+use sheetlab_analysis::{
+    Alternative, Group, Samples, Table, cliff_delta, cohen_d, hedges_g, hodges_lehmann, holm, kruskal_wallis,
+    rank_sum, stratified_rank_sum, student_t, welch_t,
+};
+
+use super::{
+    Direction,
+    printout::{Printout, estimate_and_interval, number, p_value},
+    rows::{GroupedFile, strata},
+};
+use crate::summary::Summary;
+
+#[derive(Args)]
+pub struct Compare {
+    #[command(flatten)]
+    data: GroupedFile,
+    /// Compare two groups only within each value of this column, such as the experiment, and pool
+    #[arg(long, value_name = "COLUMN")]
+    stratum: Option<String>,
+    #[command(flatten)]
+    direction: Direction,
+}
+
+fn samples(first: &Group, second: &Group) -> Option<Samples> {
+    Samples::new(first.values.clone(), second.values.clone())
+}
+
+impl Compare {
+    pub fn run(self) -> Result<Summary> {
+        let (GroupedFile { file, columns }, alternative) = (&self.data, self.direction.get());
+        let (table, mut out) = (Table::read(file)?, Printout::default());
+        let cells = table.numbers(&columns.outcome)?;
+        let categories = columns.split(file, &table, &mut out)?;
+        ensure!(
+            categories.len() <= 2 || (self.stratum.is_none() && alternative == Alternative::TwoSided),
+            "--stratum and a one-sided test need two groups, and there are {}. Choose two with --groups.",
+            categories.len()
+        );
+        let groups: Vec<_> = categories.iter().map(|category| category.group(&cells)).collect();
+        out.sentence(&format!("\"{}\" by \"{}\"", columns.outcome, columns.by));
+        out.set("alternative", alternative);
+        out.groups(&groups);
+        if groups.iter().filter(|group| group.n > 0).count() < 2 {
+            return Ok(out.untested("fewer than two groups have values"));
+        }
+        let [first, second] = &groups[..] else { return Ok(several(&groups, out)) };
+        let strata = match &self.stratum {
+            Some(column) => {
+                let strata = strata(&table, column, [&categories[0], &categories[1]], &cells, &mut out)?;
+                each_stratum(&strata, &mut out)
+            }
+            None => Vec::from_iter(samples(first, second)),
+        };
+
+        out.block(&[
+            &format!("Test ({})", self.direction.words(&first.name, &second.name)),
+            "Statistic",
+            "p",
+        ]);
+        let mut difference = None;
+        if let (None, [samples]) = (&self.stratum, &strata[..]) {
+            let Some(test) = rank_sum(samples, alternative) else {
+                return Ok(out.untested("all values are equal"));
+            };
+            out.set("rank_sum", test);
+            out.exact_and_approximate(
+                "Wilcoxon rank-sum",
+                &format!("W = {}", test.w),
+                test.p_exact,
+                test.p_normal,
+            );
+            let (student, welch) = (student_t(samples, alternative), welch_t(samples, alternative));
+            out.t_test("welch", "Welch's t", welch);
+            out.t_test("student", "Student's t", student);
+            out.set(
+                "kruskal",
+                (alternative == Alternative::TwoSided)
+                    .then(|| kruskal_wallis(&[&first.values, &second.values])),
+            );
+            difference = welch.map(|test| test.difference);
+        } else {
+            let Some(test) = stratified_rank_sum(&strata, alternative) else {
+                return Ok(out.untested("no stratum has both groups and two different values"));
+            };
+            out.set("stratified_rank_sum", test);
+            let statistic = format!("z = {}", number(test.z));
+            out.exact_and_approximate("Stratified rank-sum", &statistic, test.p_exact, test.p_normal);
+        }
+
+        out.block(&[&format!("Effect ({} minus {})", first.name, second.name), "Estimate", "95% interval"]);
+        out.effect("cliff_delta", "Cliff's delta", cliff_delta(&strata));
+        out.effect("hodges_lehmann", "Hodges-Lehmann shift", hodges_lehmann(&strata));
+        out.effect_row("Difference of means (Welch)", difference);
+        let d = cohen_d(&strata);
+        out.effect("cohen_d", "Cohen's d", d);
+        out.effect("hedges_g", "Hedges' g", hedges_g(&strata));
+        if d.is_none() {
+            out.note("The values do not vary within the groups, so there is no t-test, d or g.");
+        }
+        Ok(out.finish())
+    }
+}
+
+/// Describes the strata, and gives their values.
+fn each_stratum(strata: &[(String, [Group; 2])], out: &mut Printout) -> Vec<Samples> {
+    out.block(&["Stratum", "n", "Cliff's delta", "95% interval"]);
+    let (mut described, mut all) = (Vec::new(), Vec::new());
+    for (name, [first, second]) in strata {
+        let own = Vec::from_iter(samples(first, second));
+        let (sizes, delta) = (format!("{} and {}", first.n, second.n), cliff_delta(&own));
+        out.row(name, [sizes].into_iter().chain(delta.into_iter().flat_map(estimate_and_interval)));
+        described.push(json!({ "name": name, "n": [first.n, second.n], "cliff_delta": delta }));
+        all.extend(own);
+    }
+    out.set("strata", described);
+    all
+}
+
+/// Kruskal-Wallis says that some groups differ, and the pairs say which and by how much.
+fn several(groups: &[Group], mut out: Printout) -> Summary {
+    let values: Vec<_> = groups.iter().map(|group| group.values.as_slice()).collect();
+    let Some(test) = kruskal_wallis(&values) else { return out.untested("all values are equal") };
+    out.set("kruskal", test);
+    out.block(&["Test", "Statistic", "p"]);
+    out.row("Kruskal-Wallis", [format!("H = {}, df = {}", number(test.h), test.df), p_value(test.p)]);
+
+    let pairs =
+        groups.iter().enumerate().flat_map(|(at, first)| groups[at + 1..].iter().map(move |b| (first, b)));
+    let tested = pairs.filter_map(|(first, second)| {
+        let samples = samples(first, second)?;
+        // Between two groups of one and the same value, no regrouping is less extreme.
+        let p = rank_sum(&samples, Alternative::TwoSided)
+            .map_or(1.0, |test| test.p_exact.unwrap_or(test.p_normal));
+        Some(((&first.name, &second.name, cliff_delta(&[samples])?), p))
+    });
+    let (pairs, p_values): (Vec<_>, Vec<_>) = tested.unzip();
+    out.block(&["Pair", "Cliff's delta", "95% interval", "Rank-sum p", "Holm's p"]);
+    let mut described = Vec::new();
+    for (((first, second, delta), p), p_holm) in pairs.into_iter().zip(&p_values).zip(holm(&p_values)) {
+        let cells = estimate_and_interval(delta).into_iter().chain([p_value(*p), p_value(p_holm)]);
+        out.row(&format!("{first} minus {second}"), cells);
+        described.push(
+            json!({ "first": first, "second": second, "cliff_delta": delta, "p": p, "p_holm": p_holm }),
+        );
+    }
+    out.set("pairs", described);
+    out.finish()
+}

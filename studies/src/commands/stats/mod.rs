@@ -1,0 +1,77 @@
+//! `sheetlab stats`, with one file for each kind of question.
+
+mod ancova;
+mod compare;
+mod differences;
+mod holm;
+pub(super) mod printout;
+pub(super) mod rows;
+mod table;
+
+use anyhow::Result;
+use clap::{Args, Subcommand, ValueEnum};
+use sheetlab_analysis::Alternative;
+
+use crate::summary::Summary;
+
+#[derive(Subcommand)]
+pub enum Stats {
+    /// Compare independent groups: rank-sum and t-tests, or Kruskal-Wallis for more than two
+    Compare(compare::Compare),
+    /// Compare two columns row by row: signed-rank and paired t-test
+    Paired(differences::Paired),
+    /// Compare a column with a fixed value: signed-rank and one-sample t-test
+    OneSample(differences::OneSample),
+    /// Compare a yes-or-no outcome in two groups: Fisher and Cochran-Mantel-Haenszel
+    Table(table::TwoByTwo),
+    /// Compare groups while allowing for covariates
+    Ancova(ancova::Model),
+    /// Correct a column of p-values for multiple tests
+    Holm(holm::Holm),
+}
+
+impl Stats {
+    pub fn run(self) -> Result<Summary> {
+        match self {
+            Self::Compare(command) => command.run(),
+            Self::Paired(command) => command.run(),
+            Self::OneSample(command) => command.run(),
+            Self::Table(command) => command.run(),
+            Self::Ancova(command) => command.run(),
+            Self::Holm(command) => command.run(),
+        }
+    }
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Direction {
+    /// Whether the first is expected to be less or greater than the second
+    #[arg(long, value_enum, default_value = "two-sided", ignore_case = true, global = true)]
+    alternative: Side,
+}
+
+#[derive(ValueEnum, Clone, Copy)]
+enum Side {
+    #[value(alias = "two.sided")]
+    TwoSided,
+    Less,
+    Greater,
+}
+
+impl Direction {
+    pub fn get(self) -> Alternative {
+        match self.alternative {
+            Side::TwoSided => Alternative::TwoSided,
+            Side::Less => Alternative::Less,
+            Side::Greater => Alternative::Greater,
+        }
+    }
+
+    pub fn words(self, first: &str, second: &str) -> String {
+        match self.alternative {
+            Side::TwoSided => "two-sided".to_owned(),
+            Side::Less => format!("one-sided: {first} < {second}"),
+            Side::Greater => format!("one-sided: {first} > {second}"),
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! `sheetlab stats table`
+
+use anyhow::{Result, bail};
+use clap::Args;
+use serde_json::json;
+use sheetlab_analysis::{
+    Counts, Group, Table, cmh, fisher, mantel_haenszel_odds_ratio, odds_ratio, proportion, risk_difference,
+};
+
+use super::{
+    Direction,
+    printout::{Printout, estimate_and_interval, number, p_value},
+    rows::{GroupedFile, categories, named, quoted, strata},
+};
+use crate::summary::Summary;
+
+#[derive(Args)]
+pub struct TwoByTwo {
+    #[command(flatten)]
+    data: GroupedFile,
+    /// The outcome's values that count as yes; all others count as no [default: yes, true or 1]
+    #[arg(long, value_name = "VALUES", value_delimiter = ',')]
+    yes: Vec<String>,
+    /// Also compare only within each value of this column, such as the experiment, and pool
+    #[arg(long, value_name = "COLUMN")]
+    stratum: Option<String>,
+    #[command(flatten)]
+    direction: Direction,
+}
+
+fn yes(group: &Group) -> usize {
+    group.values.iter().filter(|value| **value == 1.0).count()
+}
+
+fn counts([first, second]: &[Group; 2]) -> Option<Counts> {
+    Counts::new((yes(first), first.n), (yes(second), second.n))
+}
+
+impl TwoByTwo {
+    pub fn run(self) -> Result<Summary> {
+        let (GroupedFile { file, columns }, alternative) = (&self.data, self.direction.get());
+        let (table, mut out) = (Table::read(file)?, Printout::default());
+        let cells = self.answers(&table, &mut out)?;
+        let categories = columns.split(file, &table, &mut out)?;
+        let groups: Vec<_> = categories.iter().map(|category| category.group(&cells)).collect();
+        out.sentence(&format!("\"{}\" by \"{}\"", columns.outcome, columns.by));
+        out.set("alternative", alternative);
+        describe(&groups, &mut out);
+        let (first, second) = match &categories[..] {
+            [first, second] => (first, second),
+            [] | [_] => return Ok(out.untested("there are fewer than two groups")),
+            all => bail!("{}: the groups are {}. Choose two with --groups.", file.display(), quoted(all)),
+        };
+        let Some(all) = counts(&[first.group(&cells), second.group(&cells)]) else {
+            return Ok(out.untested("a group has no values"));
+        };
+        let Some(ratio) = odds_ratio(&[all]) else {
+            return Ok(out.untested("everyone has the same outcome"));
+        };
+        let pooled = match &self.stratum {
+            Some(column) => {
+                each_stratum(&strata(&table, column, [first, second], &cells, &mut out)?, &mut out)
+            }
+            None => Vec::new(),
+        };
+
+        out.block(&[
+            &format!("Test ({})", self.direction.words(&first.name, &second.name)),
+            "Statistic",
+            "p",
+        ]);
+        let pooled_test = cmh(&pooled, alternative);
+        if let Some(test) = pooled_test {
+            let statistic = format!("chi-squared = {}", number(test.chi_squared));
+            out.exact_and_approximate("Cochran-Mantel-Haenszel", &statistic, Some(test.p_exact), test.p);
+        } else if self.stratum.is_some() {
+            out.note("No stratum has both groups and both outcomes, so there is no pooled test.");
+        }
+        let (p, difference) = (fisher(&all, alternative), risk_difference(&[all]));
+        let scope = if self.stratum.is_some() { ", ignoring strata" } else { "" };
+        out.row(&format!("Fisher's exact test{scope}"), [String::new(), p_value(p)]);
+        out.set("fisher", json!({ "p": p, "odds_ratio": ratio, "risk_difference": difference }));
+
+        out.block(&[&format!("Effect ({} against {})", first.name, second.name), "Estimate", "95% interval"]);
+        if let Some(test) = pooled_test {
+            let mut value = json!(test);
+            for (key, label, effect) in [
+                ("risk_difference", "Common difference of shares", risk_difference(&pooled)),
+                ("odds_ratio", "Common odds ratio, exact", odds_ratio(&pooled)),
+                (
+                    "mantel_haenszel",
+                    "Common odds ratio, Mantel-Haenszel",
+                    mantel_haenszel_odds_ratio(&pooled),
+                ),
+            ] {
+                value[key] = json!(effect);
+                out.effect_row(label, effect);
+            }
+            out.set("cmh", value);
+        }
+        out.effect_row(&format!("Difference of shares{scope}"), difference);
+        out.effect_row(&format!("Odds ratio{scope}"), Some(ratio));
+        Ok(out.finish())
+    }
+
+    /// The outcome as 1 and 0.
+    fn answers(&self, table: &Table, out: &mut Printout) -> Result<Vec<Option<f64>>> {
+        let (file, column) = (&self.data.file, &self.data.columns.outcome);
+        if self.yes.is_empty()
+            && let Ok(cells) = table.numbers(column)
+            && cells.iter().flatten().all(|cell| [0.0, 1.0].contains(cell))
+        {
+            return Ok(cells);
+        }
+        let (all, _) = categories(table, column)?;
+        let yes = match &all[..] {
+            _ if !self.yes.is_empty() => named(&all, &self.yes, file, column)?,
+            // The choice changes no two-sided p-value.
+            [_, later] if self.direction.get() == Default::default() => vec![later.clone()],
+            _ => bail!(
+                "{}: the column \"{column}\" holds {}. Say with --yes which of them count as yes.",
+                file.display(),
+                quoted(&all)
+            ),
+        };
+        let no: Vec<_> = all.into_iter().filter(|other| !yes.iter().any(|yes| yes.is(&other.name))).collect();
+        let mut cells = vec![None; table.height()];
+        for (categories, value, word) in [(&yes, 1.0, "yes"), (&no, 0.0, "no")] {
+            categories.iter().flat_map(|category| &category.rows).for_each(|&row| cells[row] = Some(value));
+            if !categories.is_empty() {
+                out.note(format!("Counted as {word}: {}.", quoted(categories)));
+            }
+        }
+        Ok(cells)
+    }
+}
+
+fn describe(groups: &[Group], out: &mut Printout) {
+    out.block(&["Group", "n", "No value", "Yes", "Share", "95% interval"]);
+    let mut described = Vec::new();
+    for group @ Group { name, n, missing, .. } in groups {
+        let (yes, share) = (yes(group), proportion(yes(group), *n));
+        let counts = [*n, *missing, yes].map(|count| count.to_string());
+        out.row(name, counts.into_iter().chain(share.into_iter().flat_map(estimate_and_interval)));
+        described.push(json!({ "name": name, "n": n, "missing": missing, "yes": yes, "share": share }));
+    }
+    out.set("groups", described);
+}
+
+/// Describes the strata, and gives their counts.
+fn each_stratum(strata: &[(String, [Group; 2])], out: &mut Printout) -> Vec<Counts> {
+    out.block(&["Stratum", "Yes", "Odds ratio", "95% interval"]);
+    let mut described = Vec::new();
+    for (name, groups) in strata {
+        let ratio = odds_ratio(counts(groups).as_slice());
+        let (yes, n) = (groups.each_ref().map(yes), groups.each_ref().map(|group| group.n));
+        let shares = format!("{} of {} and {} of {}", yes[0], n[0], yes[1], n[1]);
+        out.row(name, [shares].into_iter().chain(ratio.into_iter().flat_map(estimate_and_interval)));
+        described.push(json!({ "name": name, "n": n, "yes": yes, "odds_ratio": ratio }));
+    }
+    out.set("strata", described);
+    strata.iter().filter_map(|(_, groups)| counts(groups)).collect()
+}
