@@ -1,6 +1,6 @@
-//! The report of a study: one self-contained HTML page and its figures.
+//! The report of a study: one self-contained HTML page, its figures and its tables.
 //!
-//! This crate draws and words what a [`Report`] holds. It calculates no result and writes no file.
+//! This crate draws and words what a [`Report`] holds. It runs no test and writes no file.
 //!
 //! ```
 //! let report = sheetlab_reports::Report::new("Budget task");
@@ -8,13 +8,20 @@
 //! assert_eq!(files[0].name, "report.html");
 //! ```
 
+mod description;
+mod details;
 mod figures;
 mod findings;
+mod flow;
 mod page;
+mod patterns;
+mod provenance;
 mod report;
 mod tables;
 mod words;
 
+pub use description::{DescribedColumn, DescribedGroup, Description, FigureKind};
+pub use provenance::{Input, InputRole, Provenance};
 pub use report::{BothWays, ConfidenceResult, Counts, HypothesisResult, Participant, Report};
 
 /// A file of the report.
@@ -25,32 +32,40 @@ pub struct ReportFile {
     pub name: String,
     /// Its contents.
     pub bytes: Vec<u8>,
+    /// What the researcher should know before using it.
+    pub warning: Option<String>,
 }
 
 impl ReportFile {
-    /// Whether some report has a figure of this name, so that one left by an earlier report can be removed.
-    pub fn is_figure(name: &str) -> bool {
-        let stem = name.strip_prefix("figures/").and_then(|name| name.strip_suffix(".svg"));
-        stem.is_some_and(figures::is_name)
+    /// The name of the file that lists all others under the key `files`.
+    pub const INDEX: &str = "results.json";
+
+    fn new(name: impl Into<String>, bytes: Vec<u8>) -> Self {
+        Self { name: name.into(), bytes, warning: None }
     }
 }
 
-/// The page or a figure could not be made.
+/// The page, a figure or a table could not be made.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot draw the report: {0}")]
+#[error("cannot make the report: {0}")]
 pub struct RenderError(String);
 
+impl RenderError {
+    fn new(cause: impl std::fmt::Display) -> Self {
+        Self(format!("{cause:#}"))
+    }
+}
+
 impl Report {
-    /// `report.html`, then each of its figures as `figures/NAME.svg`. The same report gives the same bytes.
+    /// `report.html`, the files of `figures/` and `tables/`, `results.xlsx`, and last [`ReportFile::INDEX`].
+    /// The same report gives the same bytes.
     pub fn render(&self) -> Result<Vec<ReportFile>, RenderError> {
-        let figures = figures::draw(self)?;
-        let page = page::render(self, &figures).map_err(|cause| RenderError(format!("{cause:#}")))?;
-        let page = ReportFile { name: "report.html".to_owned(), bytes: page.into_bytes() };
-        let figures = figures.into_iter().map(|figure| ReportFile {
-            name: format!("figures/{}.svg", figure.name),
-            bytes: figure.svg.into_bytes(),
-        });
-        Ok(std::iter::once(page).chain(figures).collect())
+        let figures = figures::finished(self)?;
+        let page = page::render(self, &figures).map_err(RenderError::new)?;
+        let mut files = vec![ReportFile::new("report.html", page.into_bytes())];
+        files.extend(figures.into_iter().flat_map(|figure| figure.files));
+        tables::save(self, &mut files)?;
+        Ok(files)
     }
 
     /// What was found, in the sentences that open the page.

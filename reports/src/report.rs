@@ -32,6 +32,10 @@ pub struct Report {
     pub confidence: Option<ConfidenceResult>,
     /// Every participant.
     pub participants: Vec<Participant>,
+    /// The columns that the study asks to see as figures.
+    pub descriptions: Vec<crate::Description>,
+    /// What the report was made from.
+    pub provenance: crate::Provenance,
     /// Sentences on problems with the data that a reader must know.
     pub warnings: Vec<String>,
 }
@@ -51,6 +55,8 @@ impl Report {
             hypotheses: Vec::new(),
             confidence: None,
             participants: Vec::new(),
+            descriptions: Vec::new(),
+            provenance: crate::Provenance::default(),
             warnings: Vec::new(),
         }
     }

@@ -37,6 +37,13 @@ impl Axis {
         Self { values: (0.0, 1.0), pixels, ticks: ticks.collect() }
     }
 
+    /// Percentages that reach at least this far, from 0 to 1, to the left and to the right of zero.
+    pub fn diverging(reach: [f64; 2], pixels: (f64, f64)) -> Self {
+        let [left, right] = reach.map(|share| ((4.0 * share).ceil() as i32).max(1));
+        let tick = |quarter: i32| (f64::from(quarter) / 4.0, format!("{}%", quarter.abs() * 25));
+        Self { values: (tick(-left).0, tick(right).0), pixels, ticks: (-left..=right).map(tick).collect() }
+    }
+
     pub fn at(&self, value: f64) -> f64 {
         let share = (value - self.values.0) / (self.values.1 - self.values.0);
         self.pixels.0 + share * (self.pixels.1 - self.pixels.0)

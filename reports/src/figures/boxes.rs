@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{Report, words};
 
-const ROW_HEIGHT: f64 = 50.0;
+pub(super) const ROW_HEIGHT: f64 = 50.0;
 /// The room that one point takes, across and along.
 const POINT: f64 = 7.0;
 
@@ -46,7 +46,7 @@ pub(super) fn draw(
     axis.draw(canvas, &hypothesis.outcome);
 }
 
-fn draw_group(canvas: &mut Canvas, axis: &Axis, y: f64, group: &Group, colour: Colour) {
+pub(super) fn draw_group(canvas: &mut Canvas, axis: &Axis, y: f64, group: &Group, colour: Colour) {
     let Some(summary) = group.summary else { return };
     let [lower, upper] = summary.quartiles.map(|value| axis.at(value));
     canvas.frame((lower, y - 15.0), (upper, y + 15.0), colour);

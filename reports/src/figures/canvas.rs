@@ -1,11 +1,14 @@
-//! A drawing of fixed width that grows downwards. This is the only file that uses plotters.
+//! A drawing of fixed width that grows downwards. plotters writes it as SVG.
 
 use plotters::{
     prelude::*,
     style::text_anchor::{HPos, Pos, VPos},
 };
 
-use super::text::{width, wrap};
+use super::{
+    font,
+    text::{width, wrap, wrap_in},
+};
 use crate::RenderError;
 
 pub(super) type Colour = RGBColor;
@@ -29,10 +32,8 @@ const WIDTH: f64 = 800.0;
 pub(super) const LEFT: f64 = 12.0;
 pub(super) const RIGHT: f64 = WIDTH - LEFT;
 /// The size of ordinary text, and the distance between its lines.
-pub(super) const SIZE: f64 = 13.0;
-pub(super) const LINE: f64 = 16.0;
-/// How much wider bold text runs.
-const BOLD: f64 = 1.15;
+pub(super) const SIZE: f64 = 14.0;
+pub(super) const LINE: f64 = 17.0;
 const MAX_LABEL_WIDTH: f64 = 230.0;
 
 type Point = (f64, f64);
@@ -48,6 +49,7 @@ enum Shape {
     Rectangle([Point; 2], ShapeStyle),
     Line([Point; 2], ShapeStyle),
     Dot(Point, ShapeStyle),
+    Upright(String, Point),
     Text { text: String, at: Point, align: Align, size: f64, bold: bool, colour: Colour },
 }
 
@@ -86,7 +88,7 @@ impl Canvas {
     }
 
     fn paragraph(&mut self, text: &str, size: f64, bold: bool, room: f64) {
-        for text in wrap(text, if bold { size * BOLD } else { size }, room) {
+        for text in wrap_in(text, size, bold, room) {
             let (at, colour) = ((LEFT, self.y + size * 0.65), if bold { INK } else { MUTED });
             self.shapes.push(Shape::Text { text, at, align: Align::Left, size, bold, colour });
             self.y += size + 6.0;
@@ -106,7 +108,7 @@ impl Canvas {
                 self.y += LINE;
                 self.text(&line, (x + 18.0, self.y + 8.0), Align::Left, INK);
             }
-            x += 18.0 + width(name, SIZE) + 10.0;
+            x += 18.0 + width(name, SIZE) + 18.0;
         }
         self.y += LINE + 10.0;
     }
@@ -130,6 +132,11 @@ impl Canvas {
         self.shapes.push(Shape::Text { text: text.to_owned(), at, align, size: SIZE, bold: false, colour });
     }
 
+    /// One line that reads upwards and ends at the point.
+    pub fn upright(&mut self, text: &str, at: Point) {
+        self.shapes.push(Shape::Upright(text.to_owned(), at));
+    }
+
     pub fn bar(&mut self, from: Point, to: Point, colour: Colour) {
         self.rectangle(from, to, colour.filled());
     }
@@ -150,7 +157,18 @@ impl Canvas {
 
     /// A line behind everything else.
     pub fn grid_line(&mut self, from: Point, to: Point) {
-        self.shapes.insert(0, Shape::Line([from, to], GRID.stroke_width(1)));
+        self.line_behind(from, to, GRID);
+    }
+
+    pub fn line_behind(&mut self, from: Point, to: Point, colour: Colour) {
+        self.shapes.insert(0, Shape::Line([from, to], colour.stroke_width(1)));
+    }
+
+    /// A dashed vertical line.
+    pub fn dashes(&mut self, x: f64, (top, bottom): (f64, f64)) {
+        for y in (top as u32..bottom as u32).step_by(9).map(f64::from) {
+            self.line((x, y), (x, bottom.min(y + 5.0)), INK, 1);
+        }
     }
 
     pub fn dot(&mut self, at: Point, colour: Colour) {
@@ -159,33 +177,36 @@ impl Canvas {
 
     pub fn into_svg(self) -> Result<String, RenderError> {
         let mut svg = String::new();
-        self.draw(&mut svg).map_err(|cause| RenderError(cause.to_string()))?;
+        self.draw(&mut svg).map_err(RenderError::new)?;
         Ok(svg)
     }
 
     fn draw(self, svg: &mut String) -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
         let area = SVGBackend::with_string(svg, (WIDTH as u32, self.y as u32 + 10)).into_drawing_area();
         let pixel = |(x, y): Point| (x.round() as i32, y.round() as i32);
-        area.fill(&WHITE)?;
+        // plotters divides a font's size by 1.24 when it writes SVG.
+        let font = |size: f64, weight| FontDesc::new(font::FAMILY.into(), size * 1.24, weight);
+        area.draw(&Rectangle::new([(0, 0), (WIDTH as i32, self.y as i32 + 10)], WHITE.filled()))?;
         for shape in self.shapes {
             match shape {
                 Shape::Rectangle(corners, style) => area.draw(&Rectangle::new(corners.map(pixel), style))?,
                 Shape::Line(ends, style) => area.draw(&PathElement::new(ends.map(pixel), style))?,
                 Shape::Dot(at, style) => area.draw(&Circle::new(pixel(at), 3, style))?,
-                Shape::Text { text, at, align, size, bold, colour } => {
+                Shape::Upright(text, (x, y)) => {
+                    let font = font(SIZE, FontStyle::Normal).transform(FontTransform::Rotate270);
+                    let style = font.color(&MUTED).pos(Pos::new(HPos::Right, VPos::Center));
+                    area.draw_text(&text, &style, pixel((x + 1.0, y)))?;
+                }
+                Shape::Text { text, at: (x, y), align, size, bold, colour } => {
                     let across = match align {
                         Align::Left => HPos::Left,
                         Align::Centre => HPos::Center,
                         Align::Right => HPos::Right,
                     };
                     let weight = if bold { FontStyle::Bold } else { FontStyle::Normal };
-                    // plotters divides a font's size by 1.24 when it writes SVG.
-                    let font = FontDesc::new("Helvetica, Arial, sans-serif".into(), size * 1.24, weight);
-                    area.draw_text(
-                        &text,
-                        &font.color(&colour).pos(Pos::new(across, VPos::Center)),
-                        pixel(at),
-                    )?;
+                    let style = font(size, weight).color(&colour).pos(Pos::new(across, VPos::Center));
+                    // plotters centres the small letters, which leaves digits a pixel high.
+                    area.draw_text(&text, &style, pixel((x, y + 1.0)))?;
                 }
             }
         }

@@ -1,36 +1,47 @@
 //! The figures, one to a file. All grow downwards, so that any number of groups and long labels fit.
 
 mod axis;
+mod bars;
 mod boxes;
 mod canvas;
 mod confidence;
+mod described;
+mod distributions;
+mod diverging;
+mod export;
 mod failures;
+mod font;
+mod lettering;
+mod map;
 mod stacked;
 mod text;
 mod verdicts;
 mod wrong_outputs;
 
-use serde::Serialize;
+use rayon::prelude::*;
 
-use crate::{Counts, RenderError, Report};
+use crate::{Counts, RenderError, Report, patterns};
 use canvas::Canvas;
+pub(crate) use export::Figure;
+pub(crate) use lettering::definitions;
 
-#[derive(Serialize)]
-pub(crate) struct Figure {
-    /// The stem of its file, by which the templates ask for it.
-    pub name: String,
-    /// Its place on the page, from 1.
-    pub number: usize,
-    pub svg: String,
+/// A figure as plotters writes it.
+struct Drawing {
+    name: String,
+    svg: String,
 }
 
-/// Every figure that the report has data for, in the page's order.
-pub(crate) fn draw(report: &Report) -> Result<Vec<Figure>, RenderError> {
+/// Every figure that the report has data for, in all its formats.
+pub(crate) fn finished(report: &Report) -> Result<Vec<Figure>, RenderError> {
+    draw(report)?.into_par_iter().map(export::finish).collect()
+}
+
+fn draw(report: &Report) -> Result<Vec<Drawing>, RenderError> {
     let mut figures = Vec::new();
     let mut add = |name: String, title: &str, draw: &dyn Fn(&mut Canvas)| {
         let mut canvas = Canvas::new(title, report.simulated);
         draw(&mut canvas);
-        figures.push(Figure { name, number: figures.len() + 1, svg: canvas.into_svg()? });
+        figures.push(Drawing { name, svg: canvas.into_svg()? });
         Ok::<_, RenderError>(())
     };
     add("verdicts".into(), "Verdicts", &|canvas| verdicts::draw(canvas, report))?;
@@ -38,6 +49,13 @@ pub(crate) fn draw(report: &Report) -> Result<Vec<Figure>, RenderError> {
         wrong_outputs::draw(canvas, report)
     })?;
     add("failures-by-output".into(), "Failures by output", &|canvas| failures::draw(canvas, report))?;
+    let patterns = patterns::of(report);
+    if !patterns.is_empty() {
+        add("failure-map".into(), "Map of failures", &|canvas| map::draw(canvas, report, &patterns))?;
+    }
+    for asked in &report.descriptions {
+        add(asked.name.clone(), &asked.title, &|canvas| described::draw(canvas, report, asked))?;
+    }
     for (tested, number) in report.hypotheses.iter().zip(1..) {
         let Ok(result) = &tested.result else { continue };
         for (suffix, remark, result) in ways(result) {
@@ -58,14 +76,6 @@ pub(crate) fn draw(report: &Report) -> Result<Vec<Figure>, RenderError> {
         }
     }
     Ok(figures)
-}
-
-/// Whether [`draw`] gives this name to a figure of some report.
-pub(crate) fn is_name(name: &str) -> bool {
-    let result = name.strip_suffix("-strict").unwrap_or(name);
-    ["verdicts", "wrong-outputs", "failures-by-output"].contains(&name)
-        || result == "confidence"
-        || result.strip_prefix("hypothesis-").is_some_and(|number| number.parse::<usize>().is_ok())
 }
 
 /// Each form of a result, with what it adds to a figure's name and title.

@@ -6,19 +6,21 @@ use super::{
     text::width,
 };
 
-pub(super) struct Panel<'a, const N: usize> {
+pub(super) const ROW_HEIGHT: f64 = 32.0;
+
+pub(super) struct Panel<'a, Counts> {
     pub heading: Option<&'a str>,
     /// Each bar's label and its count in each category.
-    pub bars: Vec<(&'a str, [usize; N])>,
+    pub bars: Vec<(&'a str, Counts)>,
 }
 
-pub(super) fn draw<const N: usize>(
+pub(super) fn draw<'a>(
     canvas: &mut Canvas,
-    categories: [(&str, Colour); N],
-    panels: &[Panel<N>],
+    categories: impl AsRef<[(&'a str, Colour)]>,
+    panels: &[Panel<impl AsRef<[usize]>>],
     axis_title: &str,
 ) {
-    canvas.legend(&categories);
+    canvas.legend(categories.as_ref());
     let left = plot_left(panels.iter().flat_map(|panel| &panel.bars).map(|(label, _)| *label));
     let axis = Axis::percent((left, RIGHT - 76.0));
     for panel in panels {
@@ -26,24 +28,36 @@ pub(super) fn draw<const N: usize>(
             canvas.heading(heading);
         }
         for (label, counts) in &panel.bars {
-            let y = canvas.row(label, left, 32.0);
-            let total: usize = counts.iter().sum();
-            let mut before = 0;
-            for (&count, (_, colour)) in counts.iter().zip(categories).filter(|(count, _)| **count > 0) {
-                let [from, to] = [before, before + count].map(|count| axis.at(count as f64 / total as f64));
-                // A white gap keeps neighbours apart in greyscale print.
-                canvas.bar((from, y - 12.0), ((to - 1.0).max(from + 1.0), y + 12.0), colour);
-                let text = count.to_string();
-                if width(&text, SIZE) + 4.0 <= to - from {
-                    canvas.text(&text, (from.midpoint(to), y), Align::Centre, legible_on(colour));
-                }
-                before += count;
-            }
-            canvas.text(&format!("n = {total}"), (axis.at(1.0) + 8.0, y), Align::Left, MUTED);
+            let y = canvas.row(label, left, ROW_HEIGHT);
+            segments(canvas, &axis, (0.0, y), counts.as_ref(), categories.as_ref());
+            let total: usize = counts.as_ref().iter().sum();
+            canvas.text(&format!("n = {total}"), (RIGHT, y), Align::Right, MUTED);
         }
     }
     canvas.y += 4.0;
     axis.draw(canvas, axis_title);
+}
+
+/// One bar from the share `start` on, with each count that has room in its segment.
+pub(super) fn segments(
+    canvas: &mut Canvas,
+    axis: &Axis,
+    (start, y): (f64, f64),
+    counts: &[usize],
+    categories: &[(&str, Colour)],
+) {
+    let total: usize = counts.iter().sum();
+    let mut before = 0;
+    for (&count, &(_, colour)) in counts.iter().zip(categories).filter(|(count, _)| **count > 0) {
+        let [from, to] = [before, before + count].map(|count| axis.at(start + count as f64 / total as f64));
+        // A white gap keeps neighbours apart in greyscale print.
+        canvas.bar((from, y - 12.0), ((to - 1.0).max(from + 1.0), y + 12.0), colour);
+        let text = count.to_string();
+        if width(&text, SIZE) + 3.0 <= to - from {
+            canvas.text(&text, (from.midpoint(to), y), Align::Centre, legible_on(colour));
+        }
+        before += count;
+    }
 }
 
 fn legible_on(colour: Colour) -> Colour {

@@ -1,30 +1,49 @@
-//! Fitting text without knowing the reader's font.
+//! Fitting text, by the advances of the built-in font.
 
-/// A width in pixels that common sans-serif fonts stay within, the wide DejaVu Sans too.
+use super::{canvas::SIZE, font};
+
+/// The width of a line in pixels, before kerning draws some letters closer.
 pub(super) fn width(text: &str, size: f64) -> f64 {
-    let ems = |c: char| match c {
-        'i' | 'j' | 'l' | 'I' | ' ' | '\u{a0}' | '.' | ',' | ':' | ';' | '\'' => 0.34,
-        'f' | 'r' | 't' | '(' | ')' | '-' => 0.42,
-        'm' | 'w' | 'M' | 'W' | '%' | '@' | '…' | '—' | '\u{1100}'..='\u{1fff}' | '\u{2e80}'.. => 1.02,
-        '=' | '<' | '>' | '+' | '−' | '&' | '#' => 0.84,
-        c if c.is_uppercase() => 0.79,
-        _ => 0.64,
+    advance(text, size, false)
+}
+
+fn advance(text: &str, size: f64, bold: bool) -> f64 {
+    let face = font::face(bold);
+    let ems = |c| match face.glyph_index(c).and_then(|glyph| face.glyph_hor_advance(glyph)) {
+        Some(units) => f64::from(units) / f64::from(face.units_per_em()),
+        // The viewer's font draws it, most likely as a full square.
+        None => 1.05,
     };
     text.chars().map(ems).sum::<f64>() * size
 }
 
+/// One line that fits `room`. The middle goes first, since ids tend to differ at their ends.
+pub(super) fn shortened(text: &str, room: f64) -> String {
+    let letters: Vec<_> = text.chars().filter(|c| !c.is_control()).collect();
+    let ends = |keep: usize| String::from_iter([&letters[..keep], &['…'], &letters[letters.len() - keep..]].concat());
+    let shorter = (0..(letters.len() / 2).min(30)).rev().map(ends);
+    let mut forms = std::iter::once(String::from_iter(&letters)).chain(shorter);
+    forms.find(|form| width(form, SIZE) <= room).unwrap_or_default()
+}
+
 /// Lines that fit `room`, broken after a space, hyphen or underscore where there is one. No word is lost.
 pub(super) fn wrap(text: &str, size: f64, room: f64) -> Vec<String> {
+    wrap_in(text, size, false, room)
+}
+
+/// [`wrap`] in either weight.
+pub(super) fn wrap_in(text: &str, size: f64, bold: bool, room: f64) -> Vec<String> {
+    let width = |text: &str| advance(text, size, bold);
     // XML cannot hold control characters.
     let text = text.replace(char::is_control, " ");
     let mut lines = Vec::new();
     let mut line = String::new();
     for word in text.split_inclusive([' ', '-', '_', '/']) {
-        if !line.is_empty() && width(&line, size) + width(word.trim_end(), size) > room {
+        if !line.is_empty() && width(&line) + width(word.trim_end()) > room {
             lines.push(std::mem::take(&mut line));
         }
         for c in word.chars() {
-            if c != ' ' && !line.is_empty() && width(&format!("{line}{c}"), size) > room {
+            if c != ' ' && !line.is_empty() && width(&format!("{line}{c}")) > room {
                 lines.push(std::mem::take(&mut line));
             }
             line.push(c);

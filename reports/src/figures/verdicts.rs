@@ -21,7 +21,7 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report) {
     stacked::draw(canvas, categories, &panels, "Share of participants");
 }
 
-fn panel<'a>(heading: Option<&'a str>, groups: &'a [Counts]) -> Panel<'a, 5> {
+fn panel<'a>(heading: Option<&'a str>, groups: &'a [Counts]) -> Panel<'a, [usize; 5]> {
     let bars = groups.iter().map(|g| (g.name(), [g.correct, g.wrong, g.review, g.unreadable, g.missing]));
     Panel { heading, bars: bars.collect() }
 }

@@ -1,13 +1,39 @@
 //! The results as flat tables, and the formats that they are saved in.
 
+mod csv;
+mod described;
+mod grades;
+mod json;
+mod latex;
+mod sample;
 mod table;
+mod xlsx;
 
 pub(crate) use table::{Cell, ResultTable};
 
-use crate::Report;
+use crate::{RenderError, Report, ReportFile};
 
 /// Every table that the report has data for, in the page's order.
 pub(crate) fn all(report: &Report) -> Vec<ResultTable> {
     let mut tables = Vec::new();
+    tables.extend([sample::flow(report), sample::left_out(report), grades::verdicts(report)]);
+    tables.push(grades::wrong_outputs(report));
+    tables.extend(report.descriptions.iter().map(described::table));
+    tables.extend([grades::failures(report), grades::patterns(report), sample::inputs(report)]);
+    tables.retain(|table| !table.rows.is_empty());
     tables
+}
+
+/// Adds every table in every format to the report's other files.
+pub(crate) fn save(report: &Report, files: &mut Vec<ReportFile>) -> Result<(), RenderError> {
+    let tables = all(report);
+    for table in &tables {
+        let stem = format!("tables/{}", table.name);
+        files.push(ReportFile::new(format!("{stem}.csv"), csv::write(table, report.simulated)));
+        files.push(ReportFile::new(format!("{stem}.tex"), latex::write(table, report.simulated).into_bytes()));
+    }
+    files.push(ReportFile::new("results.xlsx", xlsx::write(report, &tables).map_err(RenderError::new)?));
+    let index = json::write(report, &tables, files).map_err(RenderError::new)?;
+    files.push(ReportFile::new(ReportFile::INDEX, index));
+    Ok(())
 }

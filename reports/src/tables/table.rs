@@ -25,6 +25,29 @@ impl ResultTable {
         debug_assert_eq!(row.len(), self.columns.len(), "a row of {}", self.name);
         self.rows.push(row);
     }
+
+    /// Drops a column that no row fills, such as the stratum in a study without strata.
+    pub fn without_empty(mut self, column: &str) -> Self {
+        let at = self.columns.iter().position(|name| name == column);
+        if let Some(at) = at.filter(|&at| self.rows.iter().all(|row| row[at] == Cell::Empty)) {
+            self.columns.remove(at);
+            for row in &mut self.rows {
+                row.remove(at);
+            }
+        }
+        self
+    }
+
+    /// Whether a column holds no number, and so is set flush left.
+    pub(super) fn is_text(&self, column: usize) -> bool {
+        self.rows.iter().all(|row| matches!(row[column], Cell::Empty | Cell::Text(_)))
+    }
+
+    /// In characters.
+    pub(super) fn longest_text(&self, column: usize) -> usize {
+        let length = |row: &Vec<Cell>| if let Cell::Text(text) = &row[column] { text.chars().count() } else { 0 };
+        self.rows.iter().map(length).max().unwrap_or(0)
+    }
 }
 
 /// A value, with enough type for each format to print it well. Only LaTeX rounds.

@@ -1,7 +1,9 @@
 //! From grades to the report: the outcomes, their statistics, and the counts that the page shows.
 
 mod counts;
+mod describe;
 mod outcomes;
+mod provenance;
 #[cfg(test)]
 mod tests;
 
@@ -32,6 +34,8 @@ pub fn report(study: &Study, grades: &Grades, outcomes: &Outcomes) -> Result<Rep
     report.confidence =
         study.confidence.as_ref().map(|scale| count_confidence(scale, outcomes, &declared, forgives));
     report.warnings = warnings(&report, grades, outcomes, &declared);
+    describe::fill(&mut report, study, outcomes);
+    report.provenance = provenance::of(study, grades);
     Ok(report)
 }
 

@@ -20,10 +20,13 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     let report = analyze::report(study, &grades, &outcomes)?;
     let files = report.render()?;
     out.write("outcomes.csv", &outcomes.table.to_csv())?;
+    remove_outdated(out, &files)?;
     for file in &files {
         out.write(&file.name, &file.bytes)?;
     }
-    remove_outdated_figures(out, &files)?;
+    for warning in files.iter().filter_map(|file| file.warning.as_ref()) {
+        eprintln!("warning: {warning}");
+    }
 
     let untested = report.hypotheses.iter().filter_map(|tested| tested.result.as_ref().err());
     let uncounted = report.confidence.iter().filter_map(|confidence| confidence.result.as_ref().err());
@@ -36,7 +39,7 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     let heading = if study.simulated { "Findings, from simulated data:" } else { "Findings:" };
     let list: String = findings.iter().map(|finding| format!("  - {finding}\n")).collect();
     Ok(Summary {
-        text: format!("{heading}\n{list}Wrote {page}, with outcomes.csv and figures."),
+        text: format!("{heading}\n{list}Wrote {page}, with outcomes.csv, results.xlsx, figures and tables."),
         json: json!({
             "simulated": study.simulated,
             "report": page,
@@ -49,14 +52,19 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     })
 }
 
-/// The figure of a result that the study no longer has must not end up in a paper.
-fn remove_outdated_figures(out: &Output, current: &[ReportFile]) -> Result<()> {
-    for entry in fs::read_dir(out.folder().join("figures"))?.flatten() {
-        let name = format!("figures/{}", entry.file_name().to_string_lossy());
-        if ReportFile::is_figure(&name) && current.iter().all(|file| file.name != name) {
-            let path = entry.path();
-            fs::remove_file(&path)
-                .with_context(|| format!("{} is out of date; delete it", path.display()))?;
+/// The figure or table of a result that the study no longer has must not end up in a paper.
+/// Only files that the last report lists as its own are removed.
+fn remove_outdated(out: &Output, current: &[ReportFile]) -> Result<()> {
+    let index = fs::read(out.folder().join(ReportFile::INDEX)).unwrap_or_default();
+    let index: serde_json::Value = serde_json::from_slice(&index).unwrap_or_default();
+    let Some(earlier) = index["files"].as_array() else { return Ok(()) };
+    for folder in ["figures", "tables"] {
+        for entry in fs::read_dir(out.folder().join(folder)).into_iter().flatten().flatten() {
+            let name = format!("{folder}/{}", entry.file_name().to_string_lossy());
+            if earlier.iter().any(|listed| *listed == name) && current.iter().all(|file| file.name != name) {
+                let path = entry.path();
+                fs::remove_file(&path).with_context(|| format!("{} is out of date; delete it", path.display()))?;
+            }
         }
     }
     Ok(())

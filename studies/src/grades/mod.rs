@@ -63,7 +63,7 @@ pub fn sha256(bytes: &[u8]) -> String {
 }
 
 impl FileHash {
-    fn new(file: &str, bytes: Option<&[u8]>) -> Self {
+    pub fn new(file: &str, bytes: Option<&[u8]>) -> Self {
         Self { file: file.to_owned(), sha256: bytes.map(sha256) }
     }
 

@@ -47,6 +47,8 @@ pub struct StudyFile {
     #[serde(default)]
     pub hypothesis: Vec<Hypothesis>,
     pub confidence: Option<Confidence>,
+    #[serde(default)]
+    pub figure: Vec<super::figures::FigureTable>,
 }
 
 #[derive(Deserialize)]

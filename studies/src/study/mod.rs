@@ -6,6 +6,7 @@
 mod cells;
 mod conditions;
 mod faults;
+mod figures;
 mod file;
 mod participants;
 mod plan;
@@ -29,12 +30,15 @@ use sheetlab_workbook::Workbook;
 use toml::Spanned;
 
 pub use conditions::Condition;
+pub use figures::{Answer, Figure};
 use file::{StudyFile, Text};
 pub use participants::Participants;
 use problems::Source;
 pub use problems::{Problems, Span, did_you_mean};
 pub use scenarios::VisibleScenario;
 pub use workbooks::{StudyWorkbook, Workbooks};
+
+use crate::grades::FileHash;
 
 /// The name of the study file in a folder.
 pub const FILE_NAME: &str = "study.toml";
@@ -44,6 +48,8 @@ pub struct Study {
     source: Arc<Source>,
     /// The folder of the study file, which paths are relative to.
     pub folder: PathBuf,
+    /// The study file itself, by its name alone.
+    pub file: FileHash,
     pub title: String,
     pub seed: u64,
     pub simulated: bool,
@@ -60,6 +66,7 @@ pub struct Study {
     /// Each with its name.
     pub hypotheses: Vec<(String, Hypothesis)>,
     pub confidence: Option<ConfidenceScale>,
+    pub figures: Vec<Figure>,
 }
 
 impl Study {
@@ -72,13 +79,13 @@ impl Study {
         ensure!(!is_malformed, "{name} is not UTF-8 text; give the path of a study.toml, saved as UTF-8");
         let source = Arc::new(Source { name, text: text.into_owned() });
         let mut problems = Problems::new(source.clone());
-        match Self::read(source, &path, &mut problems) {
+        match Self::read(source, &path, &bytes, &mut problems) {
             Some(study) => Ok(problems.into_result().map(|_| study)?),
             None => Err(problems.into()),
         }
     }
 
-    fn read(source: Arc<Source>, path: &Path, problems: &mut Problems) -> Option<Self> {
+    fn read(source: Arc<Source>, path: &Path, bytes: &[u8], problems: &mut Problems) -> Option<Self> {
         let file = StudyFile::parse(&source.text, problems)?;
         let folder = path.parent().unwrap_or(Path::new("")).to_owned();
         let workbooks = Workbooks::read(&file.workbooks, &folder, problems)?;
@@ -89,6 +96,7 @@ impl Study {
         let default = Spanned::new(file.workbooks.span(), "submissions".to_owned());
         let submissions = file.workbooks.get_ref().submissions.as_ref().unwrap_or(&default);
         Some(Self {
+            file: FileHash::new(&path.file_name().unwrap_or_default().to_string_lossy(), Some(bytes)),
             title: file.title.clone().unwrap_or_else(|| "Untitled study".to_owned()),
             seed: file.seed,
             simulated: file.simulated,
@@ -98,6 +106,7 @@ impl Study {
             hidden: scenarios::read_hidden(&file.hidden, &cells, &workbooks, problems),
             hypotheses: plan::read_hypotheses(&file, participants.as_ref(), problems),
             confidence: plan::read_confidence(&file, participants.as_ref(), problems),
+            figures: figures::read(&file, participants.as_ref(), problems),
             cells: cells.into_list(),
             conditions,
             participants,

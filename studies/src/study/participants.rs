@@ -11,6 +11,7 @@ use super::{Problems, Span, file, resolve};
 pub struct Participants {
     /// Its path, as the study file gives it.
     pub name: String,
+    pub sha256: String,
     pub span: Span,
     pub table: Table,
     pub id_column: String,
@@ -44,7 +45,8 @@ impl Participants {
         design.condition = column(&keys.condition);
         design.stratum = column(&keys.stratum);
         let ids = ids.ok()?.into_iter().map(ParticipantId::from).collect();
-        Some(Self { name, span, id_column: keys.id.to_string(), ids, design, table })
+        let sha256 = crate::grades::sha256(&bytes);
+        Some(Self { name, sha256, span, id_column: keys.id.to_string(), ids, design, table })
     }
 
     /// The conditions that people are in, each in its first spelling.

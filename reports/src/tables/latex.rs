@@ -1,0 +1,95 @@
+//! A table for `\input` in a manuscript, rounded as the page rounds it.
+
+use super::{Cell, ResultTable};
+use crate::words;
+
+/// More rows would not fit a page.
+const MAX_FLOATING_ROWS: usize = 40;
+/// Longer text gets a column in which it wraps.
+const MAX_UNWRAPPED: usize = 36;
+
+pub(super) fn write(table: &ResultTable, simulated: bool) -> String {
+    let line = |cells: Vec<String>| format!("{} \\\\\n", cells.join(" & "));
+    let header = line(table.columns.iter().map(|name| escaped(&name.replace('_', " "))).collect());
+    let body: String = table.rows.iter().map(|row| line(row.iter().map(printed).collect())).collect();
+    let column = |at| match table.is_text(at) {
+        true if table.longest_text(at) > MAX_UNWRAPPED => r"p{0.32\linewidth}",
+        true => "l",
+        false => "r",
+    };
+    let columns: String = (0..table.columns.len()).map(column).collect();
+    let mark = if simulated { "Simulated data. " } else { "" };
+    let caption = format!("\\caption{{{mark}{}}}\\label{{tab:{}}}", escaped(&table.caption), table.name);
+    if table.rows.len() > MAX_FLOATING_ROWS {
+        format!(
+            "% Needs \\usepackage{{booktabs,longtable}}\n\\begin{{longtable}}{{{columns}}}\n{caption} \\\\\n\
+             \\toprule\n{header}\\midrule\n\\endfirsthead\n\\toprule\n{header}\\midrule\n\\endhead\n\
+             {body}\\bottomrule\n\\end{{longtable}}\n"
+        )
+    } else {
+        format!(
+            "% Needs \\usepackage{{booktabs,graphicx}}\n\\begin{{table}}\n\\centering\n{caption}\n\
+             \\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n\
+             \\begin{{tabular}}{{{columns}}}\n\\toprule\n{header}\\midrule\n{body}\\bottomrule\n\
+             \\end{{tabular}}}}\n\\end{{table}}\n"
+        )
+    }
+}
+
+fn printed(cell: &Cell) -> String {
+    escaped(&match *cell {
+        Cell::Empty => String::new(),
+        Cell::Text(ref text) => text.clone(),
+        Cell::Count(count) => count.to_string(),
+        Cell::Number(number) => words::precise(number),
+        Cell::P { p, alpha } => words::p_value(p, alpha),
+        Cell::Share(share) => format!("{:.1}%", 100.0 * share),
+        Cell::Flag(flag) => if flag { "yes" } else { "no" }.to_owned(),
+    })
+}
+
+/// Text that prints as it stands. The signs of statistics are spelt out, since pdfLaTeX does not read them.
+fn escaped(text: &str) -> String {
+    let escape = |c: char| {
+        match c {
+            '&' | '%' | '$' | '#' | '_' | '{' | '}' => return format!("\\{c}"),
+            // At the start of a row, `\\` would take these for its options.
+            '[' | '*' => return format!("{{{c}}}"),
+            '\\' => r"\textbackslash{}",
+            '~' => r"\textasciitilde{}",
+            '^' => r"\textasciicircum{}",
+            '<' => r"\textless{}",
+            '>' => r"\textgreater{}",
+            '|' => r"\textbar{}",
+            '"' => "''",
+            '\u{a0}' => "~",
+            '−' => "$-$",
+            '∞' => r"$\infty$",
+            '≤' => r"$\leq$",
+            '≥' => r"$\geq$",
+            '≠' => r"$\neq$",
+            'α' => r"$\alpha$",
+            'δ' => r"$\delta$",
+            'η' => r"$\eta$",
+            'χ' => r"$\chi$",
+            _ if c.is_control() => " ",
+            _ => return c.to_string(),
+        }
+        .to_owned()
+    };
+    text.chars().map(escape).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_prints_commands_as_text_and_rounds_numbers() {
+        let mut table = ResultTable::new("t", "50% of δ", &["the_name", "shift", "p"]);
+        table.push([r"[a] \b{c} & $".into(), (-1.234).into(), Cell::P { p: 0.0504, alpha: 0.05 }]);
+        let latex = write(&table, false);
+        assert!(latex.contains(r"{[}a] \textbackslash{}b\{c\} \& \$ & $-$1.23 & 0.0504 \\"), "{latex}");
+        assert!(latex.contains(r"\caption{50\% of $\delta$}") && latex.contains("{lrr}\n\\toprule\nthe name &"));
+    }
+}

@@ -1,0 +1,40 @@
+//! The files that a report rests on.
+
+use sheetlab_reports::{Input, InputRole, Provenance};
+
+use crate::{
+    grades::{FileHash, Grades},
+    study::Study,
+};
+
+pub fn of(study: &Study, grades: &Grades) -> Provenance {
+    let input = |role, hash: &FileHash| Input { role, file: portable(&hash.file).to_owned(), sha256: hash.sha256.clone() };
+    let mut provenance = Provenance::default();
+    provenance.seed = study.seed;
+    let inputs = &mut provenance.inputs;
+    inputs.push(input(InputRole::Study, &study.file));
+    inputs.extend(grades.workbooks.iter().map(|hash| input(InputRole::Workbook, hash)));
+    // The reference is also the solution in a study that names only one of them.
+    inputs.dedup();
+    inputs.extend(study.participants.iter().map(|table| {
+        input(InputRole::Participants, &FileHash { file: table.name.clone(), sha256: Some(table.sha256.clone()) })
+    }));
+    let submitted = grades.participants.iter().flat_map(|graded| &graded.files);
+    inputs.extend(submitted.map(|hash| input(InputRole::Submission, hash)));
+    provenance
+}
+
+/// A path that leaves the study's folder tells of the machine, so only its last part is kept.
+fn portable(path: &str) -> &str {
+    let leaves = path.starts_with(['/', '\\']) || path.split(['/', '\\']).any(|part| part == ".." || part.ends_with(':'));
+    path.rsplit(['/', '\\']).next().filter(|_| leaves).unwrap_or(path)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_paths_within_the_study_keep_their_folders() {
+        let paths = ["/data/lab/a.csv", r"C:\lab\a.csv", "../lab/a.csv", "tables/a.csv"];
+        assert_eq!(paths.map(super::portable), ["a.csv", "a.csv", "a.csv", "tables/a.csv"]);
+    }
+}
