@@ -80,7 +80,8 @@ pub struct DescribedGroup {
 impl Description {
     /// A lone column needs no heading besides the title.
     pub(crate) fn heading<'a>(&self, column: &'a DescribedColumn) -> Option<&'a str> {
-        let adds_nothing = column.label == self.title || column.label == column.column;
+        let adds_nothing =
+            [Some(&self.title), Some(&column.column), self.axis.as_ref()].contains(&Some(&column.label));
         (self.columns.len() > 1 || !adds_nothing).then_some(&column.label)
     }
 }
@@ -88,6 +89,20 @@ impl Description {
 impl DescribedColumn {
     pub(crate) fn pooled(&self) -> impl Iterator<Item = &DescribedGroup> {
         self.groups.iter().filter(|group| group.stratum.is_none())
+    }
+
+    /// The label of each group's row.
+    pub(crate) fn labels(&self) -> Vec<String> {
+        let stratified = self.groups.iter().any(|group| group.stratum.is_some());
+        let label = |group: &DescribedGroup| match (
+            group.stratum.as_deref().or(stratified.then_some("Pooled")),
+            &group.condition,
+        ) {
+            (Some(stratum), Some(condition)) => format!("{stratum} · {condition}"),
+            (Some(stratum), None) => stratum.to_owned(),
+            (None, _) => group.name().to_owned(),
+        };
+        self.groups.iter().map(label).collect()
     }
 
     /// Who is not shown, if anybody.
@@ -101,7 +116,8 @@ impl DescribedColumn {
             (total(|group| group.off_scale), "outside the scale"),
             (total(|group| group.excluded), "excluded"),
         ];
-        let given = reasons.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("{count} {why}"));
+        let given =
+            reasons.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("{count} {why}"));
         Some(given.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
     }
 }
@@ -109,13 +125,5 @@ impl DescribedColumn {
 impl DescribedGroup {
     pub(crate) fn name(&self) -> &str {
         self.condition.as_deref().unwrap_or("everyone")
-    }
-
-    pub(crate) fn label(&self) -> String {
-        match (&self.stratum, &self.condition) {
-            (Some(stratum), Some(condition)) => format!("{stratum} · {condition}"),
-            (Some(stratum), None) => stratum.clone(),
-            (None, _) => self.name().to_owned(),
-        }
     }
 }

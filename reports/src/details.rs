@@ -45,7 +45,8 @@ pub(crate) fn all(participants: &[Participant]) -> Vec<Option<Details<'_>>> {
             continue;
         }
         let details = details(participant);
-        rows += details.cells.len() + details.failures.iter().map(|output| output.checks.len()).sum::<usize>();
+        rows +=
+            details.cells.len() + details.failures.iter().map(|output| output.checks.len()).sum::<usize>();
         shown[at] = Some(details);
     }
     shown

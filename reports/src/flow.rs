@@ -27,7 +27,9 @@ pub(crate) fn steps(report: &Report) -> Vec<Steps<'_>> {
     let conditions = report.conditions.iter().map(|group| group.condition.as_deref());
     let count = |condition| {
         let mut steps = Steps { condition, ..Steps::default() };
-        for member in report.participants.iter().filter(|p| condition.is_none() || p.condition.as_deref() == condition) {
+        for member in
+            report.participants.iter().filter(|p| condition.is_none() || p.condition.as_deref() == condition)
+        {
             steps.assigned += 1;
             *match member.grade.verdict {
                 Verdict::Missing => &mut steps.missing,

@@ -24,9 +24,11 @@ pub(crate) struct Pattern<'a> {
 
 /// The patterns of those who are not excluded, the most common first.
 pub(crate) fn of(report: &Report) -> Vec<Pattern<'_>> {
-    let wrong = report.participants.iter().filter(|p| p.grade.verdict == Verdict::Wrong && p.excluded.is_none());
+    let wrong =
+        report.participants.iter().filter(|p| p.grade.verdict == Verdict::Wrong && p.excluded.is_none());
     let groups = largest_first(wrong, |participant| {
-        let mut outputs: Vec<_> = participant.grade.tally.iter().flat_map(|tally| &tally.wrong_outputs).collect();
+        let mut outputs: Vec<_> =
+            participant.grade.tally.iter().flat_map(|tally| &tally.wrong_outputs).collect();
         outputs.sort_by_key(|&output| report.outputs.iter().position(|known| known == output));
         outputs.into_iter().map(CellId::as_str).collect::<Vec<_>>()
     });
@@ -65,7 +67,9 @@ fn failed_checks(grade: &Grade) -> Vec<(&str, &str, Option<String>)> {
         other => shown(other),
     };
     let failed = grade.checks.iter().filter(|check| !check.passed);
-    failed.map(|check| (check.scenario.as_str(), check.output.as_str(), check.actual.as_ref().map(rounded))).collect()
+    failed
+        .map(|check| (check.scenario.as_str(), check.output.as_str(), check.actual.as_ref().map(rounded)))
+        .collect()
 }
 
 fn letters(at: usize) -> String {

@@ -35,7 +35,9 @@ pub(super) fn draw(
         canvas.remark(&format!("The {} most frequent of {} {noun}.", shown.len(), items.len()));
     }
     if !report.conditions.is_empty() {
-        canvas.legend(&series.iter().map(|s| (s.condition, colour_of(report, s.condition))).collect::<Vec<_>>());
+        canvas.legend(
+            &series.iter().map(|s| (s.condition, colour_of(report, s.condition))).collect::<Vec<_>>(),
+        );
     }
 
     let left = plot_left(shown.iter().map(|&at| items[at]));
@@ -47,7 +49,11 @@ pub(super) fn draw(
             let count = count(series, at);
             let end = axis.at(count as f64 / series.of as f64);
             if count > 0 {
-                canvas.bar((left, y - 7.0), (end.max(left + 1.0), y + 7.0), colour_of(report, series.condition));
+                canvas.bar(
+                    (left, y - 7.0),
+                    (end.max(left + 1.0), y + 7.0),
+                    colour_of(report, series.condition),
+                );
             }
             canvas.text(&format!("{count} of {}", series.of), (RIGHT, y), Align::Right, MUTED);
             y += LINE;

@@ -15,8 +15,7 @@ const ORDERED: [[u8; 3]; 5] = [[237, 248, 177], [127, 205, 187], [29, 145, 192],
 
 pub(super) fn draw(canvas: &mut Canvas, report: &Report, description: &Description) {
     let columns: Vec<_> = description.columns.iter().filter(|column| column.problem.is_none()).collect();
-    let labels: Vec<Vec<_>> =
-        columns.iter().map(|column| column.groups.iter().map(|group| group.label()).collect()).collect();
+    let labels: Vec<Vec<_>> = columns.iter().map(|column| column.labels()).collect();
     let panels = columns.iter().zip(&labels).map(|(column, labels)| Panel {
         heading: description.heading(column),
         bars: labels.iter().zip(&column.groups).map(|(label, g)| (label.as_str(), &g.counts[..])).collect(),
@@ -48,13 +47,17 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report, description: &Descripti
     canvas.y += 4.0;
     for column in &description.columns {
         let Some(remark) = column.left_out() else { continue };
-        let of = if description.columns.len() > 1 { format!(" of “{}”", column.label) } else { String::new() };
+        let of =
+            if description.columns.len() > 1 { format!(" of “{}”", column.label) } else { String::new() };
         canvas.remark(&format!("Left out{of}: {remark}."));
     }
 }
 
 fn series(column: &DescribedColumn) -> Vec<Series<'_>> {
-    column.pooled().map(|group| Series { condition: group.name(), counts: &group.counts, of: group.n }).collect()
+    column
+        .pooled()
+        .map(|group| Series { condition: group.name(), counts: &group.counts, of: group.n })
+        .collect()
 }
 
 /// `count` colours at even steps from the first stop to the last.

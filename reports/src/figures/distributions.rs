@@ -9,15 +9,21 @@ use super::{
 };
 use crate::{DescribedColumn, Description, Report, words::number};
 
-pub(super) fn draw(canvas: &mut Canvas, report: &Report, description: &Description, columns: &[&DescribedColumn]) {
+pub(super) fn draw(
+    canvas: &mut Canvas,
+    report: &Report,
+    description: &Description,
+    columns: &[&DescribedColumn],
+) {
     let groups = || columns.iter().flat_map(|column| &column.groups);
     let values = || {
-        let measured = groups().flat_map(|group| &group.values).flat_map(|group| group.values.iter().copied());
+        let measured =
+            groups().flat_map(|group| &group.values).flat_map(|group| group.values.iter().copied());
         let marked = description.thresholds.iter().map(|(_, value)| *value);
         measured.chain(marked).chain(description.range.into_iter().flatten())
     };
     let Some(range) = values().reduce(f64::min).zip(values().reduce(f64::max)) else { return };
-    let labels: Vec<_> = groups().map(|group| group.label()).collect();
+    let labels: Vec<_> = columns.iter().flat_map(|column| column.labels()).collect();
     let left = plot_left(labels.iter().map(String::as_str));
     let axis = Axis::new(range, (left + 16.0, RIGHT - 88.0), 8.0, values().all(|value| value.fract() == 0.0));
     for (at, column) in columns.iter().enumerate() {
@@ -28,8 +34,8 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report, description: &Descripti
             label_thresholds(canvas, &axis, &description.thresholds);
         }
         let top = canvas.y;
-        for group in &column.groups {
-            let y = canvas.row(&group.label(), left, ROW_HEIGHT);
+        for (group, label) in column.groups.iter().zip(column.labels()) {
+            let y = canvas.row(&label, left, ROW_HEIGHT);
             if let Some(values) = &group.values {
                 draw_group(canvas, &axis, y, values, colour_of(report, group.name()));
             }
@@ -60,8 +66,11 @@ fn label_thresholds(canvas: &mut Canvas, axis: &Axis, thresholds: &[(String, f64
     for mark in thresholds {
         let x = axis.at(mark.1);
         tops.push((x, canvas.y));
-        let (start, room, align) =
-            if leftwards { (x - 6.0, x - 6.0 - LEFT, Align::Right) } else { (x + 6.0, RIGHT - x - 6.0, Align::Left) };
+        let (start, room, align) = if leftwards {
+            (x - 6.0, x - 6.0 - LEFT, Align::Right)
+        } else {
+            (x + 6.0, RIGHT - x - 6.0, Align::Left)
+        };
         for line in wrap(&label(mark), SIZE, room) {
             canvas.text(&line, (start, canvas.y + LINE / 2.0), align, INK);
             canvas.y += LINE;

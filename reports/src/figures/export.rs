@@ -49,7 +49,8 @@ pub(super) fn finish(Drawing { name, svg }: Drawing) -> Result<Figure, RenderErr
              Use the SVG, which takes them from the viewer's fonts."
         )
     });
-    let files = vec![file("svg", alone.into_bytes()), pdf, file("png", png(&tree).ok_or_else(|| failed("PNG"))?)];
+    let files =
+        vec![file("svg", alone.into_bytes()), pdf, file("png", png(&tree).ok_or_else(|| failed("PNG"))?)];
     Ok(Figure { name, svg: lettered.svg, glyphs: lettered.glyphs, files })
 }
 

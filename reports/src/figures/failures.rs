@@ -13,8 +13,9 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report) {
     }
     let outputs: Vec<_> = report.outputs.iter().map(|output| output.as_str()).collect();
     let series = groups(report).iter();
-    let series: Vec<_> =
-        series.map(|group| Series { condition: group.name(), counts: &group.by_output, of: group.graded() }).collect();
+    let series: Vec<_> = series
+        .map(|group| Series { condition: group.name(), counts: &group.by_output, of: group.graded() })
+        .collect();
     let title = "Share of graded workbooks in which the output is wrong";
     bars::draw(canvas, report, (&outputs, "outputs"), &series, title);
 }

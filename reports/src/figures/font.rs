@@ -28,9 +28,9 @@ pub(super) fn typeset(svg: &str) -> Result<usvg::Tree, usvg::Error> {
 }
 
 /// Every label of a typeset figure.
-pub(super) fn labels(group: &usvg::Group) -> Vec<&usvg::Text> {
-    let within = |node| match node {
-        &usvg::Node::Group(ref group) => labels(group),
+pub(super) fn labels<'a>(group: &'a usvg::Group) -> Vec<&'a usvg::Text> {
+    let within = |node: &'a usvg::Node| match node {
+        usvg::Node::Group(group) => labels(group),
         usvg::Node::Text(text) => vec![&**text],
         _ => Vec::new(),
     };

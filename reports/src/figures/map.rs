@@ -83,11 +83,12 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report, patterns: &[Pattern]) {
             }
         }
         if step >= LINE {
-            let ids: Vec<_> = columns.iter().map(|column| shortened(column.2.id.as_str(), MAX_ID_WIDTH)).collect();
+            let ids: Vec<_> =
+                columns.iter().map(|column| shortened(column.2.id.as_str(), MAX_ID_WIDTH)).collect();
             for (at, id) in ids.iter().enumerate() {
                 canvas.upright(id, (x(at) + step / 2.0 - 1.0, canvas.y + 4.0));
             }
-            canvas.y += ids.iter().map(|id| width(id, SIZE)).fold(0.0, f64::max).ceil() + 6.0;
+            canvas.y += ids.iter().map(|id| width(id, SIZE)).fold(0.0, f64::max).ceil() + 12.0;
         }
     }
     if step < LINE {

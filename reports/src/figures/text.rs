@@ -20,7 +20,9 @@ fn advance(text: &str, size: f64, bold: bool) -> f64 {
 /// One line that fits `room`. The middle goes first, since ids tend to differ at their ends.
 pub(super) fn shortened(text: &str, room: f64) -> String {
     let letters: Vec<_> = text.chars().filter(|c| !c.is_control()).collect();
-    let ends = |keep: usize| String::from_iter([&letters[..keep], &['…'], &letters[letters.len() - keep..]].concat());
+    let ends = |keep: usize| {
+        String::from_iter([&letters[..keep], &['…'], &letters[letters.len() - keep..]].concat())
+    };
     let shorter = (0..(letters.len() / 2).min(30)).rev().map(ends);
     let mut forms = std::iter::once(String::from_iter(&letters)).chain(shorter);
     forms.find(|form| width(form, SIZE) <= room).unwrap_or_default()

@@ -20,7 +20,8 @@ pub(super) fn table(description: &Description) -> ResultTable {
     for column in &description.columns {
         for group in &column.groups {
             for own in rows(description, group) {
-                let who = [column.label.as_str().into(), group.stratum.as_deref().into(), group.name().into()];
+                let who =
+                    [column.label.as_str().into(), group.stratum.as_deref().into(), group.name().into()];
                 let left_out = [group.no_answer, group.off_scale, group.excluded].map(Cell::from);
                 table.push(who.into_iter().chain([group.n.into()]).chain(own).chain(left_out));
             }
@@ -35,16 +36,33 @@ fn rows(description: &Description, group: &DescribedGroup) -> Vec<Vec<Cell>> {
     match description.kind {
         FigureKind::Shares | FigureKind::Likert => vec![counts.map(Cell::from).collect()],
         FigureKind::Words => {
-            let row = |(word, count): (&String, usize)| vec![word.as_str().into(), count.into(), Cell::share(count, group.n)];
+            let row = |(word, count): (&String, usize)| {
+                vec![word.as_str().into(), count.into(), Cell::share(count, group.n)]
+            };
             description.categories.iter().zip(counts).map(row).collect()
         }
         FigureKind::Boxes => {
             let summary = group.values.as_ref().and_then(|group| {
                 let (s, values) = (group.summary?, &group.values);
                 let [lower, upper] = s.quartiles.map(Some);
-                Some([Some(s.mean), s.sd, values.first().copied(), lower, Some(s.median), upper, values.last().copied()])
+                Some([
+                    Some(s.mean),
+                    s.sd,
+                    values.first().copied(),
+                    lower,
+                    Some(s.median),
+                    upper,
+                    values.last().copied(),
+                ])
             });
-            vec![summary.unwrap_or_default().map(Cell::from).into_iter().chain(counts.map(Cell::from)).collect()]
+            vec![
+                summary
+                    .unwrap_or_default()
+                    .map(Cell::from)
+                    .into_iter()
+                    .chain(counts.map(Cell::from))
+                    .collect(),
+            ]
         }
     }
 }

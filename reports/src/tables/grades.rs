@@ -16,16 +16,20 @@ pub(super) fn verdicts(report: &Report) -> ResultTable {
         &[&["stratum", "condition"], &counted[..], &["share_correct"]].concat(),
     );
     for g in report.strata.iter().chain(pooled(report)) {
-        let counts = [g.participants, g.correct, g.wrong, g.review, g.unreadable, g.missing, g.strictly_correct];
+        let counts =
+            [g.participants, g.correct, g.wrong, g.review, g.unreadable, g.missing, g.strictly_correct];
         let names = [g.stratum.as_deref().into(), g.name().into()];
-        table.push(names.into_iter().chain(counts.map(Cell::from)).chain([Cell::share(g.correct, g.graded())]));
+        table.push(
+            names.into_iter().chain(counts.map(Cell::from)).chain([Cell::share(g.correct, g.graded())]),
+        );
     }
     table.without_empty("stratum")
 }
 
 pub(super) fn wrong_outputs(report: &Report) -> ResultTable {
     let caption = "Graded workbooks by their number of wrong outputs.";
-    let mut table = ResultTable::new("wrong-outputs", caption, &["condition", "wrong_outputs", "workbooks", "share"]);
+    let mut table =
+        ResultTable::new("wrong-outputs", caption, &["condition", "wrong_outputs", "workbooks", "share"]);
     for group in pooled(report) {
         for (wrong, &count) in group.by_wrong_outputs.iter().enumerate().filter(|(_, count)| **count > 0) {
             table.push([group.name().into(), wrong.into(), count.into(), Cell::share(count, group.graded())]);

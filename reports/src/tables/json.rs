@@ -7,9 +7,16 @@ use crate::{Report, ReportFile};
 
 const FORMAT: u32 = 1;
 
-pub(super) fn write(report: &Report, tables: &[ResultTable], files: &[ReportFile]) -> serde_json::Result<Vec<u8>> {
+pub(super) fn write(
+    report: &Report,
+    tables: &[ResultTable],
+    files: &[ReportFile],
+) -> serde_json::Result<Vec<u8>> {
     let tables = tables.iter().map(|table| {
-        (table.name.clone(), json!({ "caption": table.caption, "columns": table.columns, "rows": table.rows }))
+        (
+            table.name.clone(),
+            json!({ "caption": table.caption, "columns": table.columns, "rows": table.rows }),
+        )
     });
     serde_json::to_vec(&json!({
         "format": FORMAT,

@@ -90,6 +90,8 @@ mod tests {
         table.push([r"[a] \b{c} & $".into(), (-1.234).into(), Cell::P { p: 0.0504, alpha: 0.05 }]);
         let latex = write(&table, false);
         assert!(latex.contains(r"{[}a] \textbackslash{}b\{c\} \& \$ & $-$1.23 & 0.0504 \\"), "{latex}");
-        assert!(latex.contains(r"\caption{50\% of $\delta$}") && latex.contains("{lrr}\n\\toprule\nthe name &"));
+        assert!(
+            latex.contains(r"\caption{50\% of $\delta$}") && latex.contains("{lrr}\n\\toprule\nthe name &")
+        );
     }
 }

@@ -7,10 +7,21 @@ pub(super) fn flow(report: &Report) -> ResultTable {
     let mut table = ResultTable::new(
         "flow",
         "Participants from assignment to analysis. Excluded counts those who have a grade.",
-        &["condition", "assigned", "missing", "submitted", "unreadable", "review", "graded", "excluded", "analysed"],
+        &[
+            "condition",
+            "assigned",
+            "missing",
+            "submitted",
+            "unreadable",
+            "review",
+            "graded",
+            "excluded",
+            "analysed",
+        ],
     );
     for s in flow::steps(report) {
-        let counts = [s.assigned, s.missing, s.submitted, s.unreadable, s.review, s.graded, s.excluded, s.analysed];
+        let counts =
+            [s.assigned, s.missing, s.submitted, s.unreadable, s.review, s.graded, s.excluded, s.analysed];
         table.push([s.condition.unwrap_or("everyone").into()].into_iter().chain(counts.map(Cell::from)));
     }
     table
@@ -31,7 +42,9 @@ pub(super) fn inputs(report: &Report) -> ResultTable {
     let caption = "Every file that the results rest on, with its SHA-256 hash.";
     let mut table = ResultTable::new("inputs", caption, &["role", "file", "sha256"]);
     for input in &report.provenance.inputs {
-        table.push([Some(input.role.into()), Some(input.file.as_str()), input.sha256.as_deref()].map(Cell::from));
+        table.push(
+            [Some(input.role.into()), Some(input.file.as_str()), input.sha256.as_deref()].map(Cell::from),
+        );
     }
     table
 }

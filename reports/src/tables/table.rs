@@ -45,7 +45,8 @@ impl ResultTable {
 
     /// In characters.
     pub(super) fn longest_text(&self, column: usize) -> usize {
-        let length = |row: &Vec<Cell>| if let Cell::Text(text) = &row[column] { text.chars().count() } else { 0 };
+        let length =
+            |row: &Vec<Cell>| if let Cell::Text(text) = &row[column] { text.chars().count() } else { 0 };
         self.rows.iter().map(length).max().unwrap_or(0)
     }
 }

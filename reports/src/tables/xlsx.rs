@@ -22,9 +22,17 @@ pub(super) fn write(report: &Report, tables: &[ResultTable]) -> Result<Vec<u8>, 
     let contents = book.add_worksheet().set_name("contents")?;
     contents.set_column_width(0, 32)?;
     contents.write_string_with_format(0, 0, fitted(&format!("{mark}{}", report.title)), &bold)?;
-    contents.write_string(1, 0, format!("sheetlab {}, seed {}", env!("CARGO_PKG_VERSION"), report.provenance.seed))?;
+    contents.write_string(
+        1,
+        0,
+        format!("sheetlab {}, seed {}", env!("CARGO_PKG_VERSION"), report.provenance.seed),
+    )?;
     for (table, row) in tables.iter().zip(3..) {
-        contents.write_url(row, 0, Url::new(format!("internal:'{}'!A1", table.name)).set_text(&table.name))?;
+        contents.write_url(
+            row,
+            0,
+            Url::new(format!("internal:'{}'!A1", table.name)).set_text(&table.name),
+        )?;
         contents.write_string(row, 1, fitted(&table.caption))?;
     }
     for table in tables {
@@ -37,7 +45,8 @@ pub(super) fn write(report: &Report, tables: &[ResultTable]) -> Result<Vec<u8>, 
 }
 
 fn fill(sheet: &mut Worksheet, table: &ResultTable) -> Result<(), XlsxError> {
-    let [decimals, percent, tiny] = ["0.000", "0.0%", "0.00E+00"].map(|code| Format::new().set_num_format(code));
+    let [decimals, percent, tiny] =
+        ["0.000", "0.0%", "0.00E+00"].map(|code| Format::new().set_num_format(code));
     for (at, name) in table.columns.iter().enumerate() {
         let align = if table.is_text(at) { FormatAlign::Left } else { FormatAlign::Right };
         let header = Format::new().set_bold().set_border_bottom(FormatBorder::Thin).set_align(align);

@@ -1,5 +1,7 @@
 //! Tests of the page and its figures, on made-up results.
 
+mod exports;
+mod failures;
 mod figures;
 mod page;
 
@@ -41,12 +43,13 @@ fn experiment(size: usize, conditions: [&str; 2], outputs: &[String]) -> Report 
     report
 }
 
-/// The names and texts of the report's files, the page first.
+/// The names and texts of the page and of its figures as SVG.
 fn files(report: &Report) -> Vec<(String, String)> {
     report
         .render()
         .unwrap()
         .into_iter()
+        .filter(|file| file.name.ends_with(".html") || file.name.ends_with(".svg"))
         .map(|file| (file.name, String::from_utf8(file.bytes).unwrap()))
         .collect()
 }

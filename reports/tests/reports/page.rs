@@ -3,7 +3,7 @@
 use sheetlab_model::{
     CalculatedBy, Check, Evidence, Grade, Location, Place, Role, ScenarioKind, Tally, Value,
 };
-use sheetlab_reports::{Participant, Report, ReportFile};
+use sheetlab_reports::{Participant, Report};
 
 use crate::{experiment, files};
 
@@ -96,16 +96,5 @@ fn the_page_and_every_figure_say_when_data_are_simulated() {
         let files = files(&report);
         assert_eq!(files.len(), 6);
         assert!(files.iter().all(|(_, text)| text.contains("Simulated data") == simulated));
-    }
-}
-
-#[test]
-fn our_figures_are_told_from_a_users_own_files() {
-    let files = files(&experiment(4, ["a", "b"], &["total".into()]));
-    assert!(files[1..].iter().all(|(name, _)| ReportFile::is_figure(name)));
-    assert!(ReportFile::is_figure("figures/hypothesis-12-strict.svg"));
-    for own in ["report.html", "figures/hypothesis-1-edited.svg", "figures/verdicts.png", "figures/mine.svg"]
-    {
-        assert!(!ReportFile::is_figure(own), "{own}");
     }
 }

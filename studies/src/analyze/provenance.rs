@@ -8,7 +8,11 @@ use crate::{
 };
 
 pub fn of(study: &Study, grades: &Grades) -> Provenance {
-    let input = |role, hash: &FileHash| Input { role, file: portable(&hash.file).to_owned(), sha256: hash.sha256.clone() };
+    let input = |role, hash: &FileHash| Input {
+        role,
+        file: portable(&hash.file).to_owned(),
+        sha256: hash.sha256.clone(),
+    };
     let mut provenance = Provenance::default();
     provenance.seed = study.seed;
     let inputs = &mut provenance.inputs;
@@ -17,7 +21,10 @@ pub fn of(study: &Study, grades: &Grades) -> Provenance {
     // The reference is also the solution in a study that names only one of them.
     inputs.dedup();
     inputs.extend(study.participants.iter().map(|table| {
-        input(InputRole::Participants, &FileHash { file: table.name.clone(), sha256: Some(table.sha256.clone()) })
+        input(
+            InputRole::Participants,
+            &FileHash { file: table.name.clone(), sha256: Some(table.sha256.clone()) },
+        )
     }));
     let submitted = grades.participants.iter().flat_map(|graded| &graded.files);
     inputs.extend(submitted.map(|hash| input(InputRole::Submission, hash)));
@@ -26,7 +33,8 @@ pub fn of(study: &Study, grades: &Grades) -> Provenance {
 
 /// A path that leaves the study's folder tells of the machine, so only its last part is kept.
 fn portable(path: &str) -> &str {
-    let leaves = path.starts_with(['/', '\\']) || path.split(['/', '\\']).any(|part| part == ".." || part.ends_with(':'));
+    let leaves = path.starts_with(['/', '\\'])
+        || path.split(['/', '\\']).any(|part| part == ".." || part.ends_with(':'));
     path.rsplit(['/', '\\']).next().filter(|_| leaves).unwrap_or(path)
 }
 

@@ -127,16 +127,23 @@ fn a_misspelt_or_empty_condition_is_named_and_nobody_vanishes() {
 fn a_study_without_a_participants_table_reports_grades_alone() {
     let mut study = tariff();
     (study.participants, study.hypotheses, study.confidence) = (None, Vec::new(), None);
+    study.figures.clear();
     let report = analysed(&study);
     assert_eq!((report.everyone.participants, report.everyone.correct, report.conditions.len()), (60, 20, 0));
-    let names: Vec<_> = report.render().unwrap().into_iter().map(|file| file.name).collect();
+    let names: Vec<_> = report
+        .render()
+        .unwrap()
+        .into_iter()
+        .map(|file| file.name)
+        .filter(|name| name.ends_with(".svg"))
+        .collect();
     assert_eq!(
         names,
         [
-            "report.html",
             "figures/verdicts.svg",
             "figures/wrong-outputs.svg",
-            "figures/failures-by-output.svg"
+            "figures/failures-by-output.svg",
+            "figures/failure-map.svg"
         ]
     );
 }

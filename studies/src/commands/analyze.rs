@@ -63,7 +63,8 @@ fn remove_outdated(out: &Output, current: &[ReportFile]) -> Result<()> {
             let name = format!("{folder}/{}", entry.file_name().to_string_lossy());
             if earlier.iter().any(|listed| *listed == name) && current.iter().all(|file| file.name != name) {
                 let path = entry.path();
-                fs::remove_file(&path).with_context(|| format!("{} is out of date; delete it", path.display()))?;
+                fs::remove_file(&path)
+                    .with_context(|| format!("{} is out of date; delete it", path.display()))?;
             }
         }
     }

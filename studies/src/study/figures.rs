@@ -62,7 +62,11 @@ impl Figure {
     pub const MAX_CATEGORIES: usize = 11;
 }
 
-pub(super) fn read(file: &StudyFile, participants: Option<&Participants>, problems: &mut Problems) -> Vec<Figure> {
+pub(super) fn read(
+    file: &StudyFile,
+    participants: Option<&Participants>,
+    problems: &mut Problems,
+) -> Vec<Figure> {
     let given = participants.iter().flat_map(|participants| participants.table.columns());
     let known: Vec<_> = given.chain(analyze::graded_columns()).collect();
     // A participants' file that cannot be read has its own error.
@@ -84,14 +88,20 @@ pub(super) fn read(file: &StudyFile, participants: Option<&Participants>, proble
             name: unused_name(table.kind, first, &mut names),
             kind: table.kind,
             title: table.title.clone().unwrap_or_else(|| labels.join(", ")),
-            axis: table.axis.clone().or_else(|| {
-                (table.kind == FigureKind::Boxes && columns.len() == 1).then(|| label.clone())
-            }),
+            axis: table
+                .axis
+                .clone()
+                .or_else(|| (table.kind == FigureKind::Boxes && columns.len() == 1).then(|| label.clone())),
             by_stratum: table.by_stratum.unwrap_or(true),
             scale: scale(table, problems),
             bands: table.bands.as_ref().map(|bands| bands.get_ref().clone()).unwrap_or_default(),
             range: table.range.as_ref().and_then(|range| range.get_ref()[..].try_into().ok()),
-            thresholds: table.thresholds.iter().flat_map(Spanned::get_ref).map(|(k, v)| (k.to_string(), *v)).collect(),
+            thresholds: table
+                .thresholds
+                .iter()
+                .flat_map(Spanned::get_ref)
+                .map(|(k, v)| (k.to_string(), *v))
+                .collect(),
             columns,
         });
     }
@@ -108,7 +118,9 @@ fn labelled(written: &Spanned<Value>, key: &str, problems: &mut Problems) -> Vec
     let plain = |value| text(value).map(|text| (text.clone(), text));
     let pairs: Option<Vec<_>> = match written.get_ref() {
         Value::Array(values) => values.iter().map(plain).collect(),
-        Value::Table(table) => table.iter().map(|(value, label)| Some((value.clone(), text(label)?))).collect(),
+        Value::Table(table) => {
+            table.iter().map(|(value, label)| Some((value.clone(), text(label)?))).collect()
+        }
         value => plain(value).map(|pair| vec![pair]),
     };
     let pairs = pairs.unwrap_or_default();
@@ -127,9 +139,16 @@ fn labelled(written: &Spanned<Value>, key: &str, problems: &mut Problems) -> Vec
 fn scale(table: &FigureTable, problems: &mut Problems) -> Vec<Answer> {
     let Some(written) = &table.scale else { return Vec::new() };
     let pairs = labelled(written, "scale", problems);
-    if table.kind != FigureKind::Words && !pairs.is_empty() && !(2..=Figure::MAX_CATEGORIES).contains(&pairs.len()) {
+    if table.kind != FigureKind::Words
+        && !pairs.is_empty()
+        && !(2..=Figure::MAX_CATEGORIES).contains(&pairs.len())
+    {
         let message = format!("a scale needs 2 to {} answers", Figure::MAX_CATEGORIES);
-        problems.error(written.span(), message, "list every answer, or use `kind = \"boxes\"` for a longer scale");
+        problems.error(
+            written.span(),
+            message,
+            "list every answer, or use `kind = \"boxes\"` for a longer scale",
+        );
     }
     pairs.into_iter().map(|(value, label)| Answer { value, label }).collect()
 }
@@ -153,11 +172,13 @@ fn check_keys(table: &FigureTable, problems: &mut Problems) {
         let help = "list every answer in order, as in `scale = [1, 2, 3, 4, 5]`";
         problems.error(table.columns.span(), "a Likert figure needs its `scale`", help);
     }
-    let ascending = |numbers: &[f64]| numbers.iter().all(|n| n.is_finite()) && numbers.is_sorted_by(|a, b| a < b);
+    let ascending =
+        |numbers: &[f64]| numbers.iter().all(|n| n.is_finite()) && numbers.is_sorted_by(|a, b| a < b);
     if let Some(bands) = &table.bands {
         if table.scale.is_some() {
             problems.error(bands.span(), "`bands` and `scale` both give the categories", "keep one");
-        } else if !ascending(bands.get_ref()) || !(1..Figure::MAX_CATEGORIES).contains(&bands.get_ref().len()) {
+        } else if !ascending(bands.get_ref()) || !(1..Figure::MAX_CATEGORIES).contains(&bands.get_ref().len())
+        {
             let message = format!("`bands` needs 1 to {} ascending numbers", Figure::MAX_CATEGORIES - 1);
             problems.error(bands.span(), message, "each starts a category, as in `[20, 30, 40]`");
         }
@@ -165,7 +186,9 @@ fn check_keys(table: &FigureTable, problems: &mut Problems) {
     if let Some(range) = table.range.as_ref().filter(|r| r.get_ref().len() != 2 || !ascending(r.get_ref())) {
         problems.error(range.span(), "`range` needs the lowest and the highest value", "write `[0, 100]`");
     }
-    for (label, _) in table.thresholds.iter().flat_map(Spanned::get_ref).filter(|(_, value)| !value.is_finite()) {
+    for (label, _) in
+        table.thresholds.iter().flat_map(Spanned::get_ref).filter(|(_, value)| !value.is_finite())
+    {
         problems.error(label.span(), "a threshold must be a finite number", "");
     }
 }
@@ -173,7 +196,8 @@ fn check_keys(table: &FigureTable, problems: &mut Problems) {
 /// `likert-difficulty`: safe as the name of a file, a sheet and a LaTeX label.
 fn unused_name(kind: FigureKind, column: &str, used: &mut HashSet<String>) -> String {
     let words = deunicode::deunicode(&format!("{kind:?} {column}")).to_lowercase();
-    let words: Vec<_> = words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<_> =
+        words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let stem = words.join("-");
     let numbered = |number| {
         let suffix = if number == 1 { String::new() } else { format!("-{number}") };

@@ -3,6 +3,7 @@
 mod analyze;
 mod check;
 mod demo;
+mod figures;
 mod grade;
 mod lab;
 mod prepare;

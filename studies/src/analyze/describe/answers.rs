@@ -29,7 +29,8 @@ pub struct Categories<'a> {
 
 impl<'a> Categories<'a> {
     pub fn new(figure: &'a Figure, table: &Table, included: &[bool]) -> Self {
-        let found_in_data = figure.scale.is_empty() && figure.bands.is_empty() && figure.kind != FigureKind::Boxes;
+        let found_in_data =
+            figure.scale.is_empty() && figure.bands.is_empty() && figure.kind != FigureKind::Boxes;
         let answers = if found_in_data { distinct(figure, table, included) } else { figure.scale.clone() };
         // A survey tool exports either codes or labels. Where they clash, the code wins.
         let labels = answers.iter().map(|answer| key(&answer.label)).zip(0..);
@@ -64,7 +65,10 @@ impl<'a> Categories<'a> {
         }
         if self.figure.kind == FigureKind::Boxes || !self.figure.bands.is_empty() {
             let numbers = table.numbers(column).map_err(|error| error.to_string())?;
-            return Ok(numbers.into_iter().map(|n| n.map_or(Entry::NoAnswer, |n| self.measured(n))).collect());
+            return Ok(numbers
+                .into_iter()
+                .map(|n| n.map_or(Entry::NoAnswer, |n| self.measured(n)))
+                .collect());
         }
         let texts = table.texts(column).map_err(|error| error.to_string())?;
         // Yes and no are on a scale of 1 and 0, and `1.000,0` is 1000, if the whole column reads as numbers.
@@ -104,7 +108,10 @@ fn number(text: &str) -> Option<f64> {
 
 /// What answers are compared by: `Agree ` is `agree`, and `5,0` is `5`.
 fn key(text: &str) -> String {
-    number(text).map_or_else(|| text.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" "), |n| n.to_string())
+    number(text).map_or_else(
+        || text.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" "),
+        |n| n.to_string(),
+    )
 }
 
 /// The values in their first spelling, by their leading number, as in `5 to 10 years`, and then by the alphabet.
@@ -115,7 +122,9 @@ fn distinct(figure: &Figure, table: &Table, included: &[bool]) -> Vec<Answer> {
     let mut values: Vec<_> =
         cells.flat_map(|(cell, _)| parts(figure.kind, cell)).filter(|part| seen.insert(key(part))).collect();
     let leading = |text: &str| {
-        number(text).or_else(|| number(text.split(|c: char| !c.is_ascii_digit()).next()?)).unwrap_or(f64::INFINITY)
+        number(text)
+            .or_else(|| number(text.split(|c: char| !c.is_ascii_digit()).next()?))
+            .unwrap_or(f64::INFINITY)
     };
     values.sort_by(|a, b| leading(a).total_cmp(&leading(b)).then_with(|| key(a).cmp(&key(b))));
     values.into_iter().map(|value| Answer { value: value.to_owned(), label: value.to_owned() }).collect()

@@ -31,7 +31,8 @@ pub fn fill(report: &mut Report, study: &Study, outcomes: &Outcomes) {
 /// The answers on confidence, unless a figure of the study has them.
 fn confidence(study: &Study, outcomes: &Outcomes) -> Option<Figure> {
     let column = &study.confidence.as_ref()?.column;
-    let drawn = study.figures.iter().flat_map(|figure| &figure.columns).any(|(name, _)| same_name(name, column));
+    let drawn =
+        study.figures.iter().flat_map(|figure| &figure.columns).any(|(name, _)| same_name(name, column));
     let column = outcomes.given(column);
     (!drawn).then(|| Figure {
         name: "confidence-answers".to_owned(),
@@ -43,7 +44,8 @@ fn confidence(study: &Study, outcomes: &Outcomes) -> Option<Figure> {
 }
 
 fn describe(figure: &Figure, report: &Report, outcomes: &Outcomes) -> (Description, Vec<String>) {
-    let included: Vec<_> = report.participants.iter().map(|participant| participant.excluded.is_none()).collect();
+    let included: Vec<_> =
+        report.participants.iter().map(|participant| participant.excluded.is_none()).collect();
     let categories = Categories::new(figure, &outcomes.table, &included);
     let mut description = Description::default();
     (description.name, description.title) = (figure.name.clone(), figure.title.clone());
@@ -52,7 +54,11 @@ fn describe(figure: &Figure, report: &Report, outcomes: &Outcomes) -> (Descripti
     description.categories = categories.labels();
 
     let strata = report.strata.iter().filter(|_| figure.by_stratum);
-    let pooled = if report.conditions.is_empty() { std::slice::from_ref(&report.everyone) } else { &report.conditions };
+    let pooled = if report.conditions.is_empty() {
+        std::slice::from_ref(&report.everyone)
+    } else {
+        &report.conditions
+    };
     let groups: Vec<_> = strata.chain(pooled).collect();
     let mut warnings = Vec::new();
     for (name, label) in &figure.columns {
@@ -60,7 +66,8 @@ fn describe(figure: &Figure, report: &Report, outcomes: &Outcomes) -> (Descripti
         (column.column, column.label) = (name.clone(), label.clone());
         match categories.entries(&outcomes.table, name) {
             Ok(entries) => {
-                column.groups = groups.iter().map(|group| count(&description, group, report, &entries)).collect();
+                column.groups =
+                    groups.iter().map(|group| count(&description, group, report, &entries)).collect();
                 warnings.extend(off_scale(name, report, &entries));
             }
             Err(problem) => {
@@ -97,14 +104,17 @@ fn count(description: &Description, of: &Counts, report: &Report, entries: &[Ent
     if description.kind == FigureKind::Boxes {
         let above = |(_, threshold): &(_, f64)| numbers.iter().filter(|number| *number > threshold).count();
         (group.n, group.counts) = (numbers.len(), description.thresholds.iter().map(above).collect());
-        group.values = Some(Group::new(of.condition.as_deref().unwrap_or_default(), numbers.into_iter().map(Some)));
+        group.values =
+            Some(Group::new(of.condition.as_deref().unwrap_or_default(), numbers.into_iter().map(Some)));
     }
     group
 }
 
 fn off_scale(column: &str, report: &Report, entries: &[Entry]) -> Option<String> {
     let found = report.participants.iter().zip(entries).filter_map(|(participant, entry)| match entry {
-        Entry::OffScale(value) if participant.excluded.is_none() => Some(format!("\"{value}\" ({})", participant.id)),
+        Entry::OffScale(value) if participant.excluded.is_none() => {
+            Some(format!("\"{value}\" ({})", participant.id))
+        }
         _ => None,
     });
     let found: Vec<_> = found.collect();
