@@ -8,19 +8,15 @@
 //!   sapply(c(.975, .025), function(p) uniroot(function(n) pt(t, df, n) - p, c(-30, 30), tol = 1e-13)$root) / scale
 //! ```
 
-use sheetlab_analysis::{Alternative, Effect, Samples, cliff_delta, cohen_d, rank_sum, stratified_rank_sum};
+use sheetlab_analysis::{Alternative, Samples, cliff_delta, cohen_d, rank_sum, stratified_rank_sum};
 
-use crate::{assert_close, samples};
+use crate::{assert_close, ends, samples};
 
 fn strata() -> [Samples; 2] {
     [
         samples(&[1, 2, 2, 3, 3, 3, 5, 7], &[2, 3, 4, 4, 5, 5, 6, 7, 7, 7, 9]),
         samples(&[10, 12, 12, 15], &[12, 14, 18]),
     ]
-}
-
-fn ends(effect: Option<Effect>) -> [f64; 3] {
-    effect.map(|effect| [effect.estimate, effect.low, effect.high]).unwrap()
 }
 
 #[test]

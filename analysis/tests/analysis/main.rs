@@ -2,11 +2,13 @@
 
 mod against_r;
 mod comparisons;
+mod error_rates;
 mod laws;
+mod methods_against_r;
 mod self_assessments;
 mod tables;
 
-use sheetlab_analysis::{Samples, Table};
+use sheetlab_analysis::{Effect, Samples, Table};
 
 fn table(text: &str) -> Table {
     Table::from_bytes("people.csv", text.as_bytes()).unwrap()
@@ -15,6 +17,10 @@ fn table(text: &str) -> Table {
 fn samples(first: &[i32], second: &[i32]) -> Samples {
     let floats = |values: &[i32]| values.iter().copied().map(f64::from).collect();
     Samples::new(floats(first), floats(second)).unwrap()
+}
+
+fn ends(effect: Option<Effect>) -> [f64; 3] {
+    effect.map(|effect| [effect.estimate, effect.low, effect.high]).unwrap()
 }
 
 #[track_caller]

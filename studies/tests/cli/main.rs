@@ -8,5 +8,6 @@ mod grade;
 mod lab;
 mod prepare;
 mod recalc;
+mod stats;
 mod study_file;
 mod submissions;

@@ -1,0 +1,51 @@
+//! `sheetlab stats` and `sheetlab power`
+
+use crate::lab::{Lab, Run};
+
+fn stats(test: &str, rows: &str, options: &str) -> Run {
+    Lab::empty()
+        .write("t.csv", format!("g,y\n{}", rows.replace(' ', "\n")))
+        .run(&format!("stats {test} t.csv {options}"))
+}
+
+#[test]
+fn every_row_is_used_or_counted() {
+    let rows = "b,4 b,5 B,6 a,1 a,2 a,3 a,NA c,9 ,7";
+    let json = stats("compare", rows, "--outcome y --by g --groups a,b --alternative less --json").json();
+    // One of the 20 ways to split six ranks.
+    assert_eq!(json["rank_sum"]["p_exact"], 0.05);
+    assert_eq!([&json["groups"][0]["missing"], &json["other_groups"], &json["without_group"]], [1, 1, 1]);
+}
+
+#[test]
+fn data_that_allow_no_test_get_a_sentence() {
+    let grouped = "--outcome y --by g";
+    for (test, rows, options, status, sentence) in [
+        ("compare", "a,1 a,1 b,1 b,1", grouped, 1, "all values are equal"),
+        ("compare", "a,1 a,2 b,NA", grouped, 1, "\"b\" has no values"),
+        ("compare", "a,1 b,2", grouped, 0, "\"a\" has a single value"),
+        ("compare", "a,1 a,1 b,2 b,2", grouped, 0, "no t-test"),
+        ("compare", "a,1 a,many b,2", grouped, 2, "line 3"),
+        ("table", "a,yes b,yes", grouped, 1, "everyone has the same outcome"),
+        ("table", "a,1 a,2 b,3", grouped, 2, "--yes"),
+        ("paired", "1,1 2,2", "--first g --second y", 1, "all differences are 0"),
+        ("one-sample", "a,1", "--outcome y --mu -3", 1, "fewer than two rows"),
+        ("ancova", "a,1 a,2 b,3 b,5", "--outcome y --by g --covariates g", 1, "cannot be told apart"),
+        ("holm", "a,0.1 b,3", "--p y", 2, "line 3"),
+    ] {
+        let run = stats(test, rows, options);
+        let said = format!("{}{}", run.stdout, run.stderr);
+        assert!(run.status == status && said.contains(sentence) && !said.contains("NaN"), "{rows}: {run:?}");
+    }
+}
+
+#[test]
+fn power_allows_for_dropout() {
+    let power = |options: &str| Lab::empty().run(&format!("power {options} --json")).json();
+    let json = power("fisher --first 14/23 --second 10/28 --dropout 25%");
+    assert_eq!([&json["n"], &json["recruit"]], [69, 92]);
+    assert_eq!(power("t --d 0.5 --n 90 --dropout 0.3")["n"], 63);
+    assert!(
+        power("t --d 0.5 --alternative less")["errors"][0]["message"].to_string().contains("points against")
+    );
+}
