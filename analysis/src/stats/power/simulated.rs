@@ -93,7 +93,7 @@ pub(super) fn ordinal_rank_sum(
         let exact = match 2 * n {
             _ if approximate < alpha / 100.0 || approximate > 0.5 => None,
             ..=SMALL => ranks.distribution(),
-            ..=crate::stats::ranks::EXACT_LIMIT => by_splits(&counts, n),
+            size if size <= crate::stats::ranks::EXACT_LIMIT => by_splits(&counts, n),
             _ => None,
         };
         exact.map_or(approximate, |exact| alternative.p_exact(&exact, ranks.distance)) <= alpha
