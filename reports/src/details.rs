@@ -5,8 +5,8 @@ use sheetlab_model::{Check, Location, Place, Value, Verdict};
 
 use crate::Participant;
 
-/// Rows of evidence on the whole page. A browser opens this many at once.
-const SHOWN_ROWS: usize = 12_000;
+/// Rows of evidence on the whole page. More would make it slow to open.
+const SHOWN_ROWS: usize = 8_000;
 /// Failed checks shown for one participant. More would only make the page too large to open.
 const SHOWN_FAILURES: usize = 200;
 

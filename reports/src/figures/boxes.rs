@@ -4,7 +4,7 @@ use sheetlab_analysis::{Comparison, Group, Hypothesis, Stratified};
 
 use super::{
     axis::Axis,
-    canvas::{Align, Canvas, Colour, INK, MUTED, RIGHT, plot_left},
+    canvas::{Align, Canvas, Colour, MUTED, RIGHT, plot_left},
     colour_of, panels,
 };
 use crate::{Report, words};
@@ -56,7 +56,7 @@ pub(super) fn draw_group(canvas: &mut Canvas, axis: &Axis, y: f64, group: &Group
     }
     draw_points(canvas, axis, y, &group.values, colour);
     let median = axis.at(summary.median);
-    canvas.line((median, y - 22.0), (median, y + 22.0), INK, 3);
+    canvas.median(median, (y - 22.0, y + 22.0));
 }
 
 /// Points that would cover each other spread across the row, as closely as they must.

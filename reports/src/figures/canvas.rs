@@ -1,5 +1,7 @@
 //! A drawing of fixed width that grows downwards. plotters writes it as SVG.
 
+use std::collections::HashMap;
+
 use plotters::{
     prelude::*,
     style::text_anchor::{HPos, Pos, VPos},
@@ -175,10 +177,19 @@ impl Canvas {
         self.shapes.push(Shape::Dot(at, colour.mix(0.8).filled()));
     }
 
+    /// A thick vertical line. Its caps stay clear of the points that crowd it.
+    pub fn median(&mut self, x: f64, (top, bottom): (f64, f64)) {
+        self.line((x, top), (x, bottom), INK, 3);
+        for y in [top, bottom] {
+            self.line((x - 4.0, y), (x + 4.0, y), INK, 2);
+        }
+    }
+
     pub fn into_svg(self) -> Result<String, RenderError> {
         let mut svg = String::new();
         self.draw(&mut svg).map_err(RenderError::new)?;
-        Ok(svg)
+        // `opacity` would make each dot a layer of its own in a PDF.
+        Ok(svg.replace(r#"r="3" opacity="#, r#"r="3" fill-opacity="#))
     }
 
     fn draw(self, svg: &mut String) -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
@@ -187,11 +198,17 @@ impl Canvas {
         // plotters divides a font's size by 1.24 when it writes SVG.
         let font = |size: f64, weight| FontDesc::new(font::FAMILY.into(), size * 1.24, weight);
         area.draw(&Rectangle::new([(0, 0), (WIDTH as i32, self.y as i32 + 10)], WHITE.filled()))?;
+        let mut dots = HashMap::new();
         for shape in self.shapes {
             match shape {
                 Shape::Rectangle(corners, style) => area.draw(&Rectangle::new(corners.map(pixel), style))?,
                 Shape::Line(ends, style) => area.draw(&PathElement::new(ends.map(pixel), style))?,
-                Shape::Dot(at, style) => area.draw(&Circle::new(pixel(at), 3, style))?,
+                Shape::Dot(at, style) => {
+                    // Two dots on one pixel are opaque, so more would only slow the page.
+                    if *dots.entry(pixel(at)).and_modify(|count| *count += 1).or_insert(1) <= 2 {
+                        area.draw(&Circle::new(pixel(at), 3, style))?;
+                    }
+                }
                 Shape::Upright(text, (x, y)) => {
                     let font = font(SIZE, FontStyle::Normal).transform(FontTransform::Rotate270);
                     let style = font.color(&MUTED).pos(Pos::new(HPos::Right, VPos::Center));

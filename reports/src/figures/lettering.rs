@@ -78,7 +78,11 @@ fn place(
         "<g fill=\"#{red:02x}{green:02x}{blue:02x}\" \
          transform=\"matrix({sx:.6} {ky:.6} {kx:.6} {sy:.6} {tx:.2} {ty:.2})\">"
     );
-    for letter in span.positioned_glyphs.iter().filter(|letter| letter.text.is_empty() || !letter.text.trim().is_empty()) {
+    for letter in span
+        .positioned_glyphs
+        .iter()
+        .filter(|letter| letter.text.is_empty() || !letter.text.trim().is_empty())
+    {
         let glyph = Glyph { bold: tree.fontdb().face(letter.font)?.weight == Weight::BOLD, id: letter.id.0 };
         let own = letter.outline_transform();
         let (x, y) = ((own.tx - first.tx) / first.sx, (own.ty - first.ty) / first.sy);
