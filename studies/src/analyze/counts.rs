@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use sheetlab_model::{CellId, Verdict};
 use sheetlab_reports::{Counts, Participant, Report};
 
-/// Fills in the report's counts from its participants. Conditions come in the order `declared`, then by name.
+/// Fills in the report's counts from the participants who are not excluded.
+/// Conditions come in the order `declared`, then by name.
 pub fn fill(report: &mut Report, declared: &[&str]) {
     let everyone = &report.participants;
     let mut conditions = names(everyone, |participant| &participant.condition);
@@ -15,7 +16,7 @@ pub fn fill(report: &mut Report, declared: &[&str]) {
     let group = |stratum: Option<&str>, condition: Option<&str>| {
         let fits = |wanted: Option<&str>, own: &Option<String>| wanted.is_none() || wanted == own.as_deref();
         let members = everyone.iter().filter(|p| fits(stratum, &p.stratum) && fits(condition, &p.condition));
-        let mut counts = count(members, &report.outputs);
+        let mut counts = count(members.filter(|p| p.excluded.is_none()), &report.outputs);
         (counts.stratum, counts.condition) = (stratum.map(str::to_owned), condition.map(str::to_owned));
         counts
     };
