@@ -2,16 +2,21 @@
 
 use serde::Serialize;
 
-use crate::{Table, TableError, table::fold};
+use crate::{Exclusion, Table, TableError, table::fold};
 
 /// The columns of a table that say who is in which condition and stratum.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Design {
     /// The column of conditions. Without it, everyone is in one group, called `all`.
     pub condition: Option<String>,
     /// The column of strata, such as experiments or sites.
     pub stratum: Option<String>,
+    /// Who is left out of every result.
+    pub exclude: Vec<Exclusion>,
+    /// The columns of grades, each with the lowest and highest value that it can hold.
+    /// Results on them also get the best and worst case that their empty cells allow.
+    pub ranges: Vec<(String, [f64; 2])>,
 }
 
 /// A result for every stratum and for all of them together.
@@ -59,7 +64,11 @@ impl Design {
 
     /// A design with these columns.
     pub fn new(condition: Option<&str>, stratum: Option<&str>) -> Self {
-        Self { condition: condition.map(str::to_owned), stratum: stratum.map(str::to_owned) }
+        Self {
+            condition: condition.map(str::to_owned),
+            stratum: stratum.map(str::to_owned),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn conditions(&self, table: &Table) -> Result<Vec<Part>, TableError> {

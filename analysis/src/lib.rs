@@ -17,13 +17,20 @@
 mod compare;
 mod confidence;
 mod design;
+mod exclusion;
 mod group;
 mod stats;
 mod table;
 
-pub use compare::{Comparison, Hypothesis, Test, compare};
-pub use confidence::{ConfidenceScale, SelfAssessment, Share, self_assessment};
+pub use compare::{
+    Comparison, EffectSize, Extremes, Hypothesis, LeftOut, Measure, Method, Statistic, Test, compare,
+};
+pub use confidence::{
+    Calibration, ConfidenceScale, ConfidenceTest, Question, SelfAssessment, Separation, Share, calibration,
+    self_assessment,
+};
 pub use design::{Design, Stratified, Stratum};
+pub use exclusion::{Criterion, Exclusion};
 pub use group::{Group, Summary};
 pub use stats::{
     Alternative, Ancova, AncovaError, AncovaTerm, Cmh, Counts, Covariate, Differences, Effect, KruskalWallis,

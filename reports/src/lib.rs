@@ -15,12 +15,14 @@ mod findings;
 mod flow;
 mod page;
 mod patterns;
+mod plan;
 mod provenance;
 mod report;
 mod tables;
 mod words;
 
 pub use description::{DescribedColumn, DescribedGroup, Description, FigureKind};
+pub use plan::{AppliedExclusion, Deviation, Freeze, FrozenPlan, Published, PublishedResult, Unassigned};
 pub use provenance::{Input, InputRole, Provenance};
 pub use report::{BothWays, ConfidenceResult, Counts, HypothesisResult, Participant, Report};
 

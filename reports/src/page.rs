@@ -16,6 +16,8 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("grades.html", include_str!("../templates/grades.html")),
     ("hypotheses.html", include_str!("../templates/hypotheses.html")),
     ("confidence.html", include_str!("../templates/confidence.html")),
+    ("comparison.html", include_str!("../templates/comparison.html")),
+    ("plan.html", include_str!("../templates/plan.html")),
     ("flow.html", include_str!("../templates/flow.html")),
     ("failures.html", include_str!("../templates/failures.html")),
     ("measures.html", include_str!("../templates/measures.html")),
@@ -34,6 +36,8 @@ pub(crate) fn render(report: &Report, figures: &[Figure]) -> Result<String, mini
     templates.add_filter("fixed", words::fixed);
     templates.add_filter("p_value", words::p_value);
     templates.add_filter("counted", words::counted);
+    templates.add_filter("interval", words::bounds);
+    templates.add_filter("measure", words::measure_of_key);
     templates.add_function("share", words::share);
     let glyphs = figures::definitions(&figures.iter().flat_map(|figure| &figure.glyphs).copied().collect());
     let figures: BTreeMap<_, _> = figures.iter().map(|figure| (figure.name.as_str(), figure)).collect();
@@ -41,6 +45,7 @@ pub(crate) fn render(report: &Report, figures: &[Figure]) -> Result<String, mini
     templates.get_template("report.html")?.render(context! {
         report => Serde(report),
         findings => Serde(findings::all(report)),
+        methods => findings::methods::paragraph(report),
         figures => Serde(figures),
         glyphs => glyphs,
         details => Serde(details::all(&report.participants)),

@@ -1,8 +1,10 @@
 //! The one result structure that feeds the page and every figure.
 
 use serde::{Serialize, Serializer, ser::SerializeMap};
-use sheetlab_analysis::{Comparison, ConfidenceScale, Hypothesis, SelfAssessment, Stratified};
+use sheetlab_analysis::{Calibration, Comparison, ConfidenceScale, Hypothesis, SelfAssessment, Stratified};
 use sheetlab_model::{CellId, Grade, ParticipantId};
+
+use crate::{AppliedExclusion, FrozenPlan, Published, Unassigned};
 
 /// The version of a serialised [`Report`].
 const FORMAT: u32 = 1;
@@ -30,6 +32,14 @@ pub struct Report {
     pub hypotheses: Vec<HypothesisResult>,
     /// Confidence against correctness, if the study asks for it.
     pub confidence: Option<ConfidenceResult>,
+    /// Results of other studies to compare with.
+    pub published: Vec<Published>,
+    /// The rules that leave participants out of every result.
+    pub exclusions: Vec<AppliedExclusion>,
+    /// Those whose condition is empty or unknown.
+    pub unassigned: Vec<Unassigned>,
+    /// The frozen plan, if there is one.
+    pub plan: Option<FrozenPlan>,
     /// Every participant.
     pub participants: Vec<Participant>,
     /// The columns that the study asks to see as figures.
@@ -54,6 +64,10 @@ impl Report {
             strata: Vec::new(),
             hypotheses: Vec::new(),
             confidence: None,
+            published: Vec::new(),
+            exclusions: Vec::new(),
+            unassigned: Vec::new(),
+            plan: None,
             participants: Vec::new(),
             descriptions: Vec::new(),
             provenance: crate::Provenance::default(),
@@ -129,6 +143,8 @@ pub struct ConfidenceResult {
     /// The counts of each condition, or why there are none.
     #[serde(flatten, serialize_with = "result_or_problem")]
     pub result: Result<BothWays<Stratified<Vec<SelfAssessment>>>, String>,
+    /// The tests of the counts, and the AUC.
+    pub calibration: Option<BothWays<Calibration>>,
 }
 
 /// The keys `result` and `problem`, one of them null.

@@ -1,6 +1,6 @@
 //! Numbers and lists as a paper prints them.
 
-use sheetlab_analysis::Effect;
+use sheetlab_analysis::{Comparison, Effect, EffectSize, Measure, Question, Test};
 
 /// `1 workbook`, `2 workbooks`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
@@ -39,6 +39,9 @@ pub(crate) fn number(value: f64) -> String {
 
 /// Three decimals, or more where three would put the value on the wrong side of `alpha`.
 pub(crate) fn p_value(p: f64, alpha: f64) -> String {
+    if p < 0.001 && alpha < 0.001 {
+        return format!("{p:.3e}").replace('-', "−");
+    }
     if p < 0.001 {
         return "<\u{a0}0.001".to_owned();
     }
@@ -48,13 +51,70 @@ pub(crate) fn p_value(p: f64, alpha: f64) -> String {
 
 /// `p = 0.032` or `p < 0.001`.
 pub(crate) fn p_clause(p: f64, alpha: f64) -> String {
-    format!("p\u{a0}{}{}", if p < 0.001 { "" } else { "=\u{a0}" }, p_value(p, alpha))
+    format!("p\u{a0}{}{}", if p < 0.001 && alpha >= 0.001 { "" } else { "=\u{a0}" }, p_value(p, alpha))
+}
+
+/// Two decimals, or what it takes to tell a small value from 0.
+fn bound(value: f64) -> String {
+    match value {
+        f64::INFINITY => "∞".to_owned(),
+        f64::NEG_INFINITY => "−∞".to_owned(),
+        _ if (0.01..1e12).contains(&value.abs()) || value.abs() < 1e-12 => fixed(value, 2),
+        _ => precise(value),
+    }
 }
 
 /// `−0.31, 95% CI −0.55 to 0.02`.
 pub(crate) fn effect(effect: Effect) -> String {
-    let [estimate, low, high] = [effect.estimate, effect.low, effect.high].map(|value| fixed(value, 2));
+    let [estimate, low, high] = [effect.estimate, effect.low, effect.high].map(bound);
     format!("{estimate}, 95%\u{a0}CI {low} to {high}")
+}
+
+/// `−0.31 (−0.55 to 0.02)`.
+pub(crate) fn interval(effect: Effect) -> String {
+    bounds(vec![effect.estimate, effect.low, effect.high])
+}
+
+/// [`interval`] for templates, of an estimate and its ends.
+pub(crate) fn bounds(values: Vec<f64>) -> String {
+    let texts: Vec<_> = values.into_iter().map(bound).collect();
+    texts
+        .split_first()
+        .map(|(estimate, ends)| format!("{estimate} ({})", ends.join(" to ")))
+        .unwrap_or_default()
+}
+
+/// `Cliff’s δ`, or `Cliff’s δ of a − b`.
+pub(crate) fn measure(size: &EffectSize) -> String {
+    let pair = size.between.as_ref().map(|[first, second]| format!(" of {first} − {second}"));
+    format!("{}{}", size.measure, pair.unwrap_or_default())
+}
+
+/// For templates, which know a measure by its key.
+pub(crate) fn measure_of_key(key: String) -> String {
+    serde_json::from_value::<Measure>(key.as_str().into()).map_or(key, |measure| measure.to_string())
+}
+
+pub(crate) fn question(question: Question) -> &'static str {
+    match question {
+        Question::Realistic => "judged rightly",
+        Question::ConfidentAmongWrong => "confident among wrong",
+        Question::ConfidentAmongCorrect => "confident among correct",
+    }
+}
+
+pub(crate) fn test_name(test: &Test) -> String {
+    format!("{}{}", if test.exact && !test.name.contains("exact") { "exact " } else { "" }, test.name)
+}
+
+/// The test's effect with its interval, and the p-value.
+pub(crate) fn evidence(comparison: &Comparison, alpha: f64) -> Option<String> {
+    let test = comparison.test.as_ref()?;
+    let sizes = comparison.effects.iter().enumerate().filter(|(at, size)| *at == 0 || size.between.is_some());
+    let sizes: String =
+        sizes.map(|(_, size)| format!("{}\u{a0}=\u{a0}{}; ", measure(size), effect(size.effect))).collect();
+    let holm = test.p_holm.map(|p| format!(" ({} after Holm’s correction)", p_value(p, alpha)));
+    Some(format!("{sizes}{}{}", p_clause(test.p, alpha), holm.unwrap_or_default()))
 }
 
 /// `3 of 8 (38%)`. Only none is 0% and only all is 100%.

@@ -3,6 +3,7 @@
 mod analyze;
 mod check;
 mod commands;
+mod freeze;
 mod grades;
 mod output;
 mod study;

@@ -20,7 +20,9 @@ mod rank_sum;
 mod ranks;
 mod shapiro_wilk;
 mod signed_rank;
+mod stratified_kruskal_wallis;
 mod stratified_rank_sum;
+mod stratified_t;
 mod t_test;
 
 use serde::Serialize;
@@ -44,7 +46,9 @@ pub use proportion::{proportion, risk_difference};
 pub use rank_sum::{RankSum, rank_sum};
 pub use shapiro_wilk::{ShapiroWilk, shapiro_wilk};
 pub use signed_rank::{SignedRank, signed_rank};
+pub(crate) use stratified_kruskal_wallis::stratified_kruskal_wallis;
 pub use stratified_rank_sum::{StratifiedRankSum, stratified_rank_sum};
+pub(crate) use stratified_t::stratified_t;
 pub use t_test::{TTest, one_sample_t, student_t, welch_t};
 
 /// The probability that an interval leaves out on each side.

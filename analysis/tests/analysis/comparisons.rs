@@ -1,6 +1,6 @@
 //! Hypotheses on tables, degenerate ones included.
 
-use sheetlab_analysis::{Comparison, Design, Hypothesis, Stratified, compare};
+use sheetlab_analysis::{Comparison, Design, Hypothesis, Measure, Stratified, compare};
 
 use crate::{assert_close, table};
 
@@ -25,23 +25,23 @@ fn pooling_is_not_misled_by_strata_of_unequal_make_up() {
     assert_eq!(result.strata.iter().map(|s| s.name.as_str()).collect::<Vec<_>>(), ["x", "y"]);
     let pooled = result.pooled;
     assert!(pooled.groups[0].summary.unwrap().mean > pooled.groups[1].summary.unwrap().mean);
-    assert!(pooled.cohen_d.unwrap().estimate < 0.0);
+    assert!(pooled.effects[1].effect.estimate < 0.0);
     // Each site has 28 splits, and both must be at the same extreme.
-    assert_close([pooled.cliff_delta.unwrap().estimate, pooled.test.unwrap().p], [-1.0, 2.0 / 784.0]);
+    assert_close([pooled.effects[0].effect.estimate, pooled.test.unwrap().p], [-1.0, 2.0 / 784.0]);
 }
 
 #[test]
 fn everyone_who_is_left_out_is_counted() {
     let parts = [("x", "a", "1 2 NA"), ("x", "b", "3 4"), ("x", "c", "9"), ("x", "", "9"), ("", "a", "5 6")];
     let pooled = compared(&parts).pooled;
-    assert_eq!(pooled.groups.map(|group| group.n), [2, 2]);
+    assert_eq!([pooled.groups[0].n, pooled.groups[1].n], [2, 2]);
     assert_eq!(
-        pooled.notes,
+        pooled.left_out.iter().map(|some| format!("{} {}", some.count, some.reason)).collect::<Vec<_>>(),
         [
-            "Left out for lack of a value: 1 participant in a.",
-            "Left out: 2 participants of (no stratum), where only one condition has values.",
-            "Not part of this comparison: 1 participant in c.",
-            "Not part of this comparison: 1 participant in (no condition).",
+            "1 in a without a value",
+            "1 in the condition “c”, which is not compared",
+            "2 of (no stratum), where only one condition has values",
+            "1 without a condition",
         ]
     );
 }
@@ -63,8 +63,7 @@ fn degenerate_data_get_a_sentence_and_no_test() {
 fn two_constant_groups_have_a_test_but_no_cohens_d() {
     let pooled = compared(&[("x", "a", "0.1 0.1 0.1"), ("x", "b", "0.7 0.7 0.7")]).pooled;
     assert_close([pooled.test.unwrap().p], [0.1]);
-    assert_eq!(pooled.cohen_d, None);
-    assert!(pooled.notes[2].starts_with("Cohen's d is undefined"));
+    assert!(pooled.effects.iter().all(|size| size.measure != Measure::CohenD));
 }
 
 #[test]

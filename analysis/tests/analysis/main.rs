@@ -5,6 +5,7 @@ mod comparisons;
 mod error_rates;
 mod laws;
 mod methods_against_r;
+mod named_tests;
 mod self_assessments;
 mod tables;
 

@@ -25,15 +25,14 @@ pub(super) fn draw(
     let Some(range) = values().reduce(f64::min).zip(values().reduce(f64::max)) else {
         return canvas.remark("Nobody has a value.");
     };
-    let left = plot_left(hypothesis.compare.iter().map(String::as_str));
+    let left = plot_left(result.pooled.groups.iter().map(|group| group.name.as_str()));
     let axis = Axis::new(range, (left + 16.0, RIGHT - 88.0), 8.0, values().all(|value| value.fract() == 0.0));
     for (heading, comparison) in panels(result) {
         if let Some(heading) = heading {
             canvas.heading(heading);
         }
-        if let (Some(test), Some(delta)) = (&comparison.test, comparison.cliff_delta) {
-            let p = words::p_clause(test.p, hypothesis.alpha);
-            canvas.remark(&format!("Cliff’s δ = {}; {p}", words::effect(delta)));
+        if let Some(evidence) = words::evidence(comparison, hypothesis.alpha) {
+            canvas.remark(&evidence);
         }
         let top = canvas.y;
         for group in &comparison.groups {
@@ -43,7 +42,7 @@ pub(super) fn draw(
         }
         axis.grid(canvas, top);
     }
-    axis.draw(canvas, &hypothesis.outcome);
+    axis.draw(canvas, &hypothesis.quantity());
 }
 
 pub(super) fn draw_group(canvas: &mut Canvas, axis: &Axis, y: f64, group: &Group, colour: Colour) {

@@ -11,6 +11,7 @@ mod diverging;
 mod export;
 mod failures;
 mod font;
+mod forest;
 mod lettering;
 mod map;
 mod stacked;
@@ -74,6 +75,9 @@ fn draw(report: &Report) -> Result<Vec<Drawing>, RenderError> {
                 },
             )?;
         }
+    }
+    for forest in forest::all(report) {
+        add(forest.name.clone(), &forest.title, &|canvas| forest.draw(canvas))?;
     }
     Ok(figures)
 }

@@ -3,6 +3,7 @@
 mod csv;
 mod described;
 mod grades;
+mod inference;
 mod json;
 mod latex;
 mod sample;
@@ -21,6 +22,7 @@ pub(crate) fn all(report: &Report) -> Vec<ResultTable> {
     tables.extend(report.descriptions.iter().map(described::table));
     tables.extend([grades::failures(report), grades::patterns(report), sample::inputs(report)]);
     tables.retain(|table| !table.rows.is_empty());
+    tables.extend(inference::all(report));
     tables
 }
 

@@ -5,7 +5,7 @@ mod failures;
 mod figures;
 mod page;
 
-use sheetlab_analysis::{ConfidenceScale, Design, Hypothesis, Table, compare, self_assessment};
+use sheetlab_analysis::{ConfidenceScale, Design, Hypothesis, Table, calibration, compare, self_assessment};
 use sheetlab_reports::{BothWays, ConfidenceResult, Counts, HypothesisResult, Report};
 
 /// Two conditions of `size` in two sites. Each score in the first is below every score in the second.
@@ -39,7 +39,9 @@ fn experiment(size: usize, conditions: [&str; 2], outputs: &[String]) -> Report 
     let scale = ConfidenceScale::new("sure", vec!["2".into()], vec!["0".into()]);
     let result =
         Ok(BothWays { accepted: self_assessment(&table, &design, &scale, "correct").unwrap(), strict: None });
-    report.confidence = Some(ConfidenceResult { scale, result });
+    let accepted = calibration(&table, &design, &scale, "correct").unwrap();
+    let calibration = Some(BothWays { accepted, strict: None });
+    report.confidence = Some(ConfidenceResult { scale, result, calibration });
     report
 }
 

@@ -2,15 +2,18 @@
 
 mod counts;
 mod describe;
+mod inference;
+mod left_out;
 mod outcomes;
 mod provenance;
+mod published;
 #[cfg(test)]
 mod tests;
 
 use anyhow::Result;
-use sheetlab_analysis::{ConfidenceScale, Design, Hypothesis, TableError, compare, self_assessment};
+use sheetlab_analysis::Design;
 use sheetlab_model::Role;
-use sheetlab_reports::{BothWays, ConfidenceResult, HypothesisResult, Participant, Report};
+use sheetlab_reports::{Participant, Report};
 
 pub use outcomes::{Outcomes, graded_columns};
 
@@ -27,13 +30,17 @@ pub fn report(study: &Study, grades: &Grades, outcomes: &Outcomes) -> Result<Rep
     report.forgives = !study.workbooks.accepted.is_empty();
     report.outputs = study.cells_with(Role::Output).map(|cell| cell.get_ref().id.clone()).collect();
     report.participants = participants(grades, outcomes, &declared)?;
+    left_out::exclude(&mut report, outcomes)?;
     counts::fill(&mut report, &declared);
     let forgives = report.forgives;
-    let tested = study.hypotheses.iter().map(|(name, hypothesis)| test(name, hypothesis, outcomes, forgives));
-    report.hypotheses = tested.collect();
+    report.hypotheses = inference::hypotheses(&study.hypotheses, outcomes, forgives);
     report.confidence =
-        study.confidence.as_ref().map(|scale| count_confidence(scale, outcomes, &declared, forgives));
-    report.warnings = warnings(&report, grades, outcomes, &declared);
+        study.confidence.as_ref().map(|scale| inference::confidence(scale, outcomes, &declared, forgives));
+    let published = study.published.iter().map(|other| published::recompute(other, study, &declared));
+    report.published = published.collect::<Result<_>>()?;
+    report.plan = crate::freeze::account(study)?;
+    report.unassigned = left_out::unassigned(&report, study, &declared);
+    report.warnings = warnings(&report, study, grades, outcomes);
     describe::fill(&mut report, study, outcomes);
     report.provenance = provenance::of(study, grades);
     Ok(report)
@@ -54,52 +61,12 @@ fn participants(grades: &Grades, outcomes: &Outcomes, declared: &[&str]) -> Resu
     Ok(rows.collect())
 }
 
-fn test(name: &str, hypothesis: &Hypothesis, outcomes: &Outcomes, forgives: bool) -> HypothesisResult {
-    let result = both_ways(&hypothesis.outcome, forgives, |outcome| {
-        let mut hypothesis = hypothesis.clone();
-        hypothesis.outcome = outcome.to_owned();
-        compare(&outcomes.table, &outcomes.design, &hypothesis)
-    });
-    HypothesisResult { name: name.to_owned(), hypothesis: hypothesis.clone(), result }
-}
-
-fn count_confidence(
-    scale: &ConfidenceScale,
-    outcomes: &Outcomes,
-    declared: &[&str],
-    forgives: bool,
-) -> ConfidenceResult {
-    let mut scale = scale.clone();
-    scale.column = outcomes.given(&scale.column);
-    let result = both_ways(outcomes::CORRECT, forgives, |correct| {
-        let mut counts = self_assessment(&outcomes.table, &outcomes.design, &scale, correct)?;
-        for groups in counts.strata.iter_mut().map(|stratum| &mut stratum.result).chain([&mut counts.pooled])
-        {
-            groups.iter_mut().for_each(|group| group.condition = as_declared(&group.condition, declared));
-            groups.sort_by_key(|group| counts::place(&group.condition, declared));
-        }
-        Ok(counts)
-    });
-    ConfidenceResult { scale, result }
-}
-
 /// A condition's name as the study file spells it.
 fn as_declared(name: &str, declared: &[&str]) -> String {
     declared.iter().copied().find(|known| same_name(known, name)).unwrap_or(name).to_owned()
 }
 
-/// A bad column stops only the results that rest on it.
-fn both_ways<T>(
-    outcome: &str,
-    forgives: bool,
-    analyse: impl Fn(&str) -> Result<T, TableError>,
-) -> Result<BothWays<T>, String> {
-    let analyse = |outcome| analyse(outcome).map_err(|error| error.to_string());
-    let strict = outcomes::strict_form(outcome).filter(|_| forgives);
-    Ok(BothWays { accepted: analyse(outcome)?, strict: strict.map(analyse).transpose()? })
-}
-
-fn warnings(report: &Report, grades: &Grades, outcomes: &Outcomes, declared: &[&str]) -> Vec<String> {
+fn warnings(report: &Report, study: &Study, grades: &Grades, outcomes: &Outcomes) -> Vec<String> {
     let mut warnings = Vec::new();
     if !grades.strays.is_empty() {
         let files: Vec<_> = grades.strays.iter().map(|stray| stray.file.as_str()).collect();
@@ -113,14 +80,24 @@ fn warnings(report: &Report, grades: &Grades, outcomes: &Outcomes, declared: &[&
             "The participants' column \"{old}\" is called \"{new}\" in outcomes.csv, because grading fills \"{old}\"."
         ));
     }
-    for name in report.conditions.iter().filter_map(|group| group.condition.as_deref()) {
-        let members = report.participants.iter().filter(|p| p.condition.as_deref() == Some(name));
-        let ids = members.map(|participant| participant.id.as_str()).collect::<Vec<_>>().join(", ");
-        if name == Design::NO_CONDITION {
-            warnings.push(format!("The participants' table gives no condition for {ids}."));
-        } else if !declared.is_empty() && !declared.contains(&name) {
-            warnings.push(format!("The study has no condition \"{name}\", which the table gives for {ids}."));
-        }
+    for unassigned in &report.unassigned {
+        let given = match &unassigned.given {
+            Some(name) => format!("the unknown condition \"{name}\""),
+            None => "no condition".to_owned(),
+        };
+        let id = &unassigned.participant;
+        warnings.push(format!(
+            "{id} is in no comparison of conditions, because the participants' table gives {given}."
+        ));
+    }
+    for id in left_out::unknown_ids(report, study) {
+        warnings.push(format!("An exclusion names \"{id}\", who is no participant."));
+    }
+    if let Some(plan) = report.plan.as_ref().filter(|plan| plan.unamended > 0) {
+        warnings.push(format!(
+            "The study has {} since its plan was last frozen. Undo that, or give a reason with `sheetlab freeze --amend`.",
+            crate::summary::counted(plan.unamended, "change")
+        ));
     }
     warnings
 }

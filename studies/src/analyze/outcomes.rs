@@ -1,7 +1,10 @@
 //! `outcomes.csv`: the participants' table joined with the grades. The analysis reads nothing else.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use sheetlab_analysis::{Design, Table};
+use sheetlab_model::{Role, ScenarioKind};
 
 use crate::{
     grades::{self, Grades},
@@ -23,6 +26,25 @@ pub fn strict_form(outcome: &str) -> Option<&'static str> {
         .find(|column| column.strip_prefix("strict_").is_some_and(|rest| same_name(rest, outcome)))
 }
 
+/// The lowest and highest value of each column of grades.
+fn ranges(study: &Study) -> Vec<(String, [f64; 2])> {
+    let checked = |kind: ScenarioKind| {
+        let hidden = study.hidden.iter().map(|scenario| scenario.get_ref());
+        let of_kind = hidden.filter(|scenario| scenario.kind == kind);
+        of_kind.flat_map(|scenario| &scenario.check).collect::<BTreeSet<_>>().len()
+    };
+    let outputs = study.cells_with(Role::Output).count();
+    let most = [
+        (CORRECT, 1),
+        (STRICT_CORRECT, 1),
+        ("wrong_outputs", outputs),
+        ("strict_wrong_outputs", outputs),
+        ("regression_failures", checked(ScenarioKind::Regression)),
+        ("new_failures", checked(ScenarioKind::New)),
+    ];
+    most.map(|(column, most)| (column.to_owned(), [0.0, most as f64])).into()
+}
+
 /// A row for each participant, in the order of the grades.
 pub struct Outcomes {
     pub table: Table,
@@ -39,15 +61,17 @@ impl Outcomes {
             row.into_iter().chain(correct.unwrap_or_default()).collect()
         });
         let table = Table::from_rows("grades.csv", &graded_columns().collect::<Vec<_>>(), rows.collect())?;
+        let mut design = Design::default();
+        (design.exclude, design.ranges) = (study.exclusions.clone(), ranges(study));
         let Some(people) = &study.participants else {
-            return Ok(Self { table, design: Design::default(), renamed: Vec::new() });
+            return Ok(Self { table, design, renamed: Vec::new() });
         };
         // Grades are made from this very list of ids, so every row finds its partner.
         let joined = people.table.join(&people.id_column, &table, ID)?;
-        let mut outcomes = Self { table: joined.table, design: Design::default(), renamed: joined.renamed };
+        let mut outcomes = Self { table: joined.table, design, renamed: joined.renamed };
         let [condition, stratum] = [&people.design.condition, &people.design.stratum]
             .map(|name| Some(outcomes.given(name.as_ref()?)));
-        outcomes.design = Design::new(condition.as_deref(), stratum.as_deref());
+        (outcomes.design.condition, outcomes.design.stratum) = (condition, stratum);
         Ok(outcomes)
     }
 

@@ -66,7 +66,7 @@ fn the_tariff_study_agrees_with_r() {
     let report = analysed(&tariff());
     let h3 = &report.hypotheses[1].result.as_ref().unwrap().accepted;
     assert!((h3.strata[1].result.test.as_ref().unwrap().p - 0.021657281192).abs() < 1e-9);
-    assert!((h3.pooled.stratified_rank_sum.unwrap().z - -2.25508404325).abs() < 1e-9);
+    assert!((h3.pooled.test.clone().unwrap().statistic.unwrap().value - -2.25508404325).abs() < 1e-9);
     // table(o$group, o$verdict)
     let verdicts: Vec<_> = report.conditions.iter().map(|group| (group.correct, group.wrong)).collect();
     assert_eq!(verdicts, [(14, 15), (6, 22)]);
@@ -120,7 +120,24 @@ fn a_misspelt_or_empty_condition_is_named_and_nobody_vanishes() {
     let sizes: Vec<_> =
         report.conditions.iter().map(|g| (g.condition.as_deref().unwrap(), g.participants)).collect();
     assert_eq!(sizes, [("protected", 29), ("unprotected", 29), ("protcted", 1), ("(no condition)", 1)]);
-    assert!(report.warnings[0].ends_with("for P03.") && report.warnings[1].ends_with("for P02."));
+    assert!(report.warnings[0].starts_with("P02 is in no") && report.warnings[1].starts_with("P03 is in no"));
+    assert!(report.findings()[1].contains("lacks 2 participants"));
+}
+
+#[test]
+fn the_papers_counts_give_the_p_values_of_r() {
+    // mantelhaen.test(table(group, realistic, experiment), exact = TRUE); fisher.test(table(group, realistic))
+    // and the same for confident among the wrong
+    let report = analysed(&tariff());
+    let sheetlab_reports::PublishedResult::Confidence { tests, .. } = &report.published[0].result else {
+        panic!()
+    };
+    let both = |at: usize| [&tests[at].result.pooled, tests[at].unstratified.as_ref().unwrap()];
+    let p = [both(0), both(1)]
+        .concat()
+        .into_iter()
+        .map(|result| format!("{:.3}", result.test.as_ref().unwrap().p));
+    assert_eq!(p.collect::<Vec<_>>(), ["0.092", "0.095", "0.015", "0.016"]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod analyze;
 mod check;
 mod demo;
+mod freeze;
 mod grade;
 mod power;
 mod prepare;
@@ -23,6 +24,8 @@ pub enum Command {
     Demo(demo::Demo),
     /// Find errors and weaknesses in a study
     Check(StudyArgs),
+    /// Record the hypotheses and hidden scenarios with a hash, as a text to preregister
+    Freeze(freeze::Freeze),
     /// Seed the faults and write each condition's handout
     Prepare(StudyArgs),
     /// Grade the submissions against the hidden scenarios
@@ -54,6 +57,7 @@ impl Command {
         match self {
             Self::Demo(demo) => demo.run(),
             Self::Check(args) => args.with_study(|study, _| check::run(study)),
+            Self::Freeze(freeze) => freeze.run(),
             Self::Prepare(args) => args.with_study(prepare::run),
             Self::Grade(args) => args.with_study(grade::run),
             Self::Run(args) => args.with_study(run::run),

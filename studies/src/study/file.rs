@@ -10,7 +10,7 @@ use serde::{
 use sheetlab_model::ScenarioKind;
 use toml::Spanned;
 
-use super::{Problems, did_you_mean};
+use super::{Problems, did_you_mean, plan::keys};
 
 /// The version of the format that this program reads.
 const FORMAT: u32 = 1;
@@ -45,10 +45,14 @@ pub struct StudyFile {
     #[serde(default)]
     pub hidden: Vec<Hidden>,
     #[serde(default)]
-    pub hypothesis: Vec<Hypothesis>,
-    pub confidence: Option<Confidence>,
-    #[serde(default)]
     pub figure: Vec<super::figures::FigureTable>,
+    #[serde(default)]
+    pub hypothesis: Vec<keys::Hypothesis>,
+    #[serde(default)]
+    pub exclude: Vec<keys::Exclusion>,
+    #[serde(default)]
+    pub published: Vec<keys::Published>,
+    pub confidence: Option<keys::Confidence>,
 }
 
 #[derive(Deserialize)]
@@ -128,22 +132,6 @@ pub struct Hidden {
     #[serde(default)]
     pub inputs: Values,
     pub check: Option<Spanned<Vec<Text>>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Hypothesis {
-    pub name: Text,
-    pub outcome: Text,
-    pub compare: Spanned<Vec<Text>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Confidence {
-    pub column: Text,
-    pub confident: Vec<Spanned<toml::Value>>,
-    pub unconfident: Vec<Spanned<toml::Value>>,
 }
 
 impl StudyFile {

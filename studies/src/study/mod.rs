@@ -22,7 +22,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use sheetlab_analysis::{ConfidenceScale, Hypothesis};
+use sheetlab_analysis::{ConfidenceScale, Exclusion, Hypothesis};
 use sheetlab_fault_seeds::Fault;
 use sheetlab_grade::Task;
 use sheetlab_model::{HiddenScenario, Role, StudyCell};
@@ -33,6 +33,7 @@ pub use conditions::Condition;
 pub use figures::{Answer, Figure};
 use file::{StudyFile, Text};
 pub use participants::Participants;
+pub use plan::{Published, PublishedData};
 use problems::Source;
 pub use problems::{Problems, Span, did_you_mean};
 pub use scenarios::VisibleScenario;
@@ -50,6 +51,8 @@ pub struct Study {
     pub folder: PathBuf,
     /// The study file itself, by its name alone.
     pub file: FileHash,
+    /// The study file's name without its extension.
+    pub stem: String,
     pub title: String,
     pub seed: u64,
     pub simulated: bool,
@@ -67,6 +70,9 @@ pub struct Study {
     pub hypotheses: Vec<(String, Hypothesis)>,
     pub confidence: Option<ConfidenceScale>,
     pub figures: Vec<Figure>,
+    /// Who is left out of every result.
+    pub exclusions: Vec<Exclusion>,
+    pub published: Vec<Published>,
 }
 
 impl Study {
@@ -95,8 +101,10 @@ impl Study {
         let conditions = conditions::read(&file.condition, problems);
         let default = Spanned::new(file.workbooks.span(), "submissions".to_owned());
         let submissions = file.workbooks.get_ref().submissions.as_ref().unwrap_or(&default);
+        let plan = plan::Plan::new(&file, participants.as_ref());
         Some(Self {
             file: FileHash::new(&path.file_name().unwrap_or_default().to_string_lossy(), Some(bytes)),
+            stem: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             title: file.title.clone().unwrap_or_else(|| "Untitled study".to_owned()),
             seed: file.seed,
             simulated: file.simulated,
@@ -104,9 +112,11 @@ impl Study {
             faults: faults::read(&file.fault, &workbooks, problems),
             visible: scenarios::read_visible(&file.scenario, &cells, &workbooks, problems),
             hidden: scenarios::read_hidden(&file.hidden, &cells, &workbooks, problems),
-            hypotheses: plan::read_hypotheses(&file, participants.as_ref(), problems),
-            confidence: plan::read_confidence(&file, participants.as_ref(), problems),
             figures: figures::read(&file, participants.as_ref(), problems),
+            hypotheses: plan.hypotheses(problems),
+            confidence: plan.confidence(problems),
+            exclusions: plan.exclusions(problems),
+            published: plan.published(problems),
             cells: cells.into_list(),
             conditions,
             participants,

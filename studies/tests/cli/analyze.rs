@@ -37,6 +37,28 @@ fn a_run_joins_the_table_with_the_grades_and_tests_the_hypothesis() {
 }
 
 #[test]
+fn a_frozen_plan_is_never_replaced_and_later_changes_are_listed() {
+    let lab = lab();
+    assert_eq!(lab.run("freeze .").status, 0);
+    let frozen = lab.read("study.frozen-1.json");
+    assert_eq!(lab.run("freeze . --json").json()["written"], false);
+    let later = "direction = 'less'\n[[exclude]]\ncolumn = 'minutes'\nbelow = 2\nreason = 'gave up'\n";
+    lab.write("study.toml", study(&format!("{HYPOTHESIS}{later}")));
+    assert_eq!(lab.run("freeze .").status, 2);
+    assert_eq!(lab.run("freeze . --amend pilot").status, 0);
+    assert_eq!(lab.read("study.frozen-1.json"), frozen);
+    let json = lab.run("run . --json").json();
+    assert_eq!(
+        lab.rows("out/tables/deviations.csv", &["subject", "frozen", "now"]),
+        ["Hypothesis “H1”|two-sided|less", "Exclusion: minutes is below 2 (gave up)||in the plan"]
+    );
+    let pooled = &json["analyze"]["hypotheses"][0]["result"]["accepted"]["pooled"];
+    assert_eq!(pooled["left_out"][0]["reason"], "excluded (gave up)");
+    lab.write("study.frozen-1.json", String::from_utf8(frozen).unwrap().replace("two-sided", "less"));
+    assert!(lab.run("analyze .").stderr.contains("no longer has its own hash"));
+}
+
+#[test]
 fn the_figure_of_a_dropped_hypothesis_goes_and_a_users_own_stays() {
     let lab = lab();
     lab.run("run .");

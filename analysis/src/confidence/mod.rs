@@ -1,8 +1,12 @@
 //! Confidence against correctness: did people know whether their work was right?
 
+mod calibration;
+
 use serde::Serialize;
 
-use crate::{Design, Stratified, Stratum, Table, TableError, design::Part, table::fold};
+pub use calibration::{Calibration, ConfidenceTest, Question, Separation, calibration};
+
+use crate::{Design, Exclusion, Stratified, Stratum, Table, TableError, design::Part, table::fold};
 
 /// The question about confidence, and what its answers mean. Any other answer counts as unsure.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -14,12 +18,14 @@ pub struct ConfidenceScale {
     pub confident: Vec<String>,
     /// The answers of someone who doubts it.
     pub unconfident: Vec<String>,
+    /// The two conditions that are tested against each other.
+    pub compare: Option<[String; 2]>,
 }
 
 impl ConfidenceScale {
     /// A scale with these answers.
     pub fn new(column: &str, confident: Vec<String>, unconfident: Vec<String>) -> Self {
-        Self { column: column.to_owned(), confident, unconfident }
+        Self { column: column.to_owned(), confident, unconfident, compare: None }
     }
 }
 
@@ -35,7 +41,7 @@ pub struct Share {
     pub share: Option<f64>,
 }
 
-/// How one condition's participants judged their own work. Each is in exactly one of the first seven counts.
+/// How one condition's participants judged their own work. Each is in exactly one of the first eight counts.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct SelfAssessment {
@@ -55,6 +61,8 @@ pub struct SelfAssessment {
     pub unanswered: usize,
     /// Dropped: it is not known whether the work is correct.
     pub ungraded: usize,
+    /// Dropped: excluded from the study.
+    pub excluded: usize,
     /// The answers that counted as unsure, so that a misspelt one shows.
     pub unsure_answers: Vec<String>,
     /// Those who judged their work rightly.
@@ -71,10 +79,48 @@ pub struct SelfAssessment {
 
 #[derive(Clone, Copy)]
 enum Answer<'a> {
-    Confident,
-    Unconfident,
-    Unsure(&'a str),
+    /// With a number that grows with confidence.
+    Confident(f64),
+    Unconfident(f64),
+    /// With its place between the other two kinds, unless it is a code outside the scale.
+    Unsure(&'a str, Option<f64>),
     None,
+    Excluded,
+}
+
+/// What one participant believed, and whether their work is correct.
+#[derive(Clone, Copy)]
+struct Judgement<'a> {
+    answer: Answer<'a>,
+    correct: Option<bool>,
+}
+
+impl Judgement<'_> {
+    fn is_confident(&self) -> Option<bool> {
+        match self.answer {
+            Answer::Confident(_) => Some(true),
+            Answer::Unconfident(_) => Some(false),
+            _ => None,
+        }
+    }
+
+    fn sureness(&self) -> Option<f64> {
+        match self.answer {
+            Answer::Confident(sureness) | Answer::Unconfident(sureness) => Some(sureness),
+            Answer::Unsure(_, sureness) => sureness,
+            Answer::None | Answer::Excluded => None,
+        }
+    }
+
+    /// Whether a clear answer waits for its grade.
+    fn is_open(&self) -> bool {
+        self.correct.is_none() && self.is_confident().is_some()
+    }
+
+    /// With a missing grade filled in, so that the answer is or is not right.
+    fn supposing(self, rightly: bool) -> Self {
+        Self { correct: self.correct.or(self.is_confident().map(|confident| confident == rightly)), ..self }
+    }
 }
 
 /// Counts confidence against the column `correct` (1 or 0, yes or no) for each condition.
@@ -85,12 +131,11 @@ pub fn self_assessment(
     scale: &ConfidenceScale,
     correct: &str,
 ) -> Result<Stratified<Vec<SelfAssessment>>, TableError> {
-    let (answers, correct) = (answers(table, scale)?, table.numbers(correct)?);
+    let judged = judgements(table, design, scale, correct)?;
     let conditions = design.conditions(table)?;
     let count_in = |part: &Part| -> Vec<_> {
         let count = |condition: &Part| {
-            let rows = part.within(condition).map(|row| (answers[row], correct[row].map(|flag| flag != 0.0)));
-            SelfAssessment::new(&condition.name, rows)
+            SelfAssessment::new(&condition.name, part.within(condition).map(|row| judged[row]))
         };
         conditions.iter().map(count).collect()
     };
@@ -99,12 +144,29 @@ pub fn self_assessment(
     Ok(Stratified { strata: strata.collect(), pooled: count_in(&Part::all(table)) })
 }
 
+fn judgements<'a>(
+    table: &'a Table,
+    design: &Design,
+    scale: &ConfidenceScale,
+    correct: &str,
+) -> Result<Vec<Judgement<'a>>, TableError> {
+    let rows = answers(table, scale)?.into_iter().zip(table.numbers(correct)?);
+    let judgement = |((answer, correct), excluded): ((_, Option<f64>), Option<_>)| Judgement {
+        answer: if excluded.is_some() { Answer::Excluded } else { answer },
+        correct: correct.map(|flag| flag != 0.0),
+    };
+    Ok(rows.zip(Exclusion::reasons(&design.exclude, table)?).map(judgement).collect())
+}
+
 fn answers<'a>(table: &'a Table, scale: &ConfidenceScale) -> Result<Vec<Answer<'a>>, TableError> {
     let texts = table.texts(&scale.column)?;
     let numeric =
         scale.confident.iter().chain(&scale.unconfident).all(|answer| answer.parse::<f64>().is_ok());
     // On a scale of numbers, text is a slip to correct, not an unsure answer.
     let numbers = if numeric { Some(table.numbers(&scale.column)?) } else { None };
+    // Either end of a scale can be the confident one.
+    let [sure, doubting] = [&scale.confident, &scale.unconfident]
+        .map(|listed| listed.iter().find_map(|answer| answer.parse::<f64>().ok()).unwrap_or(0.0));
     let answer = |(row, text): (usize, Option<&'a str>)| {
         let number = numbers.as_ref().map(|numbers| numbers[row]);
         let Some(text) = text.filter(|_| number != Some(None)) else { return Answer::None };
@@ -112,32 +174,36 @@ fn answers<'a>(table: &'a Table, scale: &ConfidenceScale) -> Result<Vec<Answer<'
             Some(number) => listed.parse().ok() == number,
             None => fold(listed) == fold(text),
         };
+        let number = number.flatten();
+        let sureness = |of_words: f64| number.map_or(of_words, |number| number * (sure - doubting).signum());
         if scale.confident.iter().any(is) {
-            Answer::Confident
+            Answer::Confident(sureness(1.0))
         } else if scale.unconfident.iter().any(is) {
-            Answer::Unconfident
+            Answer::Unconfident(sureness(-1.0))
         } else {
-            Answer::Unsure(text)
+            let is_between = number.is_none_or(|number| (number - sure) * (number - doubting) < 0.0);
+            Answer::Unsure(text, is_between.then(|| sureness(0.0)))
         }
     };
     Ok(texts.into_iter().enumerate().map(answer).collect())
 }
 
 impl SelfAssessment {
-    fn new<'a>(condition: &str, rows: impl Iterator<Item = (Answer<'a>, Option<bool>)>) -> Self {
+    fn new<'a>(condition: &str, rows: impl Iterator<Item = Judgement<'a>>) -> Self {
         let mut counts = Self { condition: condition.to_owned(), ..Self::default() };
         for row in rows {
-            match row {
+            match (row.answer, row.correct) {
+                (Answer::Excluded, _) => counts.excluded += 1,
                 (_, None) => counts.ungraded += 1,
                 (Answer::None, _) => counts.unanswered += 1,
-                (Answer::Unsure(text), _) => {
+                (Answer::Unsure(text, _), _) => {
                     counts.unsure += 1;
                     counts.unsure_answers.push(fold(text));
                 }
-                (Answer::Confident, Some(true)) => counts.confident_correct += 1,
-                (Answer::Confident, Some(false)) => counts.confident_wrong += 1,
-                (Answer::Unconfident, Some(true)) => counts.unconfident_correct += 1,
-                (Answer::Unconfident, Some(false)) => counts.unconfident_wrong += 1,
+                (Answer::Confident(_), Some(true)) => counts.confident_correct += 1,
+                (Answer::Confident(_), Some(false)) => counts.confident_wrong += 1,
+                (Answer::Unconfident(_), Some(true)) => counts.unconfident_correct += 1,
+                (Answer::Unconfident(_), Some(false)) => counts.unconfident_wrong += 1,
             }
         }
         counts.unsure_answers.sort();

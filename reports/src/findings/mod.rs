@@ -1,11 +1,15 @@
 //! What was found, in sentences.
 
+mod hypothesis;
+pub(crate) mod methods;
+mod plan;
+
 use serde::Serialize;
-use sheetlab_analysis::{Comparison, Group, Hypothesis, SelfAssessment};
+use sheetlab_analysis::SelfAssessment;
 
 use crate::{
-    ConfidenceResult, Counts, HypothesisResult, Report,
-    words::{counted, effect, listed, number, p_clause, share},
+    ConfidenceResult, Counts, Report,
+    words::{counted, effect, listed, share},
 };
 
 #[derive(Serialize)]
@@ -20,8 +24,13 @@ pub(crate) struct Finding {
 
 pub(crate) fn all(report: &Report) -> Vec<Finding> {
     let mut findings = vec![grades(report)];
-    findings.extend(report.hypotheses.iter().zip(1..).map(|(result, number)| hypothesis(result, number)));
+    findings.extend(plan::unassigned(report));
+    findings.extend(plan::frozen(report));
+    findings.extend(
+        report.hypotheses.iter().zip(1..).map(|(result, number)| hypothesis::finding(result, number)),
+    );
     findings.extend(report.confidence.as_ref().map(confidence));
+    findings.extend(plan::published(report));
     findings.extend(commonest_failure(report));
     findings
 }
@@ -54,64 +63,12 @@ fn grades(report: &Report) -> Finding {
         [] => "Every participant has a grade.".to_owned(),
         _ => format!("Of {} expected, {}.", counted(all.participants, "file"), listed(&ungraded)),
     });
+    let unknown = all.review + all.unreadable + all.missing;
+    if unknown > 0 && all.graded() > 0 {
+        let [worst, best] = [0, unknown].map(|more| share(all.correct + more, all.graded() + unknown));
+        detail.push(format!("The correct ones are thus {worst} at worst and {best} at best."));
+    }
     Finding { section: "grades".to_owned(), lead, detail: detail.join(" ") }
-}
-
-fn hypothesis(tested: &HypothesisResult, number: usize) -> Finding {
-    let (name, hypothesis) = (&tested.name, &tested.hypothesis);
-    let section = format!("hypothesis-{number}");
-    let result = match &tested.result {
-        Ok(result) => result,
-        Err(problem) => {
-            return Finding { section, lead: format!("{name} was not tested."), detail: problem.clone() };
-        }
-    };
-    let pooled = &result.accepted.pooled;
-    let Some((evidence_found, test)) = evidence(pooled, hypothesis).zip(pooled.test.as_ref()) else {
-        return Finding { section, lead: format!("{name} was not tested."), detail: pooled.notes.join(" ") };
-    };
-    let groups = described(&pooled.groups, &hypothesis.outcome);
-    let kind = if test.exact { "exact" } else { "approximate" };
-    let mut detail = format!("{groups}; {evidence_found} by the {kind} {}.", test.name);
-    if let Some(strict) = result.strict.as_ref().map(|strict| &strict.pooled) {
-        let strictly =
-            evidence(strict, hypothesis).map(|evidence| format!("{} ({evidence})", conclusion(strict)));
-        detail +=
-            &format!(" With no fault forgiven: {}.", strictly.as_deref().unwrap_or("no test is possible"));
-    }
-    Finding { section, lead: format!("{name} — {}.", conclusion(pooled)), detail }
-}
-
-/// Medians, or counts for an outcome of 0 or 1, whose median says nothing.
-fn described(groups: &[Group; 2], outcome: &str) -> String {
-    if groups.iter().flat_map(|group| &group.values).all(|value| [0.0, 1.0].contains(value)) {
-        let [first, second] = groups.each_ref().map(|group| {
-            let ones = group.values.iter().filter(|value| **value == 1.0).count();
-            format!("{} in {}", share(ones, group.n), group.name)
-        });
-        return format!("The value of {outcome} is 1 for {first} and {second}");
-    }
-    let [first, second] = groups.each_ref().map(|group| {
-        let median = group.summary.map(|summary| number(summary.median)).unwrap_or_default();
-        format!("{median} in {} (n\u{a0}=\u{a0}{})", group.name, group.n)
-    });
-    format!("The median of {outcome} is {first} and {second}")
-}
-
-/// A p-value above alpha does not show that the groups are alike, so the words never say that.
-fn conclusion(comparison: &Comparison) -> String {
-    let [first, second] = comparison.groups.each_ref().map(|group| &group.name);
-    match (&comparison.test, comparison.cliff_delta) {
-        (Some(test), Some(delta)) if test.significant => {
-            format!("{} in {first} than in {second}", if delta.estimate > 0.0 { "higher" } else { "lower" })
-        }
-        _ => format!("no significant difference between {first} and {second}"),
-    }
-}
-
-fn evidence(comparison: &Comparison, hypothesis: &Hypothesis) -> Option<String> {
-    let (test, delta) = (comparison.test.as_ref()?, comparison.cliff_delta?);
-    Some(format!("Cliff’s δ\u{a0}=\u{a0}{}; {}", effect(delta), p_clause(test.p, hypothesis.alpha)))
 }
 
 fn confidence(confidence: &ConfidenceResult) -> Finding {
@@ -147,6 +104,13 @@ fn confidence(confidence: &ConfidenceResult) -> Finding {
         per_group(groups, &among_correct),
         per_group(groups, &|group| group.unsure.to_string()),
     );
+    let everyone = confidence.calibration.as_ref().and_then(|ways| ways.accepted.separation.last());
+    if let Some(auc) = everyone.and_then(|everyone| everyone.auc) {
+        detail += &format!(
+            " Confidence tells correct from wrong with an AUC of {}, where 0.5 is chance.",
+            effect(auc)
+        );
+    }
     if let Some(strict) = &result.strict {
         let shares = per_group(&strict.pooled, &among_wrong);
         detail += &format!(" With no fault forgiven, the confident among the wrong are {shares}.");

@@ -1,0 +1,141 @@
+//! What is to be tested, and how.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Alternative, Exclusion};
+
+/// A claim about an outcome: that conditions differ in it, or that one group differs from a fixed value.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Hypothesis {
+    /// A column of numbers.
+    pub outcome: String,
+    /// A column that is subtracted from the outcome in each row, such as the score before a course.
+    pub paired_with: Option<String>,
+    /// The conditions. Effects are the first minus the second. With none, everyone is one group.
+    pub compare: Vec<String>,
+    /// The value that a single group is compared with; 0 if there is none.
+    pub against: Option<f64>,
+    /// The test; `None` leaves the choice to the kind of outcome.
+    pub test: Option<Method>,
+    /// Columns that an analysis of covariance adjusts for.
+    pub covariates: Vec<String>,
+    /// Which way the first group is expected to differ.
+    pub direction: Alternative,
+    /// The p-value at or below which a difference counts as found.
+    pub alpha: f64,
+    /// Whether it stands outside the family of primary hypotheses, which are corrected together.
+    pub exploratory: bool,
+    /// Who is left out of this hypothesis alone.
+    pub exclude: Vec<Exclusion>,
+}
+
+/// A test that a hypothesis can name. Each has a form for pooled strata.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Method {
+    /// Wilcoxon's rank-sum test of two conditions.
+    RankSum,
+    /// Wilcoxon's signed-rank test of one group or of pairs.
+    SignedRank,
+    /// Student's t-test of two conditions, of one group or of pairs.
+    T,
+    /// Welch's t-test of two conditions.
+    Welch,
+    /// A t-test if Shapiro-Wilk's test finds every group normal, and otherwise Wilcoxon's.
+    TIfNormal,
+    /// Fisher's exact test of two conditions with an outcome of 0 or 1.
+    Fisher,
+    /// The exact binomial test of a share, or McNemar's of pairs.
+    Binomial,
+    /// The Kruskal-Wallis test of several conditions.
+    KruskalWallis,
+    /// An analysis of covariance.
+    Ancova,
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl Hypothesis {
+    /// A primary, two-sided hypothesis about two conditions at the 5% level.
+    pub fn new(outcome: &str, first: &str, second: &str) -> Self {
+        Self::about(outcome, vec![first.to_owned(), second.to_owned()])
+    }
+
+    /// The same about any number of conditions.
+    pub fn about(outcome: &str, compare: Vec<String>) -> Self {
+        Self {
+            outcome: outcome.to_owned(),
+            paired_with: None,
+            compare,
+            against: None,
+            test: None,
+            covariates: Vec::new(),
+            direction: Alternative::TwoSided,
+            alpha: 0.05,
+            exploratory: false,
+            exclude: Vec::new(),
+        }
+    }
+
+    /// Whether conditions are compared with each other.
+    pub fn is_between_groups(&self) -> bool {
+        self.compare.len() > 1
+    }
+
+    /// What is tested: `minutes`, or `after − before`.
+    pub fn quantity(&self) -> String {
+        match &self.paired_with {
+            Some(other) => format!("{} − {other}", self.outcome),
+            None => self.outcome.clone(),
+        }
+    }
+
+    /// The tests that suit its conditions and covariates.
+    pub fn possible_tests(&self) -> &'static [Method] {
+        use Method::*;
+        match (self.compare.len(), self.covariates.is_empty()) {
+            (0 | 1, true) => &[SignedRank, T, TIfNormal, Binomial],
+            (0 | 1, false) => &[],
+            (2, true) => &[RankSum, T, Welch, TIfNormal, Fisher, Ancova],
+            (_, true) => &[KruskalWallis, Ancova],
+            (_, false) => &[Ancova],
+        }
+    }
+
+    /// The test for an outcome that is or is not 0 or 1, and why it is that one.
+    pub(super) fn method(&self, binary: bool) -> Result<(Method, &'static str), String> {
+        let (method, why) = match (self.test, self.compare.len()) {
+            (Some(named), _) => (named, "the hypothesis names it"),
+            _ if !self.covariates.is_empty() => (Method::Ancova, "the hypothesis has covariates"),
+            (None, 0 | 1) if binary => (Method::Binomial, "the outcome is 0 or 1"),
+            (None, 0 | 1) => (Method::SignedRank, "it is the default for one group and assumes no normality"),
+            (None, 2) if self.is_share(binary) => (Method::Fisher, "the outcome is 0 or 1"),
+            (None, 2) => (Method::RankSum, "it is the default for two groups and assumes no normality"),
+            (None, _) => (Method::KruskalWallis, "more than two conditions are compared"),
+        };
+        if !self.possible_tests().contains(&method) {
+            Err(format!("the test “{method}” does not suit these conditions and covariates"))
+        } else if self.compare.len() > 2 && self.direction != Alternative::TwoSided {
+            Err("a comparison of more than two conditions has no direction".to_owned())
+        } else if (method == Method::Fisher && !self.is_share(binary))
+            || (method == Method::Binomial && !binary)
+        {
+            Err(format!("the test “{method}” needs 0 or 1, and {} has other values", self.quantity()))
+        } else {
+            Ok((method, why))
+        }
+    }
+
+    /// The difference of two columns of 0 or 1 can also be −1.
+    pub(super) fn is_share(&self, binary: bool) -> bool {
+        binary && self.paired_with.is_none()
+    }
+}

@@ -1,0 +1,96 @@
+//! A hypothesis's result in sentences.
+
+use sheetlab_analysis::{Alternative, Comparison, Group, Hypothesis};
+
+use super::Finding;
+use crate::{
+    HypothesisResult,
+    words::{counted, evidence, listed, number, share, test_name},
+};
+
+pub(super) fn finding(tested: &HypothesisResult, place: usize) -> Finding {
+    let hypothesis = &tested.hypothesis;
+    let name = format!("{}{}", tested.name, if hypothesis.exploratory { " (exploratory)" } else { "" });
+    let section = format!("hypothesis-{place}");
+    let untested =
+        |detail| Finding { section: section.clone(), lead: format!("{name} was not tested."), detail };
+    let result = match &tested.result {
+        Ok(result) => result,
+        Err(problem) => return untested(problem.clone()),
+    };
+    let pooled = &result.accepted.pooled;
+    let Some((found, test)) = evidence(pooled, hypothesis.alpha).zip(pooled.test.as_ref()) else {
+        return untested(pooled.notes.join(" "));
+    };
+    let sided = if hypothesis.direction == Alternative::TwoSided { "" } else { "one-sided " };
+    let mut detail = format!("{}; {found} by the {sided}{}.", described(pooled, hypothesis), test_name(test));
+    if let Some(extremes) = &pooled.extremes {
+        let unknown = counted(extremes.unknown, "unknown grade");
+        detail += &if extremes.same_conclusion {
+            format!(" The conclusion holds in the best and worst case for {unknown}.")
+        } else {
+            format!(" The conclusion could change with {unknown}.")
+        };
+    }
+    if let Some(strict) = result.strict.as_ref().map(|strict| &strict.pooled) {
+        let strictly = evidence(strict, hypothesis.alpha)
+            .map(|found| format!("{} ({found})", conclusion(strict, hypothesis)));
+        detail +=
+            &format!(" With no fault forgiven: {}.", strictly.as_deref().unwrap_or("no test is possible"));
+    }
+    Finding { section, lead: format!("{name} — {}.", conclusion(pooled, hypothesis)), detail }
+}
+
+/// Medians, or counts for an outcome of 0 or 1, whose median says nothing.
+fn described(comparison: &Comparison, hypothesis: &Hypothesis) -> String {
+    let part = |group: &Group| {
+        let place = if hypothesis.compare.is_empty() { String::new() } else { format!(" in {}", group.name) };
+        if comparison.binary {
+            return format!(
+                "{}{place}",
+                share(group.values.iter().filter(|value| **value == 1.0).count(), group.n)
+            );
+        }
+        let median = group.summary.map(|summary| number(summary.median)).unwrap_or_default();
+        format!("{median}{place} (n\u{a0}=\u{a0}{})", group.n)
+    };
+    let (quantity, parts) =
+        (hypothesis.quantity(), listed(&comparison.groups.iter().map(part).collect::<Vec<_>>()));
+    if comparison.binary {
+        format!("The value of {quantity} is 1 for {parts}")
+    } else {
+        format!("The median of {quantity} is {parts}")
+    }
+}
+
+/// A p-value above alpha does not show that the groups are alike, so the words never say that.
+fn conclusion(comparison: &Comparison, hypothesis: &Hypothesis) -> String {
+    let found = comparison.test.as_ref().filter(|test| test.significant);
+    let (than, from) = match (&hypothesis.compare[..], &hypothesis.paired_with, hypothesis.against) {
+        (several @ [_, _, _, ..], ..) => {
+            return format!(
+                "{} difference among {}",
+                if found.is_some() { "a" } else { "no significant" },
+                listed(several)
+            );
+        }
+        ([first, second], ..) => {
+            (format!("in {first} than in {second}"), format!("between {first} and {second}"))
+        }
+        (_, Some(other), None) => (
+            format!("in {} than in {other}", hypothesis.outcome),
+            format!("between {} and {other}", hypothesis.outcome),
+        ),
+        (.., fixed) => (format!("than {}", fixed.unwrap_or(0.0)), format!("from {}", fixed.unwrap_or(0.0))),
+    };
+    match (found, hypothesis.direction) {
+        (None, Alternative::TwoSided) => format!("no significant difference {from}"),
+        (Some(test), Alternative::TwoSided) => {
+            format!("{} {than}", if test.higher == Some(true) { "higher" } else { "lower" })
+        }
+        (_, direction) => {
+            let way = if direction == Alternative::Less { "lower" } else { "higher" };
+            format!("{}{way} {than}", if found.is_some() { "" } else { "not significantly " })
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! A methods paragraph to paste into a paper. It says only what this report did.
+
+use sheetlab_analysis::Alternative;
+
+use crate::{
+    Report,
+    words::{counted, listed, test_name},
+};
+
+pub(crate) fn paragraph(report: &Report) -> String {
+    let graded =
+        report.participants.iter().filter(|one| one.excluded.is_none() && one.grade.tally.is_some()).count();
+    let mut sentences = vec![format!(
+        "We graded the workbooks of {graded} of {} with sheetlab {}, which set the inputs of hidden scenarios in each \
+         workbook and compared {} with those of a reference solution.",
+        counted(
+            report.participants.len(),
+            if report.simulated { "simulated participant" } else { "participant" }
+        ),
+        env!("CARGO_PKG_VERSION"),
+        counted(report.outputs.len(), "output"),
+    )];
+    let mut say = |sentence: &str| sentences.push(sentence.to_owned());
+    if report.forgives {
+        say(
+            "Workbooks that agreed with an accepted variant counted as correct; we also report strict grades.",
+        );
+    }
+    for applied in &report.exclusions {
+        say(&format!(
+            "We excluded {} by this rule: {}.",
+            counted(applied.participants.len(), "participant"),
+            applied.rule
+        ));
+    }
+    if report.everyone.graded() < report.everyone.participants {
+        say(
+            "Workbooks that were missing, unreadable or open for review were left out of results on grades, \
+             and we report the best and worst case that they allow.",
+        );
+    }
+    for tested in &report.hypotheses {
+        let hypothesis = &tested.hypothesis;
+        let Some(test) = tested.result.as_ref().ok().and_then(|ways| ways.accepted.pooled.test.as_ref())
+        else {
+            continue;
+        };
+        let mut terms = vec![
+            if hypothesis.exploratory { "exploratory" } else { "primary" }.to_owned(),
+            if hypothesis.direction == Alternative::TwoSided { "two-sided" } else { "one-sided" }.to_owned(),
+            format!("α = {}", hypothesis.alpha),
+        ];
+        terms.extend(
+            (!hypothesis.covariates.is_empty())
+                .then(|| format!("adjusted for {}", listed(&hypothesis.covariates))),
+        );
+        terms.extend(hypothesis.exclude.iter().map(|rule| format!("excluding {rule}")));
+        say(&format!(
+            "We tested “{}” on {} by the {} ({}).",
+            tested.name,
+            hypothesis.quantity(),
+            test_name(test),
+            terms.join("; ")
+        ));
+    }
+    let primary = report.hypotheses.iter().filter(|tested| !tested.hypothesis.exploratory).count();
+    if primary > 1 {
+        say(&format!("The p-values of the {primary} primary hypotheses were corrected by Holm’s method."));
+    }
+    if !report.hypotheses.is_empty() {
+        say("Effects are given with two-sided 95% confidence intervals, which are not corrected.");
+    }
+    if report.confidence.as_ref().is_some_and(|confidence| confidence.result.is_ok()) {
+        say("The analysis of confidence against correctness is exploratory.");
+    }
+    if let Some((plan, first)) = report.plan.as_ref().and_then(|plan| Some((plan, plan.freezes.first()?))) {
+        say(&format!(
+            "The plan was frozen (SHA-256 {}) when {} had handed in a file; the study has {} from it.",
+            first.sha256,
+            counted(first.submissions, "participant"),
+            counted(plan.deviations.len(), "deviation")
+        ));
+    }
+    sentences.join(" ")
+}

@@ -1,0 +1,57 @@
+//! Who is left out: by the study's rules, or by a slip in the participants' table.
+
+use anyhow::{Context, Result};
+use sheetlab_analysis::{Criterion, Design, Exclusion};
+use sheetlab_reports::{AppliedExclusion, Report, Unassigned};
+
+use super::Outcomes;
+use crate::study::{Study, same_name};
+
+/// Marks the excluded participants, and notes whom each rule meets.
+pub fn exclude(report: &mut Report, outcomes: &Outcomes) -> Result<()> {
+    let rules = &outcomes.design.exclude;
+    let reasons = Exclusion::reasons(rules, &outcomes.table).context("an exclusion cannot be applied")?;
+    for (participant, reason) in report.participants.iter_mut().zip(reasons) {
+        participant.excluded = reason.map(str::to_owned);
+    }
+    for rule in rules {
+        let met = report.participants.iter().zip(rule.applies(&outcomes.table)?).filter(|(_, met)| *met);
+        let participants = met.map(|(participant, _)| participant.id.clone()).collect();
+        report.exclusions.push(AppliedExclusion { rule: rule.to_string(), participants });
+    }
+    Ok(())
+}
+
+/// Those whose condition is empty or looks like a slip.
+pub fn unassigned(report: &Report, study: &Study, declared: &[&str]) -> Vec<Unassigned> {
+    let compared = study.hypotheses.iter().flat_map(|(_, hypothesis)| &hypothesis.compare);
+    let compared: Vec<_> = compared.map(String::as_str).collect();
+    // Without declared conditions, only a near miss of a compared one can be told from a further condition.
+    let is_slip = |name: &str| match declared {
+        [] => {
+            let is_near = |known: &&str| {
+                strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase()) * 4 <= known.len()
+            };
+            !compared.iter().any(|known| same_name(known, name)) && compared.iter().any(is_near)
+        }
+        _ => !declared.contains(&name),
+    };
+    let included = report.participants.iter().filter(|participant| participant.excluded.is_none());
+    let unassigned = included.filter_map(|participant| {
+        let given = Some(participant.condition.as_deref()?).filter(|name| *name != Design::NO_CONDITION);
+        let unassigned = Unassigned { participant: participant.id.clone(), given: given.map(str::to_owned) };
+        given.is_none_or(is_slip).then_some(unassigned)
+    });
+    unassigned.collect()
+}
+
+/// Ids in exclusions that are nobody's. A study without a participants' table knows its ids only now.
+pub fn unknown_ids<'a>(report: &Report, study: &'a Study) -> Vec<&'a str> {
+    let rules = study.exclusions.iter().chain(study.hypotheses.iter().flat_map(|(_, own)| &own.exclude));
+    let ids = rules.flat_map(|rule| match &rule.criterion {
+        Criterion::Participants(ids) => &ids[..],
+        _ => &[],
+    });
+    let is_known = |id: &str| report.participants.iter().any(|known| same_name(known.id.as_str(), id));
+    ids.map(String::as_str).filter(|id| !is_known(id)).collect()
+}

@@ -1,0 +1,158 @@
+//! Frozen plans: `study.frozen-1.json` beside the study file, and a further one for each amendment.
+
+mod record;
+
+use std::{fs, path::PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use sheetlab_reports::{Deviation, Freeze, FrozenPlan};
+
+use crate::{grades::sha256, output::Output, study::Study, submissions::Submissions};
+use record::Record;
+
+const FORMAT: u32 = 1;
+
+/// One frozen plan.
+#[derive(Serialize, Deserialize)]
+pub struct Frozen {
+    format: u32,
+    /// Of `plan` as compact JSON.
+    pub sha256: String,
+    plan: Plan,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Plan {
+    sheetlab: String,
+    /// The hash of the plan that this one amends, and why.
+    amends: Option<String>,
+    amendment: Option<String>,
+    /// How many participants had handed in a file by then.
+    submissions: usize,
+    record: Record,
+}
+
+impl Plan {
+    fn hash(&self) -> Result<String> {
+        Ok(sha256(&serde_json::to_vec(self)?))
+    }
+}
+
+fn prefix(study: &Study) -> String {
+    format!("{}.frozen-", study.stem)
+}
+
+pub fn path(study: &Study, number: usize, extension: &str) -> PathBuf {
+    study.folder.join(format!("{}{number}.{extension}", prefix(study)))
+}
+
+/// The study's frozen plans, oldest first. One that is missing or was edited is an error.
+pub fn history(study: &Study) -> Result<Vec<Frozen>> {
+    let number = |name: &str| name.strip_prefix(&prefix(study))?.strip_suffix(".json")?.parse::<usize>().ok();
+    let entries = fs::read_dir(study.folder.join("."))?.flatten();
+    let last = entries.filter_map(|entry| number(&entry.file_name().to_string_lossy())).max().unwrap_or(0);
+    let mut history: Vec<Frozen> = Vec::new();
+    for path in (1..=last).map(|number| path(study, number, "json")) {
+        let advice =
+            |cause: &str| format!("{} {cause}; restore it as `sheetlab freeze` wrote it", path.display());
+        let text = fs::read_to_string(&path).with_context(|| advice("cannot be opened"))?;
+        let json: serde_json::Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+            .with_context(|| advice("is damaged"))?;
+        ensure!(
+            json["format"].as_u64().is_none_or(|format| format <= FORMAT.into()),
+            "{} has a later format; install a newer sheetlab",
+            path.display()
+        );
+        let frozen: Frozen = serde_json::from_value(json).with_context(|| advice("is damaged"))?;
+        ensure!(frozen.plan.hash()? == frozen.sha256, advice("no longer has its own hash"));
+        let earlier = history.last().map(|earlier| &earlier.sha256);
+        ensure!(frozen.plan.amends.as_ref() == earlier, advice("does not amend the plan before it"));
+        history.push(frozen);
+    }
+    Ok(history)
+}
+
+/// The frozen plans, and how the study now departs from the first. Amending a plan hides no deviation.
+pub fn account(study: &Study) -> Result<Option<FrozenPlan>> {
+    let history = history(study)?;
+    let (Some(first), Some(last)) = (history.first(), history.last()) else { return Ok(None) };
+    let freeze = |(frozen, number): (&Frozen, usize)| Freeze {
+        file: format!("{}{number}.json", prefix(study)),
+        sha256: frozen.sha256.clone(),
+        submissions: frozen.plan.submissions,
+        amendment: frozen.plan.amendment.clone(),
+    };
+    Ok(Some(FrozenPlan {
+        freezes: history.iter().zip(1..).map(freeze).collect(),
+        deviations: first.deviations(study),
+        unamended: last.deviations(study).len(),
+    }))
+}
+
+impl Frozen {
+    /// The study as it is now, amending the `earlier` plan for a reason.
+    pub fn new(study: &Study, earlier: Option<(&Self, &str)>) -> Result<Self> {
+        let handed_in = if study.submissions.get_ref().exists() {
+            Submissions::open(study)?.roll.handins
+        } else {
+            Vec::new()
+        };
+        let plan = Plan {
+            sheetlab: env!("CARGO_PKG_VERSION").to_owned(),
+            amends: earlier.map(|(frozen, _)| frozen.sha256.clone()),
+            amendment: earlier.map(|(_, reason)| reason.to_owned()),
+            submissions: handed_in.iter().filter(|handin| !handin.files.is_empty()).count(),
+            record: record::of(study),
+        };
+        Ok(Self { format: FORMAT, sha256: plan.hash()?, plan })
+    }
+
+    pub fn deviations(&self, study: &Study) -> Vec<Deviation> {
+        record::deviations(&self.plan.record, &record::of(study))
+    }
+
+    /// Writes the text and then the plan, which is what makes it frozen.
+    pub fn write(&self, study: &Study, number: usize) -> Result<()> {
+        let text = path(study, number, "md");
+        ensure!(
+            !text.exists(),
+            "{} is from an earlier freeze; restore its .json file, or move it away",
+            text.display()
+        );
+        let here = Output::new(PathBuf::from("."));
+        here.write(text, self.text(&study.title).as_bytes())?;
+        here.write(path(study, number, "json"), &serde_json::to_vec_pretty(self)?).map(drop)
+    }
+
+    /// The text to preregister, hypotheses and exclusions first.
+    fn text(&self, title: &str) -> String {
+        let plan = &self.plan;
+        let mut text = format!(
+            "# Analysis plan: {title}\n\nFrozen with sheetlab {}. Participants who had handed in a file by then: {}.\n\n\
+             SHA-256 of the plan: `{}`\n\n",
+            plan.sheetlab, plan.submissions, self.sha256
+        );
+        if let Some((earlier, reason)) = plan.amends.as_ref().zip(plan.amendment.as_ref()) {
+            text += &format!("It amends the plan `{earlier}`. Reason: {reason}\n\n");
+        }
+        text += "A workbook is correct if, in every hidden scenario, every checked output is within its tolerance of \
+                 the solution's value, or of one accepted workbook's. Workbooks that are missing, unreadable or open \
+                 for review are left out, and the best and worst case that they allow are reported.\n\n\
+                 By default, an outcome of 0 or 1 gets an exact test (Fisher's, Cochran-Mantel-Haenszel's across \
+                 strata, the binomial test for one group or McNemar's for pairs). Any other outcome gets Wilcoxon's \
+                 rank-sum test (van Elteren's across strata), his signed-rank test for one group or pairs, or the \
+                 Kruskal-Wallis test for more than two conditions. Covariates call for an analysis of covariance. \
+                 The pooled result decides. Primary hypotheses are corrected together by Holm's method.\n";
+        let mut subjects: Vec<_> = plan.record.iter().collect();
+        let order = ["Hypothesis", "Exclusion", "Confidence", "Participants", "Condition", "Hidden"];
+        subjects.sort_by_key(|(subject, _)| {
+            order.iter().position(|kind| subject.starts_with(kind)).unwrap_or(usize::MAX)
+        });
+        for (subject, properties) in subjects {
+            text += &format!("\n**{subject}**\n\n");
+            text.extend(properties.iter().map(|(name, value)| format!("- {name}: `{value}`\n")));
+        }
+        text
+    }
+}

@@ -1,0 +1,155 @@
+//! Everything that decides a grade or a test, in words. A frozen plan is compared with a study by these words,
+//! so changing them needs a new format.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use sheetlab_analysis::{Exclusion, Hypothesis};
+use sheetlab_model::{CellId, Role, Value};
+use sheetlab_reports::Deviation;
+
+use crate::{grades::sha256, study::Study};
+
+/// For each subject, such as a hypothesis, its properties.
+pub type Record = BTreeMap<String, BTreeMap<String, String>>;
+
+pub fn of(study: &Study) -> Record {
+    let mut record = Record::new();
+    let mut add = |subject: String, properties: Vec<(&str, String)>| {
+        let stated = properties.into_iter().filter(|(_, value)| !value.is_empty());
+        record.entry(subject).or_default().extend(stated.map(|(name, value)| (name.to_owned(), value)));
+    };
+    for (name, own) in &study.hypotheses {
+        add(format!("Hypothesis “{name}”"), hypothesis(own));
+    }
+    for rule in &study.exclusions {
+        add(format!("Exclusion: {rule}"), Vec::new());
+    }
+    if let Some(scale) = &study.confidence {
+        let properties = vec![
+            ("column", scale.column.clone()),
+            ("confident", scale.confident.join(", ")),
+            ("unconfident", scale.unconfident.join(", ")),
+        ];
+        add("Confidence".into(), properties);
+    }
+    if let Some(design) = study.participants.as_ref().map(|people| people.design.clone()) {
+        let [condition, stratum] = [design.condition, design.stratum].map(Option::unwrap_or_default);
+        add("Participants".into(), vec![("column of conditions", condition), ("column of strata", stratum)]);
+    }
+    for condition in &study.conditions {
+        let properties = vec![("rules", word(&condition.rules)), ("scenarios", word(&condition.scenarios))];
+        add(format!("Condition “{}”", condition.name), properties);
+    }
+    for hidden in study.hidden.iter().map(|spanned| spanned.get_ref()) {
+        let properties = vec![
+            ("kind", word(&hidden.kind)),
+            ("inputs", values(&hidden.inputs)),
+            ("checks", ids(&hidden.check)),
+        ];
+        add(format!("Hidden scenario “{}”", hidden.name), properties);
+    }
+    for visible in study.visible.iter().map(|spanned| spanned.get_ref()) {
+        let properties = vec![
+            ("inputs", values(&visible.inputs)),
+            ("checks", ids(&visible.check)),
+            ("expected", values(&visible.expected)),
+        ];
+        add(format!("Visible scenario “{}”", visible.name), properties);
+    }
+    for cell in study.cells.iter().map(|spanned| spanned.get_ref()) {
+        let mut properties = vec![("cell", cell.address.to_string()), ("labels", cell.aliases.join(", "))];
+        if cell.role == Role::Output {
+            let tolerance = cell.tolerance;
+            properties.push((
+                "tolerance",
+                format!("absolute {}, relative {}", tolerance.absolute, tolerance.relative),
+            ));
+        }
+        add(
+            format!("{} “{}”", if cell.role == Role::Output { "Output" } else { "Input" }, cell.id),
+            properties,
+        );
+    }
+    for fault in study.faults.iter().map(|spanned| spanned.get_ref()) {
+        add(
+            format!("Fault “{}”", fault.id),
+            vec![("cell", fault.cell.to_string()), ("formula", fault.formula.clone())],
+        );
+    }
+    let books = &study.workbooks;
+    let reference = books.reference.iter().map(|book| ("Reference workbook".to_owned(), book));
+    let accepted = books.accepted.iter().map(|book| (format!("Accepted workbook “{}”", book.name), book));
+    for (subject, book) in
+        reference.chain([("Solution workbook".to_owned(), &books.solution)]).chain(accepted)
+    {
+        add(subject, vec![("SHA-256", sha256(&book.bytes))]);
+    }
+    add("Study".into(), vec![("seed", study.seed.to_string())]);
+    record
+}
+
+fn hypothesis(hypothesis: &Hypothesis) -> Vec<(&'static str, String)> {
+    let mut exclusions: Vec<_> = hypothesis.exclude.iter().map(Exclusion::to_string).collect();
+    exclusions.sort();
+    vec![
+        ("outcome", hypothesis.quantity()),
+        ("conditions", hypothesis.compare.join(" against ")),
+        ("fixed value", hypothesis.against.map(|value| value.to_string()).unwrap_or_default()),
+        ("test", hypothesis.test.map_or("the default for the outcome".to_owned(), |test| test.to_string())),
+        ("covariates", hypothesis.covariates.join(", ")),
+        ("direction", word(&hypothesis.direction)),
+        ("alpha", hypothesis.alpha.to_string()),
+        ("role", if hypothesis.exploratory { "exploratory" } else { "primary" }.to_owned()),
+        ("exclusions", exclusions.join("; ")),
+    ]
+}
+
+fn word(value: &impl Serialize) -> String {
+    match serde_json::json!(value) {
+        serde_json::Value::String(text) => text,
+        other => other.to_string(),
+    }
+}
+
+fn values(values: &BTreeMap<CellId, Value>) -> String {
+    values
+        .iter()
+        .map(|(id, value)| format!("{id} = {}", serde_json::json!(value)))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+fn ids(ids: &[CellId]) -> String {
+    let mut ids: Vec<_> = ids.iter().map(CellId::as_str).collect();
+    ids.sort_unstable();
+    ids.join(", ")
+}
+
+/// Every difference, by subject.
+pub fn deviations(frozen: &Record, now: &Record) -> Vec<Deviation> {
+    let whole = |properties: &BTreeMap<String, String>| {
+        let stated: Vec<_> = properties.iter().map(|(name, value)| format!("{name}: {value}")).collect();
+        if stated.is_empty() { "in the plan".to_owned() } else { stated.join("; ") }
+    };
+    let mut deviations = Vec::new();
+    for (subject, before, after) in differences(frozen, now) {
+        let deviation = |property, frozen, now| Deviation { subject: subject.clone(), property, frozen, now };
+        match before.zip(after) {
+            None => deviations.push(deviation(None, before.map(whole), after.map(whole))),
+            Some((before, after)) => deviations.extend(
+                differences(before, after)
+                    .map(|(name, a, b)| deviation(Some(name.clone()), a.cloned(), b.cloned())),
+            ),
+        }
+    }
+    deviations
+}
+
+fn differences<'a, T: PartialEq>(
+    before: &'a BTreeMap<String, T>,
+    after: &'a BTreeMap<String, T>,
+) -> impl Iterator<Item = (&'a String, Option<&'a T>, Option<&'a T>)> {
+    let keys = before.keys().chain(after.keys().filter(|key| !before.contains_key(*key)));
+    keys.map(|key| (key, before.get(key), after.get(key))).filter(|(_, before, after)| before != after)
+}
