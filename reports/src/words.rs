@@ -60,6 +60,7 @@ fn bound(value: f64) -> String {
         f64::INFINITY => "∞".to_owned(),
         f64::NEG_INFINITY => "−∞".to_owned(),
         _ if (0.01..1e12).contains(&value.abs()) || value.abs() < 1e-12 => fixed(value, 2),
+        _ if (0.001..0.01).contains(&value.abs()) => fixed(value, 3),
         _ => precise(value),
     }
 }

@@ -17,18 +17,19 @@ pub(super) fn run(method: Method, values: &[f64], hypothesis: &Hypothesis) -> Re
     let differences =
         Differences::from_fixed(values, fixed).ok_or("the values are too large to calculate with")?;
     let d = (Measure::CohenD, one_sample_cohen_d(&differences));
+    let shift = (Measure::Shift, Some(one_sample_hodges_lehmann(&differences)));
     if method == Method::T {
         let test = one_sample_t(&differences, direction).ok_or("a t-test needs a spread of values")?;
         let run = Run::new(if paired { "paired t-test" } else { "one-sample t-test" }, test.p);
         return Ok(run
             .with("t", test.t, &[test.df])
-            .sized(0.0, [d, (Measure::MeanDifference, Some(test.difference))]));
+            .sized(0.0, [d, (Measure::MeanDifference, Some(test.difference)), shift]));
     }
     let test =
         signed_rank(&differences, direction).ok_or_else(|| format!("everyone has the value {fixed}"))?;
     let run =
         Run::exact_or_normal("Wilcoxon signed-rank test", test.p_exact, test.p_normal).with("V", test.v, &[]);
-    let run = run.sized(0.0, [(Measure::Shift, Some(one_sample_hodges_lehmann(&differences))), d]);
+    let run = run.sized(0.0, [shift, d]);
     // With many ties the shift can be 0 although the test finds a difference.
     let ranked = (values.len() - test.zeros) as f64;
     Ok(Run { higher: Some(test.v > ranked * (ranked + 1.0) / 4.0), unranked: test.zeros, ..run })

@@ -37,6 +37,9 @@ pub(super) fn finding(tested: &HypothesisResult, place: usize) -> Finding {
             .map(|found| format!("{} ({found})", conclusion(strict, hypothesis)));
         detail +=
             &format!(" With no fault forgiven: {}.", strictly.as_deref().unwrap_or("no test is possible"));
+        if strict.extremes.as_ref().is_some_and(|extremes| !extremes.same_conclusion) {
+            detail += " That could change with the unknown grades.";
+        }
     }
     Finding { section, lead: format!("{name} — {}.", conclusion(pooled, hypothesis)), detail }
 }

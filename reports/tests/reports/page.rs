@@ -94,7 +94,7 @@ fn the_page_and_every_figure_say_when_data_are_simulated() {
     for simulated in [false, true] {
         report.simulated = simulated;
         let files = files(&report);
-        assert_eq!(files.len(), 6);
+        assert_eq!(files.len(), 7);
         assert!(files.iter().all(|(_, text)| text.contains("Simulated data") == simulated));
     }
 }
