@@ -34,6 +34,8 @@ pub enum InputRole {
     Workbook,
     /// The participants' table.
     Participants,
+    /// A frozen plan.
+    Plan,
     /// A participant's file.
     Submission,
 }
@@ -44,6 +46,7 @@ impl From<InputRole> for &str {
             InputRole::Study => "study",
             InputRole::Workbook => "workbook",
             InputRole::Participants => "participants",
+            InputRole::Plan => "plan",
             InputRole::Submission => "submission",
         }
     }

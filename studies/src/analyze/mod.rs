@@ -42,7 +42,7 @@ pub fn report(study: &Study, grades: &Grades, outcomes: &Outcomes) -> Result<Rep
     report.unassigned = left_out::unassigned(&report, study, &declared);
     report.warnings = warnings(&report, study, grades, outcomes);
     describe::fill(&mut report, study, outcomes);
-    report.provenance = provenance::of(study, grades);
+    report.provenance = provenance::of(study, grades)?;
     Ok(report)
 }
 

@@ -1,13 +1,15 @@
 //! The files that a report rests on.
 
+use anyhow::Result;
 use sheetlab_reports::{Input, InputRole, Provenance};
 
 use crate::{
+    freeze,
     grades::{FileHash, Grades},
     study::Study,
 };
 
-pub fn of(study: &Study, grades: &Grades) -> Provenance {
+pub fn of(study: &Study, grades: &Grades) -> Result<Provenance> {
     let input = |role, hash: &FileHash| Input {
         role,
         file: portable(&hash.file).to_owned(),
@@ -26,9 +28,14 @@ pub fn of(study: &Study, grades: &Grades) -> Provenance {
             &FileHash { file: table.name.clone(), sha256: Some(table.sha256.clone()) },
         )
     }));
+    for number in 1..=freeze::history(study)?.len() {
+        let path = freeze::path(study, number, "json");
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        inputs.push(input(InputRole::Plan, &FileHash::new(&name, std::fs::read(&path).ok().as_deref())));
+    }
     let submitted = grades.participants.iter().flat_map(|graded| &graded.files);
     inputs.extend(submitted.map(|hash| input(InputRole::Submission, hash)));
-    provenance
+    Ok(provenance)
 }
 
 /// A path that leaves the study's folder tells of the machine, so only its last part is kept.

@@ -58,12 +58,24 @@ fn a_mistake_in_a_figure_points_at_its_line() {
 #[test]
 fn provenance_has_the_hash_of_every_input_and_no_path() {
     let lab = lab("");
+    lab.run("freeze .");
     lab.write("in/2.xlsx", "abc").run("run .");
     let inputs = lab.rows("out/tables/inputs.csv", &["role", "file", "sha256"]);
     // The hash of "abc" in FIPS 180-2.
     let known = "submission|2.xlsx|ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
     assert_eq!(inputs.last().unwrap(), known);
-    for start in ["study|study.toml|", "workbook|", "participants|people.csv|"] {
+    for start in ["study|study.toml|", "workbook|", "plan|study.frozen-1.json|", "participants|people.csv|"] {
         assert!(inputs.iter().any(|input| input.starts_with(start)), "{inputs:?}");
     }
+}
+
+#[test]
+fn an_excluded_participant_is_counted_as_such_and_in_nothing_else() {
+    let lab = lab(
+        "[[figure]]\nkind = 'shares'\ncolumns = 'age'\n[[exclude]]\nreason = 'pilot'\nparticipants = ['1']\n",
+    );
+    lab.run("run .");
+    assert_eq!(lab.rows("out/tables/flow.csv", &["assigned", "graded", "excluded", "analysed"]), ["5|1|1|0"]);
+    assert_eq!(lab.rows("out/tables/verdicts.csv", &["participants", "correct"]), ["4|0"]);
+    assert_eq!(lab.rows("out/tables/shares-age.csv", &["n", "no_answer", "excluded"]), ["3|1|1"]);
 }
