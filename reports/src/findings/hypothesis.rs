@@ -27,7 +27,9 @@ pub(super) fn finding(tested: &HypothesisResult, place: usize) -> Finding {
     if let Some(extremes) = &pooled.extremes {
         let unknown = counted(extremes.unknown, "unknown grade");
         detail += &if extremes.same_conclusion {
-            format!(" The conclusion holds in the best and worst case for {unknown}.")
+            // Only with two groups or one are the ends of the range the best and the worst case.
+            let cases = if pooled.groups.len() > 2 { "extreme cases tried" } else { "best and worst case" };
+            format!(" The conclusion holds in the {cases} for {unknown}.")
         } else {
             format!(" The conclusion could change with {unknown}.")
         };
