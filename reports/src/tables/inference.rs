@@ -97,6 +97,7 @@ pub(super) fn all(report: &Report) -> Vec<ResultTable> {
         "Published counts of confidence against correctness.",
         &COUNTS,
     );
+    (cited.published, cited_counts.published) = (true, true);
     for published in &report.published {
         let source = published.citation.as_str();
         match &published.result {

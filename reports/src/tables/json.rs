@@ -15,7 +15,7 @@ pub(super) fn write(
     let tables = tables.iter().map(|table| {
         (
             table.name.clone(),
-            json!({ "caption": table.caption, "columns": table.columns, "rows": table.rows }),
+            json!({ "caption": table.caption, "simulated": table.is_simulated(report), "columns": table.columns, "rows": table.rows }),
         )
     });
     serde_json::to_vec(&json!({

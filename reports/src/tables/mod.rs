@@ -31,9 +31,11 @@ pub(crate) fn save(report: &Report, files: &mut Vec<ReportFile>) -> Result<(), R
     let tables = all(report);
     for table in &tables {
         let stem = format!("tables/{}", table.name);
-        files.push(ReportFile::new(format!("{stem}.csv"), csv::write(table, report.simulated)));
-        files
-            .push(ReportFile::new(format!("{stem}.tex"), latex::write(table, report.simulated).into_bytes()));
+        files.push(ReportFile::new(format!("{stem}.csv"), csv::write(table, table.is_simulated(report))));
+        files.push(ReportFile::new(
+            format!("{stem}.tex"),
+            latex::write(table, table.is_simulated(report)).into_bytes(),
+        ));
     }
     files.push(ReportFile::new("results.xlsx", xlsx::write(report, &tables).map_err(RenderError::new)?));
     let index = json::write(report, &tables, files).map_err(RenderError::new)?;

@@ -11,12 +11,24 @@ pub(crate) struct ResultTable {
     /// In `snake_case`, since scripts read them. LaTeX prints them with spaces.
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Cell>>,
+    /// Whether it holds other people's results, which are not simulated even if the study is.
+    pub published: bool,
 }
 
 impl ResultTable {
     pub fn new(name: &str, caption: &str, columns: &[&str]) -> Self {
         let columns = columns.iter().map(|&column| column.to_owned()).collect();
-        Self { name: name.to_owned(), caption: caption.to_owned(), columns, rows: Vec::new() }
+        Self {
+            name: name.to_owned(),
+            caption: caption.to_owned(),
+            columns,
+            rows: Vec::new(),
+            published: false,
+        }
+    }
+
+    pub(super) fn is_simulated(&self, report: &crate::Report) -> bool {
+        report.simulated && !self.published
     }
 
     /// Adds a row with a cell for each column.

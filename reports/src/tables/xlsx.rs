@@ -38,6 +38,7 @@ pub(super) fn write(report: &Report, tables: &[ResultTable]) -> Result<Vec<u8>, 
     for table in tables {
         let sheet = book.add_worksheet().set_name(&table.name)?;
         fill(sheet, table)?;
+        let mark = if table.is_simulated(report) { mark } else { "" };
         // After the columns have their widths, which the caption must not stretch.
         sheet.write_string_with_format(0, 0, fitted(&format!("{mark}{}", table.caption)), &bold)?;
     }

@@ -31,6 +31,8 @@ fn the_demo_gives_the_true_grades() {
     assert_eq!((run.status, run.stderr.as_str()), (0, ""));
     assert!(run.stdout.contains("60 simulated participants"), "{run:?}");
     assert!(lab.path("sheetlab-demo/out/handouts/protected.xlsx").is_file());
+    let is_marked = |table| lab.read(&format!("sheetlab-demo/out/tables/{table}.csv")).ends_with(b",true\n");
+    assert_eq!(["verdicts", "published"].map(is_marked), [true, false]);
     assert_true_grades(&lab, &["P30", "P50"]);
 }
 
