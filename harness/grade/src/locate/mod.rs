@@ -15,6 +15,7 @@ mod labels;
 mod outline;
 mod pairing;
 mod place;
+mod planted;
 mod position;
 mod rewording;
 mod search;

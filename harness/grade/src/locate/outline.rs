@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use sheetlab_model::{Position, Role, Value};
-use sheetlab_workbook::{CellRef, SheetId};
+use sheetlab_workbook::{CellRef, PlantedName, SheetId};
 
 use super::wording::Wording;
 
@@ -76,6 +76,8 @@ pub(super) struct Known {
     pub holds_text: bool,
     /// The handout has it too.
     pub old: bool,
+    /// The hidden name that its cell has in a prepared handout.
+    pub planted: Option<PlantedName>,
     /// Other wordings: the handout's, and the study's aliases.
     pub aliases: Vec<Wording>,
 }

@@ -16,6 +16,8 @@ pub(super) enum Reason {
     Wording,
     /// The values stand under the same labels.
     Labels,
+    /// The hidden name from the handout points at it.
+    Name,
     /// Their rows hold the same constants.
     Record,
     /// This formula of the submission reads it where the solution's reads the cell.

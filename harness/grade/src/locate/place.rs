@@ -121,6 +121,7 @@ impl Search<'_> {
             let phrase = match reason {
                 Reason::Wording | Reason::Labels if !labels.is_empty() => None,
                 Reason::Wording | Reason::Labels => Some("its label is one that the study lists".into()),
+                Reason::Name => Some("the hidden name from the handout points at it".into()),
                 Reason::Record => Some("no other row or column holds the same record".into()),
                 Reason::ReadBy(reader) => {
                     Some(format!("{} reads it as in the handout", self.book.address(reader)))

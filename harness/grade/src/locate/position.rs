@@ -43,7 +43,7 @@ impl Pairing<'_> {
     }
 
     /// Whether the labels that are alike, but not enough to decide, point elsewhere.
-    fn is_against_hints(&self, value: Id, theirs: Id) -> bool {
+    pub fn is_against_hints(&self, value: Id, theirs: Id) -> bool {
         Axis::BOTH.into_iter().any(|axis| {
             let (Some(ours), Some(heading)) =
                 (self.ours.near_heading(value, axis), self.theirs.near_heading(theirs, axis))

@@ -1,4 +1,4 @@
-//! The order in which evidence is tried: labels, then position, then data flow and formula shape.
+//! The order in which evidence is tried: labels and planted names, then position, then data flow and formula shape.
 
 use rustc_hash::FxHashMap;
 use sheetlab_model::Role;
@@ -10,6 +10,7 @@ use super::{
     flow::{Flow, Reads},
     outline::{Id, Kind, Outline},
     pairing::Pairing,
+    planted::Planted,
     sheets::{Correspondence, correspond},
     solution::Solution,
 };
@@ -24,6 +25,7 @@ pub(super) struct Search<'a> {
     pub book: &'a Workbook,
     pub outlines: &'a [Outline],
     reads: Option<&'a Reads>,
+    planted: Planted,
     pub sheets: Vec<Correspondence>,
     /// One for each of the solution's sheets that has exactly one counterpart.
     pub pairings: Vec<Pairing<'a>>,
@@ -40,7 +42,8 @@ impl<'a> Search<'a> {
         outlines: &'a [Outline],
         reads: Option<&'a Reads>,
     ) -> Self {
-        let sheets = correspond(solution, book, outlines, reads);
+        let planted = Planted::new(book);
+        let sheets = correspond(solution, book, outlines, reads, &planted);
         let mut pairings: Vec<_> = solution
             .sheets
             .iter()
@@ -57,6 +60,7 @@ impl<'a> Search<'a> {
             book,
             outlines,
             reads,
+            planted,
             sheets,
             pairings,
             annexes: Vec::new(),
@@ -104,6 +108,10 @@ impl<'a> Search<'a> {
                 if pairing.sheet.study_cells.is_empty() != with_study_cells {
                     earlier.iter().for_each(|other| pairing.leave_to(other));
                     pairing.pair_by_labels();
+                    if pairing.pair_by_names(&self.planted) {
+                        pairing.pair_labels_of_values(&pairing.sheet.study_cells);
+                        pairing.pair_by_labels();
+                    }
                 }
             }
             let all_placed = self

@@ -7,6 +7,7 @@ use super::{
     backup::Copies,
     flow::Reads,
     outline::{Axis, Kind, Outline},
+    planted::Planted,
     shape::Shape,
     solution::{Solution, SolutionSheet},
     wording::Wording,
@@ -41,6 +42,7 @@ pub(super) fn correspond(
     book: &Workbook,
     outlines: &[Outline],
     reads: Option<&Reads>,
+    planted: &Planted,
 ) -> Vec<Correspondence> {
     let vocabularies: Vec<FxHashSet<&Wording>> =
         outlines.iter().map(|outline| outline.labels().map(|(_, wording)| wording).collect()).collect();
@@ -52,7 +54,14 @@ pub(super) fn correspond(
                 .zip(Wording::new(&outline.name))
                 .map_or(0.0, |(a, b)| a.compare(&b).score);
             let name = if outline.len() == 0 { 0.0 } else { name * name };
-            scores.push(Score { ours, theirs, content, total: 0.7 * content + 0.3 * precision + 0.3 * name });
+            let named = planted.on(sheet, outline.sheet).len() as f64 / sheet.study_cells.len().max(1) as f64;
+            // Names find a sheet that is no longer recognised. Between a sheet and its copy they say nothing.
+            let total = (0.7 * content + 0.3 * precision + 0.3 * name).max(if named > 0.25 {
+                2.0 * ENOUGH
+            } else {
+                0.0
+            });
+            scores.push(Score { ours, theirs, content, total });
         }
     }
     scores.sort_by(|a, b| b.total.total_cmp(&a.total));

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sheetlab_model::{Position, StudyCell, Value};
-use sheetlab_workbook::{Calculator, CellRef, Workbook};
+use sheetlab_workbook::{Calculator, CellRef, PlantedName, Workbook};
 
 use super::{
     flow::Reads,
@@ -80,6 +80,7 @@ impl Solution {
                 match *source {
                     Some(ours) => {
                         sheet.known[ours].old = true;
+                        sheet.known[ours].planted = Some(PlantedName::of(outline.cell(theirs)));
                         let reworded = wording.filter(|&wording| {
                             sheet.outline[ours].wording().is_some_and(|own| own != wording)
                         });

@@ -60,7 +60,8 @@ fn shuffle(sheet: &mut Sheet, area: Area, by_row: bool, random: &mut ChaCha8Rng)
         if by_row { (area.first.row, area.last.row) } else { (area.first.column, area.last.column) };
     let mut order: Vec<_> = (first..=last).collect();
     order.shuffle(random);
-    for cell in sheet.cells.iter_mut().filter(|cell| area.contains(cell.at)) {
+    // Names stay where they are when cells are sorted.
+    for cell in sheet.cells.iter_mut().filter(|cell| area.contains(cell.at) && !cell.is_name()) {
         let line = if by_row { &mut cell.at.row } else { &mut cell.at.column };
         *line = order[(*line - first) as usize];
     }

@@ -44,6 +44,11 @@ impl Cell {
             .map(|(_, role)| role)
     }
 
+    /// An empty stand-in for a planted name, which is its tag.
+    pub fn is_name(&self) -> bool {
+        self.tag.starts_with("_sl_")
+    }
+
     pub fn is_text(&self) -> bool {
         !self.content.is_empty() && !self.content.starts_with('=') && self.content.parse::<f64>().is_err()
     }
@@ -145,6 +150,19 @@ impl Layout {
         handout
     }
 
+    /// This solution with the names that a prepared handout has for its inputs and outputs.
+    pub fn with_names(&self) -> Self {
+        let mut named = self.clone();
+        for (index, handed_out) in self.handout().sheets.iter().enumerate() {
+            let sheet = named.sheets.iter_mut().find(|sheet| sheet.name == handed_out.name).unwrap();
+            for old in handed_out.cells.iter().filter(|cell| cell.role().is_some()) {
+                let tag = format!("_sl_{}_{}", index + 1, old.at);
+                sheet.cells.push(Cell { tag, ..Cell::plain(self.address(&old.tag).unwrap().position, "") });
+            }
+        }
+        named
+    }
+
     /// A formula with its tags replaced by references; a cell that is not there counts as 0.
     pub fn formula(&self, own: &Sheet, content: &str) -> String {
         let mut parts = content.split(['{', '}']);
@@ -188,6 +206,10 @@ impl Layout {
                 }
                 .unwrap();
             }
+        }
+        for (sheet, name) in self.cells().filter(|(_, cell)| cell.is_name()) {
+            let cell = format!("='{}'!${}${}", sheet.name, name.at.column_letters(), name.at.row + 1);
+            book.define_name(&name.tag, &cell).unwrap();
         }
         book.save_to_buffer().unwrap()
     }

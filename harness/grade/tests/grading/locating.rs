@@ -2,7 +2,7 @@
 
 use sheetlab_model::Place;
 
-use crate::layout::Layout;
+use crate::layout::{Cell, Layout};
 
 const RENT: &str = "
 sheet Rent
@@ -149,4 +149,24 @@ fn a_table_may_be_built_the_other_way_round() {
         | Sales | out.east: =SUMIFS({a.*},{r.*},"East") | out.north: =SUMIFS({a.*},{r.*},"North") | out.south: =SUMIFS({a.*},{r.*},"South")
         |"#;
     assert_located(&summary(), &format!("{SALES}\nsheet Summary{table}{FIGURES}"));
+}
+
+#[test]
+fn names_find_cells_whose_labels_order_and_formulas_are_all_new() {
+    let solution = RENT.replace("| +Cost per year | +out.year: ={out.month}*12", "");
+    let submission = "
+        sheet Arkusz1
+        | Wynik | out.month: 790
+        |
+        | Okres | 12
+        | Ogrzewanie | in.heating: 5
+        | Czynsz | in.rent: 6";
+    let mut edited = Layout::parse(submission);
+    for (name, at) in [("_sl_1_B1", "B5"), ("_sl_1_B2", "B4"), ("_sl_1_B4", "B1")] {
+        edited.sheets[0].cells.push(Cell { tag: name.into(), ..Cell::plain(at.parse().unwrap(), "") });
+    }
+    for location in Layout::parse(&solution).grader().grade(&edited.bytes()).locations {
+        assert_eq!(location.address(), edited.address(location.cell.as_str()).as_ref(), "{location:?}");
+        assert!(location.evidence[0].0.contains("hidden name"), "{location:?}");
+    }
 }

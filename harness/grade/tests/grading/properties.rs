@@ -81,6 +81,17 @@ fn rewording_and_rearranging_leave_a_correct_workbook_correct() {
 }
 
 #[test]
+fn names_that_a_sort_left_behind_mislead_nobody() {
+    for_all(0.9, |solution, _, random| {
+        let mut edited = solution.with_names();
+        edits::reword(&mut edited, random);
+        edits::change_inputs(&mut edited, random);
+        edits::rearrange(&mut edited, &solution.handout(), random);
+        (edited, Some(0))
+    });
+}
+
+#[test]
 fn rewording_and_rearranging_never_change_the_grade_of_a_wrong_workbook() {
     for_all(0.75, |solution, grade, random| {
         let mut edited = solution.clone();
