@@ -3,6 +3,7 @@
 //! Nothing here reads a file or calculates. Everything serialises with serde.
 
 mod address;
+mod finding;
 mod grade;
 mod id;
 mod location;
@@ -11,6 +12,7 @@ mod tolerance;
 mod value;
 
 pub use address::{Address, AddressError, Area, AreaAddress, Position};
+pub use finding::{Finding, RuleId, Severity};
 pub use grade::{CalculatedBy, Check, Grade, Tally, Verdict};
 pub use id::{CellId, ParticipantId};
 pub use location::{Evidence, Location, Place, Role, StudyCell};

@@ -1,0 +1,1 @@
+//! Inspects one workbook with static rules, test scenarios and validation rules.
