@@ -78,6 +78,8 @@ pub enum Measure {
     Shift,
     /// The difference of the means, adjusted for any covariates.
     MeanDifference,
+    /// The first group's share of 1s less the second's.
+    RiskDifference,
     /// The first group's odds of a 1 over the second's.
     OddsRatio,
     /// The share of 1s.
@@ -91,6 +93,7 @@ impl fmt::Display for Measure {
             Self::CohenD => "Cohen’s d",
             Self::Shift => "Hodges-Lehmann shift",
             Self::MeanDifference => "mean difference",
+            Self::RiskDifference => "risk difference",
             Self::OddsRatio => "odds ratio",
             Self::Share => "share",
         })

@@ -51,7 +51,7 @@ fn of_counts(cells: &Cells, direction: Alternative) -> Option<Run> {
         _ => Run::new("exact Cochran-Mantel-Haenszel test", cmh(&strata, direction)?.p_exact),
     };
     let effects =
-        [(Measure::OddsRatio, odds_ratio(&strata)), (Measure::MeanDifference, risk_difference(&strata))];
+        [(Measure::OddsRatio, odds_ratio(&strata)), (Measure::RiskDifference, risk_difference(&strata))];
     Some(Run { exact: true, ..run }.sized(1.0, effects))
 }
 

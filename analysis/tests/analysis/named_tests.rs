@@ -25,7 +25,14 @@ fn each_kind_of_hypothesis_gives_the_p_value_of_r() {
         edit(&mut hypothesis);
         compare(&table, &Design::new(Some("g"), Some("s")), &hypothesis).unwrap()
     };
+    // ci <- binom.test(sum(d$u > d$v), sum(d$u != d$v))$conf.int; ci / (1 - ci)
+    let odds = run("u", "", |h| h.paired_with = Some("v".into())).pooled.effects.remove(0).effect;
+    assert_close([odds.estimate, odds.low, odds.high], [19.0 / 3.0, 1.86432743116, 33.41647589565]);
     let results = [
+        // n <- table(t$s, t$g); w <- apply(n, 1, prod) / rowSums(n); k <- cbind(w, -w) / sum(w)
+        // m <- tapply(t$y, t[c("s", "g")], mean); v <- k^2 * tapply(t$y, t[c("s", "g")], var) / n
+        // 2 * pt(-abs(sum(k * m)) / sqrt(sum(v)), sum(v)^2 / sum(v^2 / (n - 1)))
+        run("y", "01", |h| h.test = Some(Method::Welch)).pooled,
         // car::Anova(lm(y ~ g * s, t))
         run("y", "01", |h| h.test = Some(Method::T)).pooled,
         // t.test(y ~ g, subset(t, s == FALSE))
@@ -48,6 +55,7 @@ fn each_kind_of_hypothesis_gives_the_p_value_of_r() {
     assert_close(
         results.map(|result| result.test.unwrap().p),
         [
+            0.411377992632,
             0.40978908903,
             0.482189077005,
             0.111853908491,
@@ -73,4 +81,21 @@ fn unknown_grades_can_overturn_a_result_and_holm_can_too() {
     pooled.correct(&[0.5], 0.05);
     assert_close([pooled.test.as_ref().unwrap().p_holm.unwrap()], [4.0 / 70.0]);
     assert!(!pooled.test.unwrap().significant);
+}
+
+#[test]
+fn shapiro_wilk_chooses_between_welch_and_wilcoxon() {
+    // i <- 0:35; g <- i%%3; x <- (i*7)%%13; z <- (i%%4 == 0) * i^2 + i%%2
+    // In the groups 0 and 1, shapiro.test gives 0.67 and 0.88 for x, and less than 1e-5 for z.
+    let row =
+        |i: u32| format!("{},{},{}\n", i % 3, i * 7 % 13, u32::from(i.is_multiple_of(4)) * i * i + i % 2);
+    let table = table(&format!("g,x,z\n{}", (0..36).map(row).collect::<String>()));
+    let test = |outcome| {
+        let mut hypothesis = Hypothesis::new(outcome, "0", "1");
+        hypothesis.test = Some(Method::TIfNormal);
+        compare(&table, &Design::new(Some("g"), None), &hypothesis).unwrap().pooled.test.unwrap()
+    };
+    // t.test(x[g == 0], x[g == 1])
+    assert_close([test("x").p], [0.713221113967]);
+    assert!(test("z").name.contains("rank-sum"));
 }

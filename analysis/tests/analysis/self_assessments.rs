@@ -1,6 +1,6 @@
 //! Confidence against correctness.
 
-use sheetlab_analysis::{ConfidenceScale, Design, self_assessment};
+use sheetlab_analysis::{ConfidenceScale, Design, calibration, self_assessment};
 
 use crate::{assert_close, table};
 
@@ -42,4 +42,19 @@ fn text_on_a_scale_of_numbers_is_not_taken_for_unsure() {
     assert!(
         error.to_string().starts_with("people.csv, line 3: in the column \"sure\", \"2?\" is not a number")
     );
+}
+
+#[test]
+fn the_auc_counts_unsure_answers_and_is_bounded_for_open_grades() {
+    // auc <- function(r, w) wilcox.test(-r, -w)$statistic / length(r) / length(w)
+    // auc(c(1, 2, 4, 6), c(2, 4, 5, 7, 7)), and its range with 1 and 7 added to either side
+    let table = table("sure,correct\n1,1\n2,1\n4,1\n6,1\n2,0\n4,0\n5,0\n7,0\n7,0\n1,\n7,\n");
+    let words = |answers: [u8; 3]| answers.map(|answer| answer.to_string()).to_vec();
+    let scale = ConfidenceScale::new("sure", words([1, 2, 3]), words([5, 6, 7]));
+    let result = calibration(&table, &Design::default(), &scale, "correct").unwrap();
+    assert_close([result.separation[0].auc.unwrap().estimate], [0.75]);
+    assert_close(result.separation[0].extremes.unwrap(), [0.55, 5.0 / 6.0]);
+    // Five judged rightly and two did not; the two without a grade join one side or the other.
+    let counts = result.extremes.unwrap().map(|groups| (groups[0].realistic, groups[0].unrealistic));
+    assert_eq!(counts, [(5, 4), (7, 2)]);
 }

@@ -103,7 +103,7 @@ fn place(name: &Text, plan: &Plan, problems: &mut Problems) -> Option<usize> {
 fn effect(written: &Spanned<keys::Effect>, problems: &mut Problems) -> EffectSize {
     let keys::Effect { measure, estimate, interval: [low, high], ref n } = *written.get_ref();
     let [least, most] = match measure {
-        Measure::CliffDelta => [-1.0, 1.0],
+        Measure::CliffDelta | Measure::RiskDifference => [-1.0, 1.0],
         Measure::Share => [0.0, 1.0],
         Measure::OddsRatio => [0.0, f64::INFINITY],
         _ => [f64::NEG_INFINITY, f64::INFINITY],
