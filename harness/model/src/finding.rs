@@ -35,6 +35,8 @@ pub enum RuleId {
     Scenario,
     /// A test scenario no longer fits the workbook. This is no sign of a fault.
     OutdatedScenario,
+    /// A test scenario cannot be calculated with certainty. It neither passes nor fails.
+    UncheckedScenario,
     /// A row breaks a validation rule.
     Validation,
 }
@@ -55,13 +57,14 @@ impl RuleId {
             Self::HiddenContent => "hidden-content",
             Self::Scenario => "scenario",
             Self::OutdatedScenario => "outdated-scenario",
+            Self::UncheckedScenario => "unchecked-scenario",
             Self::Validation => "validation",
         }
     }
 
     /// Whether the rule needs nothing but the workbook.
     pub fn is_static(self) -> bool {
-        !matches!(self, Self::Scenario | Self::OutdatedScenario | Self::Validation)
+        !matches!(self, Self::Scenario | Self::OutdatedScenario | Self::UncheckedScenario | Self::Validation)
     }
 }
 

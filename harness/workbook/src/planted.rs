@@ -1,11 +1,12 @@
-//! Hidden names that follow a handout's cells through later edits.
+//! What a handout carries: hidden names that follow its cells through later edits, and rows of text on a hidden sheet.
 
 use std::fmt;
 
-use sheetlab_model::Position;
+use serde::{Deserialize, Serialize};
+use sheetlab_model::{Position, Value};
 
 use crate::{
-    CellRef, SheetId, Workbook,
+    Cell, CellRef, Sheet, SheetId, Workbook,
     formula::{ExprKind, Reference},
 };
 
@@ -13,7 +14,8 @@ use crate::{
 ///
 /// It says only where the cell was, so it is the same in every condition and stays valid when the study file changes.
 /// Handouts in use carry these names: their spelling is a stored format.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct PlantedName {
     sheet: usize,
     position: Position,
@@ -39,7 +41,55 @@ impl fmt::Display for PlantedName {
     }
 }
 
+impl TryFrom<String> for PlantedName {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        Self::parse(&name).ok_or_else(|| format!("`{name}` is not a hidden name of a handout"))
+    }
+}
+
+impl From<PlantedName> for String {
+    fn from(name: PlantedName) -> Self {
+        name.to_string()
+    }
+}
+
+/// What each planted row starts with. Rows are known by it, since their sheet may be renamed.
+pub(crate) const ROW_MARK: &str = "sheetlab-handout:";
+
+/// The sheet with the planted rows, and their texts without the mark.
+#[derive(Debug, Clone)]
+pub(crate) struct PlantedRows {
+    pub sheet: SheetId,
+    pub texts: Vec<String>,
+}
+
+impl PlantedRows {
+    /// Takes the rows out of their sheet, so that no rule or grade can depend on the condition.
+    pub fn take(sheets: &mut [Sheet]) -> Option<Self> {
+        let text = |cell: &Cell| match &cell.value {
+            Value::Text(text) => text.strip_prefix(ROW_MARK).map(str::to_owned),
+            _ => None,
+        };
+        let mut first = None;
+        for (sheet, id) in sheets.iter_mut().zip(0..) {
+            if sheet.cells().first().and_then(text).is_some() {
+                let texts = sheet.cells().iter().filter_map(text).collect();
+                sheet.set_cells(sheet.cells().iter().filter(|cell| text(cell).is_none()).cloned().collect());
+                first.get_or_insert(Self { sheet: SheetId(id), texts });
+            }
+        }
+        first
+    }
+}
+
 impl Workbook {
+    /// The rows that [`Self::plant`] stored. Their sheet looks empty.
+    pub fn planted_rows(&self) -> &[String] {
+        self.planted.as_ref().map_or(&[], |rows| &rows.texts)
+    }
+
     /// Where each planted name points now. One whose cell was deleted is left out.
     ///
     /// Copying a sheet copies its names with that sheet as their scope, which is given beside each.

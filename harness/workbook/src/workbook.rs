@@ -5,6 +5,7 @@ use sheetlab_model::{Address, Area, Position};
 use crate::{
     formula::Formula,
     package::Package,
+    planted::PlantedRows,
     sheet::{Cell, Sheet, Table},
 };
 
@@ -89,6 +90,7 @@ pub struct Workbook {
     pub(crate) names: Vec<DefinedName>,
     pub(crate) settings: Settings,
     pub(crate) package: Package,
+    pub(crate) planted: Option<PlantedRows>,
 }
 
 /// Excel compares the names of sheets, tables, columns and ranges without case.

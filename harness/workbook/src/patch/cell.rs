@@ -70,7 +70,7 @@ fn write(prefix: &str, attributes: &str, formula: &str, edit: &Edit) -> String {
 }
 
 /// Escapes for XML, and writes what XML cannot hold like `_x000D_`.
-fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     let looks_escaped = |rest: &str| {
         let digits = rest.strip_prefix("_x").and_then(|rest| rest.get(..5)?.strip_suffix('_'));
         digits.is_some_and(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()))

@@ -3,6 +3,7 @@
 mod cell;
 mod element;
 mod parts;
+mod plant;
 mod prefixes;
 mod sheet;
 #[cfg(test)]

@@ -10,10 +10,10 @@ use zip::{DateTime, System, ZipWriter, result::ZipResult, write::SimpleFileOptio
 use super::element::{Element, Replacements, element};
 use crate::{ReadError, package::Package};
 
-const CONTENT_TYPES: &str = "[Content_Types].xml";
+pub(super) const CONTENT_TYPES: &str = "[Content_Types].xml";
 
 /// What the schema puts right before `calcPr` in the workbook part.
-const BEFORE_CALCULATION_OPTIONS: [&str; 4] =
+pub(super) const BEFORE_CALCULATION_OPTIONS: [&str; 4] =
     ["sheets", "functionGroups", "externalReferences", "definedNames"];
 
 pub(super) struct Parts<'a> {
@@ -31,8 +31,19 @@ impl<'a> Parts<'a> {
         Self { package, changed: BTreeMap::new() }
     }
 
+    /// A part that the file lacks is added.
     pub fn replace(&mut self, part: &str, xml: String) {
         self.changed.insert(key(part), Some(xml));
+    }
+
+    /// Adds an element as the last child of a part's root.
+    pub fn append(&mut self, part: &str, name: &str, attributes: &str) -> Result<(), ReadError> {
+        let mut xml = self.package.text(part)?;
+        let root = Element::root(&xml)?;
+        let (end, entry) = (root.inner.end, element(root.prefix(), name, attributes, ""));
+        xml.insert_str(end, &entry);
+        self.replace(part, xml);
+        Ok(())
     }
 
     /// Excel calls a file damaged if this list names a cell without a formula, and rebuilds it if it is absent.
@@ -103,6 +114,12 @@ impl<'a> Parts<'a> {
                     writer.start_file(name, options)?;
                     writer.write_all(xml.as_bytes())?;
                 }
+            }
+        }
+        for (name, xml) in self.changed.iter().filter(|(name, _)| !self.package.has(name)) {
+            if let Some(xml) = xml {
+                writer.start_file(name, options)?;
+                writer.write_all(xml.as_bytes())?;
             }
         }
         Ok(writer.finish()?.into_inner())
