@@ -15,7 +15,8 @@ impl Anchors {
     ///
     /// The names on a copy of a sheet count only once the original is gone.
     pub fn planted_in(book: &Workbook) -> Self {
-        let (originals, copies): (Vec<_>, Vec<_>) = book.planted_names().partition(|(_, scope, _)| scope.is_none());
+        let (originals, copies): (Vec<_>, Vec<_>) =
+            book.planted_names().partition(|(_, scope, _)| scope.is_none());
         copies.into_iter().chain(originals).map(|(name, _, cell)| (name, cell)).collect()
     }
 

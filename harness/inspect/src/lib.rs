@@ -1,5 +1,13 @@
 //! Inspects one workbook with static rules, test scenarios and validation rules.
 
+mod anchors;
+mod configuration;
+mod scenario;
+mod storage;
 mod validation;
 
+pub use anchors::Anchors;
+pub use configuration::{Configuration, inspect, inspect_at};
+pub use scenario::{Baseline, Expected, Scenario};
+pub use storage::StorageError;
 pub use validation::{Criterion, Heading, Operand, PatternError, Requirement, Validation};

@@ -20,7 +20,9 @@ pub enum StorageError {
     )]
     Newer(u32),
     /// It is not as it was written.
-    #[error("its stored inspection is damaged ({0}); undo any change to the hidden sheet, or get the handout again")]
+    #[error(
+        "its stored inspection is damaged ({0}); undo any change to the hidden sheet, or get the handout again"
+    )]
     Damaged(String),
 }
 
@@ -36,7 +38,9 @@ impl Configuration {
         let json = serde_json::to_string(self)?.replace("_x", "\\u005fx");
         let mut rows = vec![format!("format={FORMAT}"), format!("digest={}", digest(&json))];
         let characters: Vec<char> = json.chars().collect();
-        rows.extend(characters.chunks(ROW_LENGTH).map(|piece| format!("inspection={};", String::from_iter(piece))));
+        rows.extend(
+            characters.chunks(ROW_LENGTH).map(|piece| format!("inspection={};", String::from_iter(piece))),
+        );
         Ok(rows)
     }
 

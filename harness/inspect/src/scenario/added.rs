@@ -51,9 +51,9 @@ pub(super) fn inputs(
 }
 
 fn neighbours(cell: CellRef) -> impl Iterator<Item = CellRef> {
-    [(-1, 0), (0, -1), (0, 1), (1, 0)]
-        .into_iter()
-        .filter_map(move |(rows, columns)| Some(CellRef { position: cell.position.offset(rows, columns)?, ..cell }))
+    [(-1, 0), (0, -1), (0, 1), (1, 0)].into_iter().filter_map(move |(rows, columns)| {
+        Some(CellRef { position: cell.position.offset(rows, columns)?, ..cell })
+    })
 }
 
 fn block_around(first: CellRef, belongs: impl Fn(CellRef) -> bool) -> BTreeSet<CellRef> {

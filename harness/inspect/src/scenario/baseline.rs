@@ -39,7 +39,10 @@ impl Baseline {
             numbers: count_numbers(handout, &inputs.values().copied().collect()),
             texts: typed_values(handout).filter_map(|(_, value)| text_digest(value)).collect(),
             formulas: formulas.map(|cell| labels_digest(handout, cell)).collect(),
-            unread: checked.iter().map(|(&name, &cell)| (name, unread_inputs(handout, cell, &inputs))).collect(),
+            unread: checked
+                .iter()
+                .map(|(&name, &cell)| (name, unread_inputs(handout, cell, &inputs)))
+                .collect(),
         }
     }
 
@@ -69,13 +72,17 @@ fn unread_inputs(
 ) -> Vec<(PlantedName, PlantedName)> {
     let cone = book.cone([checked]);
     let trees = cone.iter().filter_map(|&cell| book.cell(cell)?.formula.as_ref()?.tree().ok());
-    let can_reach_any_cell = trees.flat_map(|tree| tree.nodes()).any(
-        |node| matches!(&node.kind, ExprKind::Call(name, _) if name == "OFFSET" || name == "INDIRECT"),
-    );
+    let can_reach_any_cell = trees
+        .flat_map(|tree| tree.nodes())
+        .any(|node| matches!(&node.kind, ExprKind::Call(name, _) if name == "OFFSET" || name == "INDIRECT"));
     // A cone leaves out empty cells, so those may be read.
     let is_unread = |cell| !can_reach_any_cell && !cone.contains(&cell) && book.cell(cell).is_some();
     let inputs: Vec<_> = inputs.iter().map(|(&name, &cell)| (name, is_unread(cell))).collect();
-    inputs.chunk_by(|a, b| a.1 == b.1).filter(|run| run[0].1).map(|run| (run[0].0, run[run.len() - 1].0)).collect()
+    inputs
+        .chunk_by(|a, b| a.1 == b.1)
+        .filter(|run| run[0].1)
+        .map(|run| (run[0].0, run[run.len() - 1].0))
+        .collect()
 }
 
 fn typed_values(book: &Workbook) -> impl Iterator<Item = (CellRef, &Value)> {
@@ -115,7 +122,9 @@ fn labels(book: &Workbook, cell: CellRef) -> [Option<u32>; 2] {
         text_digest(&book.cell(CellRef { position, ..cell }).filter(|cell| cell.formula.is_none())?.value)
     };
     [(0, -1), (-1, 0)].map(|(rows, columns)| {
-        (1..=LABEL_REACH).map_while(|steps| cell.position.offset(rows * steps, columns * steps)).find_map(typed_text)
+        (1..=LABEL_REACH)
+            .map_while(|steps| cell.position.offset(rows * steps, columns * steps))
+            .find_map(typed_text)
     })
 }
 

@@ -134,7 +134,9 @@ impl Runner<'_> {
             trial.iter().for_each(|&cell| calculator.set_value(cell, 0.0.into()));
             let passing: BTreeSet<_> = failures
                 .iter()
-                .filter(|failure| calculator.value(failure.cell).is_ok_and(|value| failure.expected.accepts(&value)))
+                .filter(|failure| {
+                    calculator.value(failure.cell).is_ok_and(|value| failure.expected.accepts(&value))
+                })
                 .map(|failure| failure.name)
                 .collect();
             trial.iter().for_each(|&cell| calculator.restore(cell));

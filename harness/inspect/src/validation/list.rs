@@ -51,15 +51,24 @@ impl Heading {
         !self.text.is_empty() && text_at(book, at).to_lowercase() == self.text.to_lowercase()
     }
 
-    fn by_text<'a>(&'a self, book: &'a Workbook, sheet: SheetId, area: Area) -> impl Iterator<Item = CellRef> + 'a {
-        let cells = book.sheet(sheet).cells_in(area).map(move |cell| CellRef { sheet, position: cell.position });
+    fn by_text<'a>(
+        &'a self,
+        book: &'a Workbook,
+        sheet: SheetId,
+        area: Area,
+    ) -> impl Iterator<Item = CellRef> + 'a {
+        let cells =
+            book.sheet(sheet).cells_in(area).map(move |cell| CellRef { sheet, position: cell.position });
         cells.filter(move |&cell| self.is_at(book, cell))
     }
 
     /// The name decides, unless the text has gone elsewhere: names do not follow content that is copied or sorted.
     fn within(&self, book: &Workbook, sheet: SheetId, area: Area) -> Option<CellRef> {
         let named = self.named(book).filter(|cell| cell.sheet == sheet && area.contains(cell.position));
-        named.filter(|&cell| self.is_at(book, cell)).or_else(|| only(self.by_text(book, sheet, area))).or(named)
+        named
+            .filter(|&cell| self.is_at(book, cell))
+            .or_else(|| only(self.by_text(book, sheet, area)))
+            .or(named)
     }
 }
 
@@ -90,7 +99,8 @@ impl List {
         if let Some(until) = &rule.until {
             let below = rows_between((position.row + 1).min(last_row), last_row);
             let end = until.within(book, sheet, below);
-            let end = end.ok_or_else(|| format!("the row \"{}\", which ended the list, is gone", until.text))?;
+            let end =
+                end.ok_or_else(|| format!("the row \"{}\", which ended the list, is gone", until.text))?;
             last_row = end.position.row - 1;
         }
         let mut tables = book.sheet(sheet).tables.iter();
@@ -144,7 +154,8 @@ fn a_header(rule: &Validation, book: &Workbook) -> Option<CellRef> {
         let first = rule.columns.first()?;
         // With a name left, another sheet's list with the same headers is not this one.
         let home = named().next().map(|(_, cell)| cell.sheet);
-        let sheets = book.sheets().map(|(sheet, _)| sheet).filter(|&sheet| home.is_none_or(|home| home == sheet));
+        let sheets =
+            book.sheets().map(|(sheet, _)| sheet).filter(|&sheet| home.is_none_or(|home| home == sheet));
         let cells = sheets.flat_map(|sheet| first.by_text(book, sheet, rows_between(0, Position::LAST.row)));
         only(cells.filter(|cell| {
             let row = rows_between(cell.position.row, cell.position.row);

@@ -55,7 +55,12 @@ impl Validation {
         checked.unwrap_or_else(|cause| {
             let message = format!("The rule \"{}\" was not checked: {cause}.", self.name);
             let finding = list::remnant(self, book).map(|cell| {
-                self.named(Finding::new(RuleId::OutdatedScenario, book.address(cell), Severity::Note, message))
+                self.named(Finding::new(
+                    RuleId::OutdatedScenario,
+                    book.address(cell),
+                    Severity::Note,
+                    message,
+                ))
             });
             finding.into_iter().collect()
         })
@@ -78,7 +83,9 @@ impl Validation {
         for number in list.rows(book, &mut value) {
             let cell = |&column| CellRef { sheet: list.sheet, position: Position::new(number, column) };
             let cells: Vec<CellRef> = list.columns.iter().map(cell).collect();
-            let Some(values) = cells.iter().map(|&at| value(at)).collect::<Option<Vec<_>>>() else { continue };
+            let Some(values) = cells.iter().map(|&at| value(at)).collect::<Option<Vec<_>>>() else {
+                continue;
+            };
             let row = Row { values: &values, headers: &headers, patterns: &patterns, exact: self.exact };
             if self.premise.as_ref().is_some_and(|premise| !premise.holds(&row, true)) {
                 continue;
@@ -86,7 +93,12 @@ impl Validation {
             for (column, wanted) in self.requirement.unmet(&row) {
                 let message = self.explain(&row, column, &wanted);
                 let address = book.address(cells[column]);
-                findings.push(self.named(Finding::new(RuleId::Validation, address, Severity::Error, message)));
+                findings.push(self.named(Finding::new(
+                    RuleId::Validation,
+                    address,
+                    Severity::Error,
+                    message,
+                )));
             }
         }
         Ok(findings)

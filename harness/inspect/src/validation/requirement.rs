@@ -32,7 +32,11 @@ pub(super) struct Row<'a> {
 
 impl Requirement {
     /// Compiles the patterns and checks the column numbers, since a stored rule may have been tampered with.
-    pub(super) fn prepare(&self, rule: &Validation, patterns: &mut BTreeMap<String, Regex>) -> Result<(), String> {
+    pub(super) fn prepare(
+        &self,
+        rule: &Validation,
+        patterns: &mut BTreeMap<String, Regex>,
+    ) -> Result<(), String> {
         match self {
             Self::Cell(column, criterion) => {
                 let is_unknown = |column: &usize| *column >= rule.columns.len();
@@ -47,7 +51,9 @@ impl Requirement {
                 }
                 Ok(())
             }
-            Self::All(parts) | Self::Any(parts) => parts.iter().try_for_each(|part| part.prepare(rule, patterns)),
+            Self::All(parts) | Self::Any(parts) => {
+                parts.iter().try_for_each(|part| part.prepare(rule, patterns))
+            }
             Self::Not(part) => part.prepare(rule, patterns),
         }
     }
@@ -101,7 +107,9 @@ impl Requirement {
 
     pub(super) fn describe(&self, row: &Row, wanted: bool) -> String {
         match self {
-            Self::Cell(column, criterion) => format!("{} {}", row.headers[*column], criterion.describe(row, wanted)),
+            Self::Cell(column, criterion) => {
+                format!("{} {}", row.headers[*column], criterion.describe(row, wanted))
+            }
             Self::Not(part) => part.describe(row, !wanted),
             Self::All(parts) | Self::Any(parts) => {
                 let described = parts.iter().map(|part| match part.describe(row, wanted) {

@@ -35,7 +35,8 @@ impl Workbook {
             None => root.get("xmlns"),
         };
         let namespace = namespace.unwrap_or_default();
-        let list = sections.iter().find(|section| section.name() == "sheets").ok_or(ReadError::NotAWorkbook)?;
+        let list =
+            sections.iter().find(|section| section.name() == "sheets").ok_or(ReadError::NotAWorkbook)?;
         let entries = list.children()?;
         let hide = |entry: &Element| format!("{} state=\"veryHidden\"", entry.attributes_without(&["state"]));
         let part = match &self.planted {
@@ -50,7 +51,8 @@ impl Workbook {
             None => {
                 let (part, link) = self.add_sheet_part(&main, &namespace, &mut parts)?;
                 let name = first_free(SHEET_NAME, |name| self.sheet_named(name).is_some());
-                let id = entries.iter().filter_map(|entry| entry.get::<u64>("sheetId")).max().unwrap_or(0) + 1;
+                let id =
+                    entries.iter().filter_map(|entry| entry.get::<u64>("sheetId")).max().unwrap_or(0) + 1;
                 let attributes = format!(" name=\"{name}\" sheetId=\"{id}\" state=\"veryHidden\"{link}");
                 changes.insert(list.inner.end, element(list.prefix(), "sheet", &attributes, ""));
                 Some(part)
@@ -73,8 +75,9 @@ impl Workbook {
         let last = last.ok_or(ReadError::NotAWorkbook)?;
         let (mut names, mut place) = (String::new(), last.span.end..last.span.end);
         if last.name() == "definedNames" {
-            let is_planted =
-                |entry: &Element| entry.get::<String>("name").is_some_and(|name| PlantedName::parse(&name).is_some());
+            let is_planted = |entry: &Element| {
+                entry.get::<String>("name").is_some_and(|name| PlantedName::parse(&name).is_some())
+            };
             names.extend(last.children()?.iter().filter(|entry| !is_planted(entry)).map(Element::xml));
             place = last.span.clone();
         }
@@ -112,14 +115,19 @@ impl Workbook {
             "Relationship",
             &format!(" Id=\"{id}\" Type=\"{links_namespace}/worksheet\" Target=\"{stem}.xml\""),
         )?;
-        parts.append(CONTENT_TYPES, "Override", &format!(" PartName=\"/{part}\" ContentType=\"{SHEET_TYPE}\""))?;
+        parts.append(
+            CONTENT_TYPES,
+            "Override",
+            &format!(" PartName=\"/{part}\" ContentType=\"{SHEET_TYPE}\""),
+        )?;
         Ok((part, format!(" xmlns:r=\"{links_namespace}\" r:id=\"{id}\"")))
     }
 
     /// A spreadsheet program moves the rows to the shared strings, where they would give away the old scenarios.
     fn erase_shared_rows(&self, main: &str, parts: &mut Parts) -> Result<(), ReadError> {
         let links = self.package.relationships(main)?;
-        for link in links.iter().filter(|link| link.kind == "sharedStrings" && self.package.has(&link.target)) {
+        for link in links.iter().filter(|link| link.kind == "sharedStrings" && self.package.has(&link.target))
+        {
             let xml = self.package.text(&link.target)?;
             let mut changes = Replacements::default();
             for string in Element::root(&xml)?.children()? {
@@ -152,6 +160,7 @@ fn sheet_xml(namespace: &str, rows: &[String]) -> Result<String, ReadError> {
         let cell = created("", Position::new(row, 0), None, &Edit::Constant(Value::Text(text.into())));
         data += &element("", "row", &format!(" r=\"{}\"", row + 1), &cell);
     }
-    let sheet = element("", "worksheet", &format!(" xmlns=\"{namespace}\""), &element("", "sheetData", "", &data));
+    let sheet =
+        element("", "worksheet", &format!(" xmlns=\"{namespace}\""), &element("", "sheetData", "", &data));
     Ok(format!("<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n{sheet}"))
 }

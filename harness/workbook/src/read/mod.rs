@@ -13,7 +13,8 @@ use std::{path::Path, sync::Arc};
 use sheetlab_model::{Position, Value};
 
 use crate::{
-    DefinedName, Sheet, SheetId, Workbook, formula::Formula, package::Package, planted::PlantedRows, workbook::Settings, xml::Xml,
+    DefinedName, Sheet, SheetId, Workbook, formula::Formula, package::Package, planted::PlantedRows,
+    workbook::Settings, xml::Xml,
 };
 
 /// Why a file could not be read. The messages follow the file's name.
@@ -79,7 +80,8 @@ impl Workbook {
         }
 
         let (own_sheets, planted) = (sheets.len(), PlantedRows::take(&mut sheets));
-        let mut book = Self { sheets, own_sheets, names: outline.names, settings: outline.settings, package, planted };
+        let mut book =
+            Self { sheets, own_sheets, names: outline.names, settings: outline.settings, package, planted };
         for (index, id) in outline.linked.iter().enumerate() {
             if let Some(part) = target(id) {
                 links::read_cached(&mut book, &part, index + 1, &mut cells)?;

@@ -1,0 +1,35 @@
+//! What an inspection checks.
+
+use serde::{Deserialize, Serialize};
+use sheetlab_model::Finding;
+use sheetlab_workbook::Workbook;
+
+use crate::{Anchors, Baseline, Scenario, Validation, scenario};
+
+/// The checks of one inspection. The default checks nothing.
+///
+/// Handouts store it as JSON. A kind of check that this version does not know is refused, not skipped.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Configuration {
+    /// The test scenarios.
+    pub scenarios: Vec<Scenario>,
+    /// What the scenarios were written for. Without it, no input counts as added since.
+    pub baseline: Option<Baseline>,
+    /// The validation rules.
+    pub validations: Vec<Validation>,
+}
+
+/// The findings in the order of their cells. The scenarios' cells are found by the workbook's hidden names.
+pub fn inspect(book: &Workbook, configuration: &Configuration) -> Vec<Finding> {
+    inspect_at(book, configuration, &Anchors::planted_in(book))
+}
+
+/// Like [`inspect`], for a caller that knows where the scenarios' cells are.
+pub fn inspect_at(book: &Workbook, configuration: &Configuration, anchors: &Anchors) -> Vec<Finding> {
+    let Configuration { scenarios, baseline, validations } = configuration;
+    let mut findings = scenario::check(book, anchors, scenarios, baseline.as_ref());
+    findings.extend(validations.iter().flat_map(|validation| validation.check(book)));
+    findings.sort_by_cached_key(|finding| (book.find(&finding.cell), finding.rule));
+    findings
+}
