@@ -11,3 +11,7 @@ pub use configuration::{Configuration, inspect, inspect_at};
 pub use scenario::{Baseline, Expected, Scenario};
 pub use storage::StorageError;
 pub use validation::{Criterion, Heading, Operand, PatternError, Requirement, Validation};
+
+mod rules;
+
+pub use rules::{Guide, Rules, RulesError};

@@ -38,7 +38,8 @@ pub fn of(study: &Study) -> Record {
         add("Participants".into(), vec![("column of conditions", condition), ("column of strata", stratum)]);
     }
     for condition in &study.conditions {
-        let properties = vec![("rules", word(&condition.rules)), ("scenarios", word(&condition.scenarios))];
+        let properties =
+            vec![("rules", condition.rules.to_string()), ("scenarios", word(&condition.scenarios))];
         add(format!("Condition “{}”", condition.name), properties);
     }
     for hidden in study.hidden.iter().map(|spanned| spanned.get_ref()) {

@@ -1,24 +1,10 @@
 //! The `[[condition]]` tables.
 
 use serde::Serialize;
+use sheetlab_inspect::{Rules, RulesError};
 use toml::Spanned;
 
 use super::{Problems, did_you_mean, file, require_distinct};
-
-const RULE_SETS: [&str; 3] = ["guardian", "sif", "all"];
-
-const RULES: [&str; 10] = [
-    "formula-complexity",
-    "constant-in-formula",
-    "reading-direction",
-    "repeated-reference",
-    "unused-value",
-    "empty-reference",
-    "one-among-others",
-    "similar-text",
-    "error-value",
-    "broken-pattern",
-];
 
 /// What one group of participants is given.
 #[derive(Debug, Serialize)]
@@ -29,18 +15,10 @@ pub struct Condition {
     pub scenarios: bool,
 }
 
-/// The static rules of a condition.
-#[derive(Debug, Serialize)]
-#[serde(untagged)]
-pub enum Rules {
-    Set(&'static str),
-    Listed(Vec<&'static str>),
-}
-
 impl Condition {
     /// Whether its participants get any inspection.
     pub fn has_inspection(&self) -> bool {
-        self.scenarios || !matches!(&self.rules, Rules::Listed(rules) if rules.is_empty())
+        self.scenarios || !self.rules.is_empty()
     }
 }
 
@@ -52,12 +30,12 @@ pub(super) fn read(tables: &[file::Condition], problems: &mut Problems) -> Vec<C
             let help = r#"its handout is named after it, so leave out / \ : * ? " < > |"#;
             problems.error(table.name.span(), format!("`{name}` cannot be the name of a file"), help);
         }
-        let rules = table.rules.as_ref().and_then(|rules| read_rules(rules, problems));
-        Condition {
-            name: name.to_owned(),
-            rules: rules.unwrap_or(Rules::Listed(Vec::new())),
-            scenarios: table.scenarios,
+        let mut rules =
+            table.rules.as_ref().map_or(Some(Rules::default()), |rules| read_rules(rules, problems));
+        if let Some(rules) = &mut rules {
+            set_options(rules, table, problems);
         }
+        Condition { name: name.to_owned(), rules: rules.unwrap_or_default(), scenarios: table.scenarios }
     };
     tables.iter().map(read).collect()
 }
@@ -77,8 +55,35 @@ fn read_rules(written: &Spanned<toml::Value>, problems: &mut Problems) -> Option
     };
     match written.get_ref() {
         toml::Value::Array(rules) => {
-            Some(Rules::Listed(rules.iter().filter_map(|rule| find(rule, &RULES, "rule")).collect()))
+            let known: Vec<_> = Rules::IDS.iter().map(|id| id.as_str()).collect();
+            rules
+                .iter()
+                .filter_map(|rule| find(rule, &known, "rule"))
+                .collect::<Vec<_>>()
+                .join(",")
+                .parse()
+                .ok()
         }
-        set => find(set, &RULE_SETS, "set of rules").map(Rules::Set),
+        set => find(set, &Rules::SETS, "set of rules")?.parse().ok(),
+    }
+}
+
+fn set_options(rules: &mut Rules, table: &file::Condition, problems: &mut Problems) {
+    for (name, options) in &table.options {
+        let Some(&rule) = Rules::IDS.iter().find(|id| id.as_str().eq_ignore_ascii_case(name)) else {
+            let help = did_you_mean(name, Rules::IDS.iter().map(|id| id.as_str()));
+            let span = options.values().next().map_or(table.name.span(), Spanned::span);
+            problems.error(span, format!("unknown rule `{name}`"), help);
+            continue;
+        };
+        for (option, value) in options {
+            if let Err(error) = rules.set_option(rule, option, serde_json::json!(value.get_ref())) {
+                let help = match error {
+                    RulesError::NotChosen(_) => "add it to `rules`, or remove its options",
+                    _ => "docs/rules.md lists the options of each rule",
+                };
+                problems.error(value.span(), error.to_string(), help);
+            }
+        }
     }
 }

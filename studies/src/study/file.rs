@@ -108,6 +108,9 @@ pub struct Fault {
 pub struct Condition {
     pub name: Text,
     pub rules: Option<Spanned<toml::Value>>,
+    /// By rule, and then by option.
+    #[serde(default)]
+    pub options: IndexMap<String, IndexMap<String, Spanned<toml::Value>>>,
     #[serde(default)]
     pub scenarios: bool,
 }

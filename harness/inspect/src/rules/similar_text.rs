@@ -1,0 +1,74 @@
+//! A text that occurs once, and differs only slightly from another.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+use sheetlab_model::{Severity, Value};
+
+use super::{Complaint, Guide, Inspected, Rule, near_texts::NearTexts, quoted};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SimilarText {
+    #[serde(deserialize_with = "small_distance")]
+    max_distance: u8,
+    /// Whether to pass over texts with another number or short word, like "Plan A" and "Plan B".
+    skip_series: bool,
+}
+
+/// The search grows exponentially with the distance.
+fn small_distance<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u8, D::Error> {
+    let distance = u8::deserialize(deserializer)?;
+    if (1..=3).contains(&distance) { Ok(distance) } else { Err(D::Error::custom("it must be 1, 2 or 3")) }
+}
+
+impl SimilarText {
+    pub const SIF: Self = Self { max_distance: 1, skip_series: false };
+}
+
+/// Whether the words in which two texts differ hold a digit, or are all short.
+fn are_of_a_series(a: &str, b: &str) -> bool {
+    const LONGEST_CODE: usize = 4;
+    fn words(text: &str) -> impl Iterator<Item = &str> {
+        text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())
+    }
+    let differing: Vec<_> = words(a).zip(words(b)).filter(|(a, b)| a != b).flat_map(<[_; 2]>::from).collect();
+    if differing.is_empty() {
+        return words(a).count() != words(b).count() || words(a).all(|word| word.chars().count() == 1);
+    }
+    differing.iter().any(|word| word.contains(char::is_numeric))
+        || differing.iter().all(|word| word.chars().count() <= LONGEST_CODE)
+}
+
+impl Rule for SimilarText {
+    const SEVERITY: Severity = Severity::Note;
+    const GUIDE: Guide = Guide {
+        title: "Possible typing mistake",
+        explanation: "Two texts are almost the same. If they should be equal, lookups and counts will miss one of them.",
+        advice: "Compare the two, spaces included, and correct the one that is wrong.",
+    };
+
+    fn recommended() -> Self {
+        Self { skip_series: true, ..Self::SIF }
+    }
+
+    fn check(&self, inspected: &Inspected) -> Vec<Complaint> {
+        // Each text with its first cell and its count.
+        let mut texts = FxHashMap::default();
+        for (at, value) in inspected.values() {
+            if let Value::Text(text) = value
+                && !text.is_empty()
+            {
+                texts.entry(&**text).or_insert((at, 0)).1 += 1;
+            }
+        }
+        let near = NearTexts::new(texts.keys().copied());
+        let complaint = |(&text, &(cell, _))| {
+            let other = near
+                .find(text, self.max_distance, |other| !(self.skip_series && are_of_a_series(text, other)))?;
+            let place = inspected.name(texts[other].0.into(), cell);
+            let message = format!("{} is almost the same as {} in {place}.", quoted(text), quoted(other));
+            Some(Complaint::new(cell, message))
+        };
+        texts.iter().filter(|(_, (_, count))| *count == 1).filter_map(complaint).collect()
+    }
+}
