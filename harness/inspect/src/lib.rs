@@ -2,16 +2,14 @@
 
 mod anchors;
 mod configuration;
+mod rules;
 mod scenario;
 mod storage;
 mod validation;
 
 pub use anchors::Anchors;
 pub use configuration::{Configuration, inspect, inspect_at};
+pub use rules::{Guide, Rules, RulesError};
 pub use scenario::{Baseline, Expected, Scenario};
 pub use storage::StorageError;
 pub use validation::{Criterion, Heading, Operand, PatternError, Requirement, Validation};
-
-mod rules;
-
-pub use rules::{Guide, Rules, RulesError};

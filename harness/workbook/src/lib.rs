@@ -5,6 +5,7 @@
 
 mod calc;
 mod dates;
+mod formats;
 pub mod formula;
 mod office;
 mod package;
@@ -17,6 +18,7 @@ mod workbook;
 mod xml;
 
 pub use calc::{Calculator, Difference, Doubt, Recalculation, Unsupported, recalculate};
+pub use formats::{Alignment, Colour, Format, Formats};
 pub use office::{LibreOffice, OfficeError};
 pub use patch::{Patch, PatchError, SavedValues};
 pub use planted::PlantedName;

@@ -5,6 +5,7 @@ mod empty_reference;
 mod error_value;
 mod formula_complexity;
 mod guide;
+mod hidden_content;
 mod inspected;
 mod near_texts;
 mod one_among_others;
@@ -101,6 +102,7 @@ rules! {
     one_among_others::OneAmongOthers,
     similar_text::SimilarText,
     error_value::ErrorValue,
+    hidden_content::HiddenContent,
 }
 
 impl Rules {

@@ -53,6 +53,7 @@ impl Rules {
             one_among_others: Some(OneAmongOthers::SIF),
             similar_text: Some(SimilarText::SIF),
             error_value: Some(ErrorValue::SIF),
+            ..Self::default()
         }
     }
 

@@ -20,6 +20,7 @@ mod spill;
 use std::{collections::BTreeMap, sync::Arc};
 
 pub use audit::Doubt;
+pub(crate) use functions::number_format::format as format_number;
 pub use recalculation::{Difference, Recalculation, recalculate};
 use serde::Serialize;
 use sheetlab_model::{Address, ErrorValue, Value};

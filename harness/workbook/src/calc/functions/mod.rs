@@ -14,7 +14,7 @@ mod library;
 mod logic;
 mod lookup;
 mod math;
-mod number_format;
+pub(super) mod number_format;
 mod rank;
 mod reference;
 mod reshape;

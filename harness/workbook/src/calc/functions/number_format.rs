@@ -30,7 +30,7 @@ enum Token {
 }
 
 /// The formatted number; `None` for a format that is not understood.
-pub(super) fn format(number: f64, format: &str, dates_from_1904: bool) -> Option<String> {
+pub(crate) fn format(number: f64, format: &str, dates_from_1904: bool) -> Option<String> {
     if format == "@" {
         return Some(coerce::text(&number.into()).ok()?.into_owned());
     }

@@ -1,0 +1,106 @@
+//! How cells look. Nothing here is read when a workbook is opened, since grading needs none of it.
+
+mod colour;
+mod display;
+mod layout;
+mod styles;
+
+use sheetlab_model::Value;
+
+pub use self::colour::Colour;
+use self::layout::Layout;
+use crate::{CellRef, ReadError, SheetId, Workbook};
+
+/// Where a cell's content stands between its left and right edge.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Alignment {
+    /// Text on the left and numbers on the right.
+    #[default]
+    General,
+    /// On the left.
+    Left,
+    /// In the middle.
+    Centre,
+    /// On the right.
+    Right,
+}
+
+/// The format that a cell was given. Conditional formats and table styles are not part of it.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Format {
+    /// The font's colour, unless it is automatic.
+    pub colour: Option<Colour>,
+    /// The background, if it has one. A pattern or a gradient gives the mean of its colours.
+    pub fill: Option<Colour>,
+    /// Whether the font is bold.
+    pub bold: bool,
+    /// The horizontal alignment.
+    pub alignment: Alignment,
+    /// The code of the number format, such as `0.00`; empty for General.
+    pub number_format: String,
+}
+
+/// The formats of all cells and columns of one workbook.
+#[derive(Debug, Clone, Default)]
+pub struct Formats {
+    formats: Vec<Format>,
+    plain: Format,
+    sheets: Vec<Layout>,
+    dates_from_1904: bool,
+}
+
+impl Workbook {
+    /// Reads the formats. This passes over the whole file again, so keep the result.
+    pub fn formats(&self) -> Result<Formats, ReadError> {
+        let links = self.package.relationships(&self.package.main_part()?)?;
+        let part = |kind: &str| {
+            links
+                .iter()
+                .find(|link| link.kind == kind && self.package.has(&link.target))
+                .map(|link| &*link.target)
+        };
+        let formats = part("styles").map(|styles| styles::read(&self.package, styles, part("theme")));
+        let sheets = self.sheets().map(|(_, sheet)| Layout::read(&self.package, &sheet.part));
+        Ok(Formats {
+            formats: formats.transpose()?.unwrap_or_default(),
+            plain: Format::default(),
+            sheets: sheets.collect::<Result<_, _>>()?,
+            dates_from_1904: self.settings.dates_from_1904,
+        })
+    }
+}
+
+impl Formats {
+    /// The format of a cell, filled or not.
+    pub fn of(&self, at: CellRef) -> &Format {
+        let index = self.sheets.get(at.sheet.index()).map_or(0, |sheet| sheet.style(at.position));
+        self.formats.get(index as usize).unwrap_or(&self.plain)
+    }
+
+    /// A value as this cell shows it, in English. A number whose format is not understood shows as under General.
+    pub fn text(&self, at: CellRef, value: &Value) -> String {
+        display::text(value, &self.of(at).number_format, self.dates_from_1904)
+    }
+
+    /// The colour in which this cell shows a value, which the number format may set, unless it is automatic.
+    pub fn text_colour(&self, at: CellRef, value: &Value) -> Option<Colour> {
+        let format = self.of(at);
+        display::colour(value, &format.number_format).or(format.colour)
+    }
+
+    /// Whether a conditional format or a table's style may give the cell other colours than its own.
+    pub fn may_be_recoloured(&self, at: CellRef) -> bool {
+        self.sheets.get(at.sheet.index()).is_some_and(|sheet| sheet.may_be_recoloured(at.position))
+    }
+
+    /// The width of a column in digits, margins included, as files store it. A digit is about 7 pixels wide.
+    pub fn column_width(&self, sheet: SheetId, column: u32) -> f64 {
+        self.sheets.get(sheet.index()).and_then(|sheet| sheet.width(column)).unwrap_or(64.0 / 7.0)
+    }
+
+    /// Whether a column is hidden, or has no width.
+    pub fn is_column_hidden(&self, sheet: SheetId, column: u32) -> bool {
+        self.sheets.get(sheet.index()).is_some_and(|sheet| sheet.is_hidden(column))
+    }
+}
