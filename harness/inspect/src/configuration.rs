@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use sheetlab_model::Finding;
 use sheetlab_workbook::Workbook;
 
-use crate::{Anchors, Baseline, Scenario, Validation, scenario};
+use crate::{Anchors, Baseline, Rules, Scenario, Validation, scenario};
 
 /// The checks of one inspection. The default checks nothing.
 ///
@@ -12,6 +12,8 @@ use crate::{Anchors, Baseline, Scenario, Validation, scenario};
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Configuration {
+    /// The static rules.
+    pub rules: Rules,
     /// The test scenarios.
     pub scenarios: Vec<Scenario>,
     /// What the scenarios were written for. Without it, no input counts as added since.
@@ -27,8 +29,9 @@ pub fn inspect(book: &Workbook, configuration: &Configuration) -> Vec<Finding> {
 
 /// Like [`inspect`], for a caller that knows where the scenarios' cells are.
 pub fn inspect_at(book: &Workbook, configuration: &Configuration, anchors: &Anchors) -> Vec<Finding> {
-    let Configuration { scenarios, baseline, validations } = configuration;
+    let Configuration { rules, scenarios, baseline, validations } = configuration;
     let mut findings = scenario::check(book, anchors, scenarios, baseline.as_ref());
+    findings.extend(rules.check(book));
     findings.extend(validations.iter().flat_map(|validation| validation.check(book)));
     findings.sort_by_cached_key(|finding| (book.find(&finding.cell), finding.rule));
     findings

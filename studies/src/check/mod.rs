@@ -4,6 +4,7 @@ mod faults;
 mod participants;
 mod solution;
 mod trial;
+mod validations;
 mod visible;
 
 use sheetlab_fault_seeds::{SeedError, seed};
@@ -18,6 +19,7 @@ pub fn all(study: &Study) -> Problems {
     let mut problems = study.problems();
     solution::find_untested_outputs(study, &mut problems);
     participants::check(study, &mut problems);
+    validations::check(study, &mut problems);
     if let Err(errors) = grader(study, LibreOffice::find()) {
         problems.extend(errors);
     } else if let Some(reference) = Trial::of_reference(study) {

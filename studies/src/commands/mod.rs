@@ -5,6 +5,7 @@ mod check;
 mod demo;
 mod freeze;
 mod grade;
+mod inspect;
 mod power;
 mod prepare;
 mod recalc;
@@ -34,6 +35,8 @@ pub enum Command {
     Run(StudyArgs),
     /// Test the hypotheses on the stored grades and write the report
     Analyze(StudyArgs),
+    /// Inspect one workbook with static rules, scenarios and validation rules
+    Inspect(inspect::Inspect),
     /// Compare a workbook's calculated values with the ones that it saved
     Recalc(recalc::Recalc),
     /// Run statistical tests on any CSV or .xlsx table
@@ -62,6 +65,7 @@ impl Command {
             Self::Grade(args) => args.with_study(grade::run),
             Self::Run(args) => args.with_study(run::run),
             Self::Analyze(args) => args.with_study(analyze::run),
+            Self::Inspect(inspect) => inspect.run(),
             Self::Recalc(recalc) => recalc.run(),
             Self::Stats(stats) => stats.run(),
             Self::Power(power) => power.run(),

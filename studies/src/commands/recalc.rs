@@ -1,6 +1,9 @@
 //! `sheetlab recalc`
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
 use clap::Args;
@@ -17,7 +20,7 @@ pub struct Recalc {
 
 impl Recalc {
     pub fn run(self) -> Result<Summary> {
-        let book = self.open().with_context(|| self.file.display().to_string())?;
+        let book = open_any_format(&self.file).with_context(|| self.file.display().to_string())?;
         let result = recalculate(&book);
         Ok(Summary {
             text: text(&result),
@@ -25,18 +28,19 @@ impl Recalc {
             needs_attention: !result.different.is_empty() || !result.unsupported.is_empty(),
         })
     }
+}
 
-    fn open(&self) -> Result<Workbook> {
-        let opened = Workbook::open(&self.file);
-        if let Err(ReadError::OtherFormat(extension)) = opened
-            && let Some(office) = LibreOffice::find()
-        {
-            eprintln!("note: LibreOffice reads this file, so the saved values are LibreOffice's");
-            return Ok(office.convert(&fs::read(&self.file)?, extension)?);
-        }
-        // The message already holds its cause, which a chain of errors would repeat.
-        opened.map_err(|error| anyhow::anyhow!("{error}"))
+/// Reads a workbook, through LibreOffice if its format needs that.
+pub(super) fn open_any_format(file: &Path) -> Result<Workbook> {
+    let opened = Workbook::open(file);
+    if let Err(ReadError::OtherFormat(extension)) = opened
+        && let Some(office) = LibreOffice::find()
+    {
+        eprintln!("note: LibreOffice reads this file, so the saved values are LibreOffice's");
+        return Ok(office.convert(&fs::read(file)?, extension)?);
     }
+    // The message already holds its cause, which a chain of errors would repeat.
+    opened.map_err(|error| anyhow::anyhow!("{error}"))
 }
 
 fn text(result: &Recalculation) -> String {

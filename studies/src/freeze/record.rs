@@ -42,6 +42,12 @@ pub fn of(study: &Study) -> Record {
             vec![("rules", condition.rules.to_string()), ("scenarios", word(&condition.scenarios))];
         add(format!("Condition “{}”", condition.name), properties);
     }
+    for rule in study.validations.iter().map(|spanned| spanned.get_ref()) {
+        let given = study.conditions.iter().filter(|condition| condition.validations);
+        let conditions = given.map(|condition| condition.name.as_str()).collect::<Vec<_>>().join(", ");
+        let properties = vec![("conditions", conditions), ("rule", serde_json::json!(rule).to_string())];
+        add(format!("Validation rule “{}”", rule.name), properties);
+    }
     for hidden in study.hidden.iter().map(|spanned| spanned.get_ref()) {
         let properties = vec![
             ("kind", word(&hidden.kind)),

@@ -13,12 +13,14 @@ pub struct Condition {
     pub rules: Rules,
     /// Whether it has the visible scenarios.
     pub scenarios: bool,
+    /// Whether it has the validation rules.
+    pub validations: bool,
 }
 
 impl Condition {
     /// Whether its participants get any inspection.
     pub fn has_inspection(&self) -> bool {
-        self.scenarios || !self.rules.is_empty()
+        self.scenarios || self.validations || !self.rules.is_empty()
     }
 }
 
@@ -35,7 +37,12 @@ pub(super) fn read(tables: &[file::Condition], problems: &mut Problems) -> Vec<C
         if let Some(rules) = &mut rules {
             set_options(rules, table, problems);
         }
-        Condition { name: name.to_owned(), rules: rules.unwrap_or_default(), scenarios: table.scenarios }
+        Condition {
+            name: name.to_owned(),
+            rules: rules.unwrap_or_default(),
+            scenarios: table.scenarios,
+            validations: table.validations,
+        }
     };
     tables.iter().map(read).collect()
 }

@@ -45,6 +45,8 @@ pub struct StudyFile {
     #[serde(default)]
     pub hidden: Vec<Hidden>,
     #[serde(default)]
+    pub validation: Vec<super::validations::ValidationTable>,
+    #[serde(default)]
     pub figure: Vec<super::figures::FigureTable>,
     #[serde(default)]
     pub hypothesis: Vec<keys::Hypothesis>,
@@ -113,6 +115,8 @@ pub struct Condition {
     pub options: IndexMap<String, IndexMap<String, Spanned<toml::Value>>>,
     #[serde(default)]
     pub scenarios: bool,
+    #[serde(default)]
+    pub validations: bool,
 }
 
 #[derive(Deserialize)]

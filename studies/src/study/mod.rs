@@ -12,6 +12,7 @@ mod participants;
 mod plan;
 mod problems;
 mod scenarios;
+mod validations;
 mod workbooks;
 
 use std::{
@@ -25,6 +26,7 @@ use anyhow::{Context, Result, ensure};
 use sheetlab_analysis::{ConfidenceScale, Exclusion, Hypothesis};
 use sheetlab_fault_seeds::Fault;
 use sheetlab_grade::Task;
+use sheetlab_inspect::Validation;
 use sheetlab_model::{HiddenScenario, Role, StudyCell};
 use sheetlab_workbook::Workbook;
 use toml::Spanned;
@@ -65,6 +67,7 @@ pub struct Study {
     pub faults: Vec<Spanned<Fault>>,
     pub conditions: Vec<Condition>,
     pub visible: Vec<Spanned<VisibleScenario>>,
+    pub validations: Vec<Spanned<Validation>>,
     pub hidden: Vec<Spanned<HiddenScenario>>,
     /// Each with its name.
     pub hypotheses: Vec<(String, Hypothesis)>,
@@ -111,6 +114,7 @@ impl Study {
             submissions: Spanned::new(submissions.span(), resolve(&folder, submissions)),
             faults: faults::read(&file.fault, &workbooks, problems),
             visible: scenarios::read_visible(&file.scenario, &cells, &workbooks, problems),
+            validations: validations::read(&file.validation, &workbooks, problems),
             hidden: scenarios::read_hidden(&file.hidden, &cells, &workbooks, problems),
             figures: figures::read(&file, participants.as_ref(), problems),
             hypotheses: plan.hypotheses(problems),

@@ -136,7 +136,7 @@ fn flattened(value: &toml::Value) -> Vec<&toml::Value> {
     value.as_array().map_or_else(|| vec![value], |items| items.iter().flat_map(flattened).collect())
 }
 
-fn cell_value(value: &toml::Value, book: &Workbook) -> Option<Value> {
+pub(super) fn cell_value(value: &toml::Value, book: &Workbook) -> Option<Value> {
     match value {
         toml::Value::Integer(number) => Some(Value::Number(*number as f64)),
         toml::Value::Float(number) if number.is_finite() => Some(Value::Number(*number)),

@@ -5,6 +5,7 @@ mod check;
 mod demo;
 mod figures;
 mod grade;
+mod inspect;
 mod lab;
 mod prepare;
 mod recalc;

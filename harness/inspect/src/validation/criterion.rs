@@ -18,7 +18,7 @@ pub enum Operand {
     Column(usize),
 }
 
-/// A demand on one cell. Those on text read a number as its plain digits, whatever its format.
+/// A demand on one cell. Those on text read a number as its plain digits, with the leading zeros that it shows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -83,21 +83,23 @@ impl Criterion {
     }
 
     /// `None` where neither it nor its opposite holds: for an error value, or the size of something else than a number.
-    pub(super) fn holds(&self, value: &Value, row: &Row) -> Option<bool> {
+    pub(super) fn holds(&self, column: usize, row: &Row) -> Option<bool> {
+        let (value, shown) = (&row.values[column], &row.shown[column]);
         if matches!(value, Value::Error(_)) {
             return (*self == Self::Empty).then_some(false);
         }
         let fold = |text: &str| if row.exact { text.to_owned() } else { text.to_lowercase() };
-        let text = || fold(&spelt(value, row));
+        let text = || fold(&spelt(shown, row));
+        let is = |other: &Value| Some(equal(value, other, row)? || equal(shown, other, row)?);
         let size = |other: &Operand| order(value, other.value(row));
         Some(match self {
             Self::Empty => is_blank(value),
-            Self::Equals(other) => equal(value, other.value(row), row)?,
-            Self::OneOf(choices) => choices.iter().any(|choice| equal(value, choice, row) == Some(true)),
+            Self::Equals(other) => is(other.value(row))?,
+            Self::OneOf(choices) => choices.iter().any(|choice| is(choice) == Some(true)),
             Self::StartsWith(part) => text().starts_with(&fold(part)),
             Self::EndsWith(part) => text().ends_with(&fold(part)),
             Self::Contains(part) => text().contains(&fold(part)),
-            Self::Matches(pattern) => row.patterns.get(pattern)?.is_match(&spelt(value, row)),
+            Self::Matches(pattern) => row.patterns.get(pattern)?.is_match(&spelt(shown, row)),
             Self::AtLeast(other) => size(other)?.is_ge(),
             Self::AtMost(other) => size(other)?.is_le(),
             Self::Above(other) => size(other)?.is_gt(),

@@ -43,6 +43,10 @@ impl Heading {
     /// Where its name points. The name on a copy of the sheet counts only if the original is gone.
     fn named(&self, book: &Workbook) -> Option<CellRef> {
         let name = PlantedName::parse(&self.name)?;
+        if book.planted_names().next().is_none() {
+            // As in the reference, before any name is planted.
+            return self.origin(book).filter(|&cell| text_at(book, cell) == self.text);
+        }
         let found = book.planted_names().filter(|(planted, ..)| *planted == name);
         found.min_by_key(|(_, scope, _)| *scope).map(|(.., cell)| cell)
     }

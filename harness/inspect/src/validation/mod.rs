@@ -3,12 +3,14 @@
 mod criterion;
 mod list;
 mod requirement;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use sheetlab_model::{Finding, Position, RuleId, Severity, Value};
-use sheetlab_workbook::{Calculator, CellRef, Workbook};
+use sheetlab_workbook::{Calculator, CellRef, Formats, Workbook};
 
 pub use criterion::{Criterion, Operand, PatternError};
 pub use list::Heading;
@@ -79,6 +81,7 @@ impl Validation {
             Some(cell) => Some(cell.value.clone()),
         };
         let headers: Vec<String> = list.headers(book);
+        let formats = book.formats().map_err(|error| error.to_string())?;
         let mut findings = Vec::new();
         for number in list.rows(book, &mut value) {
             let cell = |&column| CellRef { sheet: list.sheet, position: Position::new(number, column) };
@@ -86,7 +89,15 @@ impl Validation {
             let Some(values) = cells.iter().map(|&at| value(at)).collect::<Option<Vec<_>>>() else {
                 continue;
             };
-            let row = Row { values: &values, headers: &headers, patterns: &patterns, exact: self.exact };
+            let shown: Vec<Value> =
+                cells.iter().zip(&values).map(|(&at, value)| padded(&formats, at, value)).collect();
+            let row = Row {
+                values: &values,
+                shown: &shown,
+                headers: &headers,
+                patterns: &patterns,
+                exact: self.exact,
+            };
             if self.premise.as_ref().is_some_and(|premise| !premise.holds(&row, true)) {
                 continue;
             }
@@ -122,5 +133,15 @@ impl Validation {
     fn named(&self, mut finding: Finding) -> Finding {
         finding.subject.clone_from(&self.name);
         finding
+    }
+}
+
+/// A format such as `00000` is how people keep the leading zeros of a code. Other formats depend on the locale, or round.
+fn padded(formats: &Formats, at: CellRef, value: &Value) -> Value {
+    let code = &formats.of(at).number_format;
+    let pads = code.len() > 1 && code.bytes().all(|letter| letter == b'0');
+    match value {
+        Value::Number(number) if pads && number.fract() == 0.0 => formats.text(at, value).as_str().into(),
+        _ => value.clone(),
     }
 }

@@ -25,6 +25,8 @@ pub enum Requirement {
 /// One row's cells in the rule's columns, with what is needed to judge them.
 pub(super) struct Row<'a> {
     pub values: &'a [Value],
+    /// The same, but a number that its format pads with zeros is the text that it shows.
+    pub shown: &'a [Value],
     pub headers: &'a [String],
     pub patterns: &'a BTreeMap<String, Regex>,
     pub exact: bool,
@@ -61,7 +63,7 @@ impl Requirement {
     /// Whether it comes out as `wanted`. Negation goes down to the cells, so that an error value fails either way.
     pub(super) fn holds(&self, row: &Row, wanted: bool) -> bool {
         match self {
-            Self::Cell(column, criterion) => criterion.holds(&row.values[*column], row) == Some(wanted),
+            Self::Cell(column, criterion) => criterion.holds(*column, row) == Some(wanted),
             Self::Not(part) => part.holds(row, !wanted),
             Self::All(parts) | Self::Any(parts) if self.needs_all(wanted) => {
                 parts.iter().all(|part| part.holds(row, wanted))

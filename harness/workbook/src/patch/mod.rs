@@ -2,6 +2,8 @@
 
 mod cell;
 mod element;
+mod findings_sheet;
+mod marked;
 mod parts;
 mod plant;
 mod prefixes;

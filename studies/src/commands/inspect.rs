@@ -1,0 +1,167 @@
+//! `sheetlab inspect`
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
+use serde_json::json;
+use sheetlab_inspect::{Configuration, Rules, inspect};
+use sheetlab_model::{Finding, Severity};
+use sheetlab_workbook::Workbook;
+
+use super::recalc::open_any_format;
+use crate::{
+    output::Output,
+    study::{Study, did_you_mean, same_name},
+    summary::{Summary, counted},
+};
+
+#[derive(Args)]
+pub struct Inspect {
+    /// An .xlsx or .xlsm workbook; with LibreOffice, also .xls, .ods or .xlsb
+    file: PathBuf,
+    /// Run these static rules alone: `guardian`, `sif`, `all`, or rule ids with commas between them
+    #[arg(long, value_name = "SET", conflicts_with = "study")]
+    rules: Option<Rules>,
+    /// Run the inspection of one of this study's conditions
+    #[arg(long, requires = "condition")]
+    study: Option<PathBuf>,
+    /// That condition
+    #[arg(long, value_name = "NAME", requires = "study")]
+    condition: Option<String>,
+    /// Write a copy with the cells coloured and a sheet that lists the findings
+    #[arg(long, value_name = "COPY")]
+    mark: Option<PathBuf>,
+}
+
+/// Where the configuration comes from.
+#[derive(Clone, Copy, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Origin {
+    Rules,
+    Study,
+    Workbook,
+    Default,
+}
+
+impl Inspect {
+    pub fn run(self) -> Result<Summary> {
+        let name = || self.file.display().to_string();
+        let book = open_any_format(&self.file).with_context(name)?;
+        let (configuration, origin) = self.configuration(&book)?;
+        let findings = inspect(&book, &configuration);
+        let mut text =
+            format!("{}{}\n{}", by_cell(&findings), tally(&findings), checks(&configuration, origin));
+        if let Some(copy) = &self.mark {
+            self.require_fit_name(copy, &book)?;
+            Output::new(PathBuf::new()).write(copy, &book.marked_copy(&findings).with_context(name)?)?;
+            text += &format!("\nWrote {}.", copy.display());
+        }
+        Ok(Summary {
+            text,
+            json: json!({ "configuration": origin, "findings": findings, "marked_copy": self.mark }),
+            needs_attention: !findings.is_empty(),
+        })
+    }
+
+    fn configuration(&self, book: &Workbook) -> Result<(Configuration, Origin)> {
+        let of_rules = |rules| Configuration { rules, ..Configuration::default() };
+        if let Some(rules) = &self.rules {
+            return Ok((of_rules(rules.clone()), Origin::Rules));
+        }
+        if let (Some(study), Some(name)) = (&self.study, &self.condition) {
+            return Ok((of_condition(&Study::open(study)?, name)?, Origin::Study));
+        }
+        Ok(match Configuration::carried_by(book).with_context(|| self.file.display().to_string())? {
+            Some(carried) => (carried, Origin::Workbook),
+            None => (of_rules("all".parse()?), Origin::Default),
+        })
+    }
+
+    fn require_fit_name(&self, copy: &Path, book: &Workbook) -> Result<()> {
+        let original = fs::canonicalize(&self.file)?;
+        ensure!(
+            fs::canonicalize(copy).ok() != Some(original),
+            "{} is the workbook itself; give --mark another name",
+            copy.display()
+        );
+        // Excel refuses a file whose extension does not tell its type.
+        let extension = book.extension();
+        ensure!(
+            copy.extension().is_some_and(|given| given.eq_ignore_ascii_case(extension)),
+            "the marked copy is an .{extension} workbook; call it {}",
+            copy.with_extension(extension).display()
+        );
+        Ok(())
+    }
+}
+
+fn of_condition(study: &Study, name: &str) -> Result<Configuration> {
+    let Some(condition) = study.conditions.iter().find(|condition| same_name(&condition.name, name)) else {
+        ensure!(!study.conditions.is_empty(), "the study has no conditions; choose rules with --rules");
+        let known = study.conditions.iter().map(|condition| condition.name.as_str());
+        bail!("the study has no condition `{name}`; {}", did_you_mean(name, known));
+    };
+    ensure!(
+        !condition.scenarios,
+        "the scenarios of `{name}` run only in its handout; inspect that without --study"
+    );
+    let validations = study.validations.iter().filter(|_| condition.validations);
+    Ok(Configuration {
+        rules: condition.rules.clone(),
+        validations: validations.map(|rule| rule.get_ref().clone()).collect(),
+        ..Configuration::default()
+    })
+}
+
+/// Findings come in the order of their cells.
+fn by_cell(findings: &[Finding]) -> String {
+    let mut text = String::new();
+    for group in findings.chunk_by(|a, b| a.cell == b.cell) {
+        text += &format!("{}\n", one_line(&group[0].cell.to_string()));
+        for Finding { rule, severity, message, .. } in group {
+            text += &format!("  {severity}: {} [{rule}]\n", one_line(message));
+        }
+    }
+    if findings.is_empty() { text } else { text + "\n" }
+}
+
+/// A cell's text must not break the list or steer the terminal.
+fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+fn tally(findings: &[Finding]) -> String {
+    if findings.is_empty() {
+        return "No findings.".to_owned();
+    }
+    let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
+    let kinds =
+        [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter(|&kind| count(kind) > 0);
+    format!(
+        "{} in {}: {}.",
+        counted(findings.len(), "finding"),
+        counted(findings.chunk_by(|a, b| a.cell == b.cell).count(), "cell"),
+        kinds.map(|kind| counted(count(kind), &kind.to_string())).collect::<Vec<_>>().join(", ")
+    )
+}
+
+fn checks(configuration: &Configuration, origin: Origin) -> String {
+    let rules = counted(configuration.rules.ids().count(), "static rule");
+    let everything = format!(
+        "{rules}, {} and {}",
+        counted(configuration.scenarios.len(), "scenario"),
+        counted(configuration.validations.len(), "validation rule")
+    );
+    match origin {
+        Origin::Rules => format!("Ran {rules}."),
+        Origin::Study => format!("Ran the condition's {everything}."),
+        Origin::Workbook => format!("Ran what the workbook carries: {everything}."),
+        Origin::Default => {
+            format!("The workbook carries no configuration, so the set `all` was run: {rules}.")
+        }
+    }
+}
