@@ -75,6 +75,10 @@ fn each_slip_in_a_table_is_one_error_on_its_line() {
         ("[[fault]]\nid = 'f'\ncell = 'Order!B4'\nformula = '=B1*'", "21: the fault `f` cannot be seeded"),
         ("[[condition]]\nname = '../a'", "21: `../a` cannot be the name of a file"),
         ("[[condition]]\nname = 'a'\nrules = ['unused-values']", "22: unknown rule `unused-values` (did you"),
+        (
+            "[[condition]]\nname = 'a'\nrules = 'sif'\noptions.similar-text.max_distance = 9",
+            "23: `max_distance` of `similar-text` cannot be set",
+        ),
         (&PARTICIPANTS.replace("\"id\"", "'code'"), "22: people.csv: there is no column \"code\""),
         (&hypothesis("wrong_output", "['x', 'y']"), "26: unknown outcome `wrong_output`"),
         (&hypothesis("sure", "['X', 'z']"), "27: unknown condition `z`"),

@@ -67,6 +67,8 @@ const INDEXED: [u32; 56] = [
     0x003366, 0x339966, 0x003300, 0x333300, 0x993300, 0x993366, 0x333399, 0x333333,
 ];
 
+const WINDOW_BACKGROUND: usize = 65;
+
 /// A theme's colours in the order in which styles count them, which is not the theme's own.
 const THEME_SLOTS: [&str; 12] = [
     "lt1", "dk1", "lt2", "dk2", "accent1", "accent2", "accent3", "accent4", "accent5", "accent6", "hlink",
@@ -107,10 +109,14 @@ impl Palette {
         let colour = match (tag.parse::<usize>("theme"), tag.get("rgb"), tag.parse::<usize>("indexed")) {
             (Some(slot), ..) => (*self.theme.get(slot)?)?,
             (_, Some(hex), _) => Colour::parse(&hex)?,
-            (.., Some(index @ ..64)) => {
-                self.indexed.get(index).copied().flatten().or(Colour::indexed(index))?
-            }
-            (.., Some(65)) => Colour::WHITE,
+            (.., Some(WINDOW_BACKGROUND)) => Colour::WHITE,
+            (.., Some(index)) => self
+                .indexed
+                .get(index)
+                .filter(|_| index < 64)
+                .copied()
+                .flatten()
+                .or(Colour::indexed(index))?,
             _ => return None,
         };
         Some(tag.parse("tint").map_or(colour, |tint| colour.tinted(tint)))
