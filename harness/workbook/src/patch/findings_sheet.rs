@@ -67,7 +67,11 @@ fn row(index: u32, cells: &[(&str, usize)]) -> String {
         let at = Position::new(index, column);
         format!(r#"<c r="{at}" s="{style}" t="inlineStr"><is><t>{}</t></is></c>"#, as_xml(text))
     };
-    format!(r#"<row r="{}">{}</row>"#, index + 1, cells.iter().zip(0..).map(cell).collect::<String>())
+    // Not every program fits a row to its wrapped text on opening.
+    let lines = cells.iter().zip(COLUMNS).map(|((text, _), (_, width))| text.chars().count().div_ceil(width as usize));
+    let height = 15 * lines.max().unwrap_or(1).clamp(1, 27);
+    let content: String = cells.iter().zip(0..).map(cell).collect();
+    format!(r#"<row r="{}" ht="{height}" customHeight="1">{content}</row>"#, index + 1)
 }
 
 /// Messages quote cells, which may hold characters that XML cannot.
