@@ -5,6 +5,7 @@ mod check;
 mod commands;
 mod freeze;
 mod grades;
+mod inspection;
 mod output;
 mod study;
 mod submissions;

@@ -2,6 +2,7 @@
 
 mod faults;
 mod participants;
+mod revealed;
 mod solution;
 mod trial;
 mod validations;
@@ -11,22 +12,40 @@ use sheetlab_fault_seeds::{SeedError, seed};
 use sheetlab_grade::Grader;
 use sheetlab_workbook::{LibreOffice, Workbook};
 
-use self::trial::Trial;
-use crate::study::{Problems, Study, StudyWorkbook, without_spans};
+pub use self::{revealed::Revealed, trial::Trial};
+use crate::{inspection::Inspections, study::{Problems, Study, StudyWorkbook, without_spans}};
 
-/// Every error and warning.
-pub fn all(study: &Study) -> Problems {
-    let mut problems = study.problems();
+/// What the conditions' inspections show in the researcher's own workbooks.
+#[derive(Default)]
+pub struct Preview {
+    /// For each condition, the seeded faults that it reveals.
+    pub revealed: Vec<Revealed>,
+    /// The visible scenarios that are outdated in the solution.
+    pub outdated: Vec<String>,
+}
+
+/// Every error and warning, and a preview of the inspections.
+pub fn all(study: &Study) -> (Problems, Preview) {
+    let (mut problems, mut preview) = (study.problems(), Preview::default());
     solution::find_untested_outputs(study, &mut problems);
     participants::check(study, &mut problems);
     validations::check(study, &mut problems);
     if let Err(errors) = grader(study, LibreOffice::find()) {
         problems.extend(errors);
     } else if let Some(reference) = Trial::of_reference(study) {
-        visible::check(study, &reference, &mut problems);
         faults::find_unnoticed(study, &reference, &mut problems);
+        match Inspections::new(study, &reference, &mut problems) {
+            Ok(inspections) => {
+                preview.outdated = visible::check(study, &inspections, &mut problems);
+                match revealed::by_each_condition(study, &inspections) {
+                    Ok(revealed) => preview.revealed = revealed,
+                    Err(error) => problems.error(0..0, error, "save the reference again"),
+                }
+            }
+            Err(errors) => problems.extend(errors),
+        }
     }
-    problems
+    (problems, preview)
 }
 
 /// The study's grader, or the errors that keep it from having expected values.

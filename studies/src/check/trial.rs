@@ -1,6 +1,6 @@
 //! Runs scenarios on one of the researcher's own workbooks.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use sheetlab_grade::Locator;
 use sheetlab_model::{CellId, Role, Value};
@@ -40,7 +40,10 @@ impl<'a> Trial<'a> {
         let (book, solution) = (&study.workbooks.reference.as_ref()?.book, &study.workbooks.solution.book);
         let locator =
             Locator::new(Some(book.clone()), solution.clone(), &without_spans(&study.cells)).ok()?;
-        let locations = locator.locate(book);
+        // Hidden names from an earlier study say where cells were in another handout.
+        let unnamed = book.planted_names().next().and_then(|_| book.plant(&BTreeSet::new(), &[]).ok());
+        let unnamed = unnamed.and_then(|bytes| Workbook::from_bytes(bytes).ok());
+        let locations = locator.locate(unnamed.as_ref().unwrap_or(book));
         let cells = locations
             .iter()
             .filter_map(|location| Some((location.cell.clone(), book.find(location.address()?)?)));

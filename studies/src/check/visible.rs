@@ -1,40 +1,65 @@
-//! Whether the fault-free reference passes the visible scenarios.
+//! Whether the fault-free workbooks pass the visible scenarios, and whether those give away a hidden one.
 
-use sheetlab_model::{Role, Value};
-use sheetlab_workbook::Calculator;
+use sheetlab_inspect::inspect_at;
+use sheetlab_model::{Finding, RuleId};
+use sheetlab_workbook::PlantedName;
 
-use super::trial::Trial;
-use crate::study::{Problems, Study};
+use crate::{
+    inspection::Inspections,
+    study::{Problems, Study},
+};
 
-pub fn check(study: &Study, reference: &Trial, problems: &mut Problems) {
-    let mut calculator = Calculator::new(reference.book);
-    for table in &study.visible {
-        let (scenario, name) = (table.get_ref(), &table.get_ref().name);
-        if let Some(id) =
-            scenario.inputs.keys().chain(&scenario.check).find(|id| !reference.cells.contains_key(id))
-        {
-            let message =
-                format!("the visible scenario `{name}` uses `{id}`, which was not found in the reference");
-            problems.warning(table.span(), message, "name only cells that the handout has");
-            continue;
-        }
-        reference.set_inputs(&mut calculator, &scenario.inputs);
-        let outputs = study.cells_with(Role::Output).map(|table| table.get_ref());
-        let failure = outputs.filter(|output| scenario.check.contains(&output.id)).find_map(|output| {
-            let value = calculator.value(reference.cells[&output.id]).ok()?;
-            let is_right = match scenario.expected.get(&output.id) {
-                Some(expected) => output.tolerance.accepts(expected, &value),
-                None => !matches!(value, Value::Error(_)),
-            };
-            (!is_right).then_some((&output.id, value))
+/// Gives the names of the scenarios that are outdated in the solution.
+pub fn check(study: &Study, inspections: &Inspections, problems: &mut Problems) -> Vec<String> {
+    find_giveaways(study, problems);
+    let configuration = inspections.scenarios_only();
+    let in_place = inspections.named_cells().into_iter().map(|cell| (PlantedName::of(cell), cell)).collect();
+    let mut results = vec![(
+        "the reference",
+        "correct its inputs or expected values, or it raises a false alarm",
+        inspect_at(inspections.reference, &configuration, &in_place),
+    )];
+    for file in study.workbooks.variants() {
+        let cells = study.cells.iter().map(|cell| (&cell.get_ref().id, &cell.get_ref().address));
+        results.push((
+            &file.name,
+            "check only what the tasks leave as it is, or correct work gets a false alarm",
+            inspect_at(&file.book, &configuration, &inspections.anchors(&file.book, cells)),
+        ));
+    }
+
+    let mut outdated = Vec::new();
+    for table in &inspections.scenarios {
+        let name = &table.get_ref().name;
+        let is = |finding: &Finding, rule| finding.rule == rule && finding.subject == *name;
+        // One complaint is enough for a scenario.
+        let complaint = results.iter().find_map(|(workbook, help, findings)| {
+            let first = |rule| findings.iter().find(|finding| is(finding, rule));
+            let failed = first(RuleId::Scenario).map(|finding| (finding, "fails", *help));
+            let (finding, verb, help) = failed.or_else(|| {
+                let help = "check other cells, since participants get no verdict on this one";
+                first(RuleId::UncheckedScenario).map(|finding| (finding, "cannot run", help))
+            })?;
+            let message = format!("{workbook} {verb} the visible scenario `{name}` at {}", finding.cell);
+            Some((message, format!("{help}. {}", finding.message)))
         });
-        if let Some((id, value)) = failure {
-            let message = format!("the reference fails the visible scenario `{name}`: `{id}` is {value}");
-            problems.warning(
-                table.span(),
-                message,
-                "correct its inputs or expected values, or it raises a false alarm",
-            );
+        if let Some((message, help)) = complaint {
+            problems.warning(table.span(), message, help);
+        } else if results[1].2.iter().any(|finding| is(finding, RuleId::OutdatedScenario)) {
+            outdated.push(name.clone());
+        }
+    }
+    outdated
+}
+
+fn find_giveaways(study: &Study, problems: &mut Problems) {
+    for table in &study.visible {
+        let visible = table.get_ref();
+        let mut hidden = study.hidden.iter().map(|table| table.get_ref());
+        if let Some(hidden) = hidden.find(|hidden| !hidden.inputs.is_empty() && hidden.inputs == visible.inputs) {
+            let message =
+                format!("the visible scenario `{}` has the inputs of the hidden `{}`", visible.name, hidden.name);
+            problems.warning(table.span(), message, "change one of them, or the handout gives the hidden one away");
         }
     }
 }

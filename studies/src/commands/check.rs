@@ -11,11 +11,12 @@ use crate::{
 };
 
 pub fn run(study: &Study) -> Result<Summary> {
-    let warnings = check::all(study).into_result()?;
+    let (problems, preview) = check::all(study);
+    let warnings = problems.into_result()?;
     if warnings.len() > 0 {
         eprintln!("{warnings}\n");
     }
-    let text = format!(
+    let mut text = format!(
         "Checked \"{}\": {}, {}, {}, {}. No errors, {}.",
         study.title,
         counted(study.cells_with(Role::Input).count(), "input"),
@@ -24,7 +25,16 @@ pub fn run(study: &Study) -> Result<Summary> {
         counted(study.faults.len(), "fault"),
         counted(warnings.len(), "warning"),
     );
+    for revealed in preview.revealed.iter().filter(|_| !study.faults.is_empty()) {
+        text += &format!("\n  {revealed}");
+    }
+    if !preview.outdated.is_empty() {
+        let names = preview.outdated.join("\", \"");
+        text += &format!("\n  Outdated in the solution, which is no fault: \"{names}\".");
+    }
     let mut json = warnings.to_json();
+    json["revealed"] = json!(preview.revealed);
+    json["outdated"] = json!(preview.outdated);
     json["study"] = json!({
         "title": study.title,
         "seed": study.seed,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use sheetlab_analysis::{Exclusion, Hypothesis};
-use sheetlab_model::{CellId, Role, Value};
+use sheetlab_model::{CellId, Role};
 use sheetlab_reports::Deviation;
 
 use crate::{grades::sha256, study::Study};
@@ -57,11 +57,14 @@ pub fn of(study: &Study) -> Record {
         add(format!("Hidden scenario “{}”", hidden.name), properties);
     }
     for visible in study.visible.iter().map(|spanned| spanned.get_ref()) {
-        let properties = vec![
+        let mut properties = vec![
             ("inputs", values(&visible.inputs)),
             ("checks", ids(&visible.check)),
             ("expected", values(&visible.expected)),
         ];
+        if !visible.intermediates.is_empty() {
+            properties.push(("intermediates", values(&visible.intermediates)));
+        }
         add(format!("Visible scenario “{}”", visible.name), properties);
     }
     for cell in study.cells.iter().map(|spanned| spanned.get_ref()) {
@@ -119,7 +122,7 @@ fn word(value: &impl Serialize) -> String {
     }
 }
 
-fn values(values: &BTreeMap<CellId, Value>) -> String {
+fn values(values: &BTreeMap<impl std::fmt::Display, impl serde::Serialize>) -> String {
     values
         .iter()
         .map(|(id, value)| format!("{id} = {}", serde_json::json!(value)))

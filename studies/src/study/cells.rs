@@ -21,6 +21,8 @@ pub(super) struct Cells {
     /// A range's name stands for all its cells; a name whose address was refused, for none.
     names: IndexMap<String, (Role, Vec<CellId>)>,
     taken: HashMap<Address, CellId>,
+    /// That of a cell without its own.
+    pub tolerance: Tolerance,
 }
 
 fn noun(role: Role) -> &'static str {
@@ -34,7 +36,7 @@ impl Cells {
     pub fn read(file: &StudyFile, workbooks: &Workbooks, problems: &mut Problems) -> Self {
         let tolerance =
             file.tolerance.as_ref().map(|keys| read_tolerance(keys, problems)).unwrap_or_default();
-        let mut cells = Self::default();
+        let mut cells = Self { tolerance, ..Self::default() };
         for (role, table) in [(Role::Input, &file.inputs), (Role::Output, &file.outputs)] {
             for (name, entry) in table {
                 let members = read_entry(name, entry, role, tolerance, workbooks, problems);

@@ -128,6 +128,8 @@ pub struct Scenario {
     pub check: Option<Spanned<Vec<Text>>>,
     #[serde(default)]
     pub expected: Values,
+    #[serde(default)]
+    pub intermediates: Values,
 }
 
 #[derive(Deserialize)]

@@ -5,6 +5,7 @@
 
 mod cells;
 mod conditions;
+mod expectation;
 mod faults;
 mod figures;
 mod file;
@@ -27,11 +28,12 @@ use sheetlab_analysis::{ConfidenceScale, Exclusion, Hypothesis};
 use sheetlab_fault_seeds::Fault;
 use sheetlab_grade::Task;
 use sheetlab_inspect::Validation;
-use sheetlab_model::{HiddenScenario, Role, StudyCell};
+use sheetlab_model::{HiddenScenario, Role, StudyCell, Tolerance};
 use sheetlab_workbook::Workbook;
 use toml::Spanned;
 
 pub use conditions::Condition;
+pub use expectation::Expectation;
 pub use figures::{Answer, Figure};
 use file::{StudyFile, Text};
 pub use participants::Participants;
@@ -64,6 +66,8 @@ pub struct Study {
     pub participants: Option<Participants>,
     /// Inputs, then outputs, in the file's order.
     pub cells: Vec<Spanned<StudyCell>>,
+    /// That of a cell without its own.
+    pub tolerance: Tolerance,
     pub faults: Vec<Spanned<Fault>>,
     pub conditions: Vec<Condition>,
     pub visible: Vec<Spanned<VisibleScenario>>,
@@ -121,6 +125,7 @@ impl Study {
             confidence: plan.confidence(problems),
             exclusions: plan.exclusions(problems),
             published: plan.published(problems),
+            tolerance: cells.tolerance,
             cells: cells.into_list(),
             conditions,
             participants,

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
-use sheetlab_model::{CellId, HiddenScenario, Role, Value};
-use sheetlab_workbook::Workbook;
+use sheetlab_model::{Address, CellId, HiddenScenario, Role, Value};
+use sheetlab_workbook::{CellRef, Workbook};
 use toml::Spanned;
 
 use super::{
     Problems, Workbooks,
     cells::Cells,
+    expectation::{self, Expectation},
     file::{self, Text, Values},
     require_distinct,
 };
@@ -23,7 +24,12 @@ pub struct VisibleScenario {
     pub inputs: BTreeMap<CellId, Value>,
     pub check: Vec<CellId>,
     /// The values that the researcher gave. Those of the other checked outputs come from the reference.
-    pub expected: BTreeMap<CellId, Value>,
+    pub expected: BTreeMap<CellId, Expectation>,
+    /// Cells on the way to the outputs, by their address in the reference.
+    pub intermediates: BTreeMap<Address, Expectation>,
+    /// Whether it names no outputs, and so checks those that the reference has.
+    #[serde(skip)]
+    pub checks_all: bool,
 }
 
 pub(super) fn read_hidden(
@@ -41,7 +47,7 @@ pub(super) fn read_hidden(
         let scenario = HiddenScenario {
             name: table.name.to_string(),
             kind: table.kind,
-            inputs: read_values(&table.inputs, Role::Input, cells, &workbooks.solution.book, problems),
+            inputs: read_inputs(&table.inputs, cells, &workbooks.solution.book, problems),
             check: read_check(table.check.as_ref(), cells, problems),
         };
         Spanned::new(table.name.span(), scenario)
@@ -58,7 +64,8 @@ pub(super) fn read_visible(
     require_distinct(tables.iter().map(|table| &table.name), "visible scenario", problems);
     let book = &workbooks.reference.as_ref().unwrap_or(&workbooks.solution).book;
     let read = |table: &file::Scenario| {
-        let expected = read_values(&table.expected, Role::Output, cells, book, problems);
+        let expected = read_values(&table.expected, Role::Output, cells, problems, |item| expectation::read(item, book));
+        let checks_all = table.check.is_none() && expected.is_empty();
         let mut check = if table.check.is_none() && !expected.is_empty() {
             Vec::new()
         } else {
@@ -66,10 +73,11 @@ pub(super) fn read_visible(
         };
         let unlisted: Vec<_> = expected.keys().filter(|id| !check.contains(id)).cloned().collect();
         check.extend(unlisted);
-        let inputs = read_values(&table.inputs, Role::Input, cells, book, problems);
+        let inputs = read_inputs(&table.inputs, cells, book, problems);
+        let intermediates = read_intermediates(&table.intermediates, workbooks, problems);
         Spanned::new(
             table.name.span(),
-            VisibleScenario { name: table.name.to_string(), inputs, check, expected },
+            VisibleScenario { name: table.name.to_string(), inputs, check, expected, intermediates, checks_all },
         )
     };
     tables.iter().map(read).collect()
@@ -89,13 +97,36 @@ fn read_check(names: Option<&Spanned<Vec<Text>>>, cells: &Cells, problems: &mut 
     ids.filter(|&id| seen.insert(id)).cloned().collect()
 }
 
-fn read_values(
+fn read_intermediates(table: &Values, workbooks: &Workbooks, problems: &mut Problems) -> BTreeMap<Address, Expectation> {
+    let reference = workbooks.reference.as_ref().unwrap_or(&workbooks.solution);
+    let read = |(key, written): (&Text, &Spanned<toml::Value>)| {
+        let address: Address = key.get_ref().parse().map_err(|error| problems.error(key.span(), error, "")).ok()?;
+        let cell = CellRef { sheet: reference.sheet(&address.sheet, key.span(), problems)?, position: address.position };
+        if reference.book.cell(cell).is_none_or(|content| content.formula.is_none()) {
+            let message = format!("{address} holds no formula in {}", reference.name);
+            problems.error(key.span(), message, "an intermediate cell is a formula, at its address in the reference");
+        }
+        let expectation = expectation::read(written.get_ref(), &reference.book)
+            .map_err(|(message, help)| problems.error(written.span(), message, help));
+        Some((reference.book.address(cell), expectation.ok()?))
+    };
+    table.iter().filter_map(read).collect()
+}
+
+fn read_inputs(table: &Values, cells: &Cells, book: &Workbook, problems: &mut Problems) -> BTreeMap<CellId, Value> {
+    read_values(table, Role::Input, cells, problems, |item| cell_value(item, book))
+}
+
+/// What is wrong with a value, and what to do.
+pub(super) type Refusal = (String, &'static str);
+
+fn read_values<T>(
     table: &Values,
     role: Role,
     cells: &Cells,
-    book: &Workbook,
     problems: &mut Problems,
-) -> BTreeMap<CellId, Value> {
+    read: impl Fn(&toml::Value) -> Result<T, Refusal>,
+) -> BTreeMap<CellId, T> {
     let mut values = BTreeMap::new();
     for (name, written) in table {
         let ids = cells.named(name, role, problems);
@@ -114,9 +145,7 @@ fn read_values(
             continue;
         }
         for (id, item) in ids.iter().zip(items) {
-            let Some(value) = cell_value(item, book) else {
-                let help = "write a number, text, true, false, or a date or time without a time zone";
-                problems.error(written.span(), format!("a cell cannot hold `{item}`"), help);
+            let Ok(value) = read(item).map_err(|(message, help)| problems.error(written.span(), message, help)) else {
                 continue;
             };
             if values.insert(id.clone(), value).is_some() {
@@ -136,8 +165,8 @@ fn flattened(value: &toml::Value) -> Vec<&toml::Value> {
     value.as_array().map_or_else(|| vec![value], |items| items.iter().flat_map(flattened).collect())
 }
 
-pub(super) fn cell_value(value: &toml::Value, book: &Workbook) -> Option<Value> {
-    match value {
+pub(super) fn cell_value(value: &toml::Value, book: &Workbook) -> Result<Value, Refusal> {
+    let read = match value {
         toml::Value::Integer(number) => Some(Value::Number(*number as f64)),
         toml::Value::Float(number) if number.is_finite() => Some(Value::Number(*number)),
         // TOML has no null, and typing nothing leaves a cell empty.
@@ -152,5 +181,7 @@ pub(super) fn cell_value(value: &toml::Value, book: &Workbook) -> Option<Value> 
             book.serial_date(&moment.to_string()).filter(|serial| *serial >= 0.0).map(Value::Number)
         }
         _ => None,
-    }
+    };
+    let help = "write a number, text, true, false, or a date or time without a time zone";
+    read.ok_or_else(|| (format!("a cell cannot hold `{value}`"), help))
 }

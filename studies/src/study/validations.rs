@@ -194,7 +194,7 @@ impl Reader<'_> {
     }
 
     fn value(&mut self, written: &Written) -> Option<Value> {
-        let value = cell_value(written.get_ref(), &self.file.book);
+        let value = cell_value(written.get_ref(), &self.file.book).ok();
         if value.is_none() {
             let help = "write a number, text, true, false, or a date or time without a time zone";
             self.problems.error(written.span(), format!("a cell cannot hold `{}`", written.get_ref()), help);

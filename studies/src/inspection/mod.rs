@@ -1,0 +1,106 @@
+//! Turns a study's conditions into configurations for the inspector, and into handouts that carry them.
+
+mod scenarios;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use anyhow::Result;
+use sheetlab_grade::Locator;
+use sheetlab_inspect::{Anchors, Baseline, Configuration, Scenario};
+use sheetlab_model::{Address, CellId, Location, Role, StudyCell, Tolerance};
+use sheetlab_workbook::{CellRef, PlantedName, Workbook};
+use toml::Spanned;
+
+use crate::{
+    check::{self, Trial},
+    study::{Condition, Problems, Study},
+};
+
+/// What the conditions of one study can be given.
+pub struct Inspections<'a> {
+    study: &'a Study,
+    /// The fault-free workbook. Names are those of its cells.
+    pub reference: &'a Workbook,
+    /// The reference with its faults.
+    seeded: Workbook,
+    /// The inputs and outputs that the reference has.
+    cells: HashMap<CellId, CellRef>,
+    /// The other cells that scenarios check, and what finds them where no name does.
+    intermediates: BTreeMap<CellId, CellRef>,
+    locator: Option<Locator>,
+    pub scenarios: Vec<Spanned<Scenario>>,
+    baseline: Baseline,
+}
+
+impl<'a> Inspections<'a> {
+    /// `None` for a study without a reference. `warnings` is told what the visible scenarios had to leave out.
+    pub fn of(study: &'a Study, warnings: &mut Problems) -> Result<Option<Self>, Problems> {
+        Trial::of_reference(study).map(|reference| Self::new(study, &reference, warnings)).transpose()
+    }
+
+    pub fn new(study: &'a Study, reference: &Trial<'a>, warnings: &mut Problems) -> Result<Self, Problems> {
+        let (file, book) = (study.workbooks.reference.as_ref().unwrap_or(&study.workbooks.solution), reference.book);
+        let seeded = Workbook::from_bytes(check::handout(study, file)?).map_err(|error| {
+            let mut errors = study.problems();
+            errors.error(file.span.clone(), error, "");
+            errors
+        })?;
+        let scenarios = scenarios::resolve(study, reference, warnings);
+
+        let addresses = study.visible.iter().flat_map(|table| table.get_ref().intermediates.keys());
+        let intermediates: BTreeMap<CellId, CellRef> =
+            addresses.filter_map(|address| Some((address.to_string().into(), book.find(address)?))).collect();
+        let sought = Vec::from_iter(intermediates.iter().map(|(id, &cell)| StudyCell {
+            id: id.clone(),
+            role: Role::Output,
+            address: book.address(cell),
+            aliases: Vec::new(),
+            tolerance: Tolerance::default(),
+        }));
+        let locator = (!sought.is_empty()).then(|| Locator::new(Some(seeded.clone()), book.clone(), &sought).ok());
+
+        let named = reference.cells.values().chain(intermediates.values());
+        let anchors = named.map(|&cell| (PlantedName::of(cell), cell)).collect();
+        let baseline = Baseline::of(&seeded, &anchors, &crate::study::without_spans(&scenarios));
+        let (cells, locator) = (reference.cells.clone(), locator.flatten());
+        Ok(Self { study, reference: book, seeded, cells, intermediates, locator, scenarios, baseline })
+    }
+
+    /// The visible scenarios alone.
+    pub fn scenarios_only(&self) -> Configuration {
+        let scenarios = crate::study::without_spans(&self.scenarios);
+        let baseline = (!scenarios.is_empty()).then(|| self.baseline.clone());
+        Configuration { scenarios, baseline, ..Configuration::default() }
+    }
+
+    /// What the condition's participants get.
+    pub fn configuration(&self, condition: &Condition) -> Configuration {
+        let given = if condition.scenarios { self.scenarios_only() } else { Configuration::default() };
+        Configuration { ..given }
+    }
+
+    /// The bytes of a condition's handout. Without a condition, it carries the hidden names alone.
+    pub fn handout(&self, condition: Option<&Condition>) -> Result<Vec<u8>> {
+        let rows = condition.map(|condition| self.configuration(condition).to_rows()).transpose()?;
+        Ok(self.seeded.plant(&self.named_cells(), &rows.unwrap_or_default())?)
+    }
+
+    /// The cells that have a hidden name, in every condition alike.
+    pub fn named_cells(&self) -> BTreeSet<CellRef> {
+        self.cells.values().chain(self.intermediates.values()).copied().collect()
+    }
+
+    /// Where the scenarios' cells are in a workbook, given the addresses of the study's cells in it.
+    ///
+    /// It needs no hidden names. An intermediate cell that cannot be found counts as deleted.
+    pub fn anchors<'b>(&self, book: &Workbook, found: impl IntoIterator<Item = (&'b CellId, &'b Address)>) -> Anchors {
+        let anchor = |cell: Option<&CellRef>, address| Some((PlantedName::of(*cell?), book.find(address)?));
+        let others: Vec<Location> = self.locator.iter().flat_map(|locator| locator.locate(book)).collect();
+        let mut anchors =
+            Vec::from_iter(others.iter().filter_map(|other| anchor(self.intermediates.get(&other.cell), other.address()?)));
+        for (id, address) in found {
+            anchors.extend(anchor(self.cells.get(id), address));
+        }
+        anchors.into_iter().collect()
+    }
+}
