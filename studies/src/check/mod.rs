@@ -13,7 +13,10 @@ use sheetlab_grade::Grader;
 use sheetlab_workbook::{LibreOffice, Workbook};
 
 pub use self::{revealed::Revealed, trial::Trial};
-use crate::{inspection::Inspections, study::{Problems, Study, StudyWorkbook, without_spans}};
+use crate::{
+    inspection::Inspections,
+    study::{Problems, Study, StudyWorkbook, without_spans},
+};
 
 /// What the conditions' inspections show in the researcher's own workbooks.
 #[derive(Default)]

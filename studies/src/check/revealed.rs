@@ -26,7 +26,12 @@ pub struct Revealed {
 impl fmt::Display for Revealed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let revealed = self.faults.values().filter(|rules| !rules.is_empty()).count();
-        write!(f, "The condition \"{}\" reveals {revealed} of {}:", self.condition, counted(self.faults.len(), "fault"))?;
+        write!(
+            f,
+            "The condition \"{}\" reveals {revealed} of {}:",
+            self.condition,
+            counted(self.faults.len(), "fault")
+        )?;
         for (fault, rules) in &self.faults {
             let rules = Vec::from_iter(rules.iter().map(|rule| rule.as_str())).join(", ");
             write!(f, "\n    {fault}: {}", if rules.is_empty() { "not revealed" } else { &rules })?;

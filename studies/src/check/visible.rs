@@ -56,10 +56,18 @@ fn find_giveaways(study: &Study, problems: &mut Problems) {
     for table in &study.visible {
         let visible = table.get_ref();
         let mut hidden = study.hidden.iter().map(|table| table.get_ref());
-        if let Some(hidden) = hidden.find(|hidden| !hidden.inputs.is_empty() && hidden.inputs == visible.inputs) {
-            let message =
-                format!("the visible scenario `{}` has the inputs of the hidden `{}`", visible.name, hidden.name);
-            problems.warning(table.span(), message, "change one of them, or the handout gives the hidden one away");
+        if let Some(hidden) =
+            hidden.find(|hidden| !hidden.inputs.is_empty() && hidden.inputs == visible.inputs)
+        {
+            let message = format!(
+                "the visible scenario `{}` has the inputs of the hidden `{}`",
+                visible.name, hidden.name
+            );
+            problems.warning(
+                table.span(),
+                message,
+                "change one of them, or the handout gives the hidden one away",
+            );
         }
     }
 }

@@ -14,7 +14,9 @@ use crate::{
 
 pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     let mut warnings = study.problems();
-    let (Some(reference), Some(inspections)) = (&study.workbooks.reference, Inspections::of(study, &mut warnings)?) else {
+    let (Some(reference), Some(inspections)) =
+        (&study.workbooks.reference, Inspections::of(study, &mut warnings)?)
+    else {
         let text = "The study has no reference, so there is no handout.".to_owned();
         return Ok(Summary { text, json: json!({ "faults": 0, "handouts": [] }), needs_attention: false });
     };
@@ -26,7 +28,9 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     }
     let mut paths = Vec::new();
     for condition in conditions {
-        let handout = inspections.handout(condition).with_context(|| format!("{} cannot be made a handout", reference.name))?;
+        let handout = inspections
+            .handout(condition)
+            .with_context(|| format!("{} cannot be made a handout", reference.name))?;
         let name = condition.map_or("handout", |condition| &condition.name);
         let path = out.write(Path::new("handouts").join(format!("{name}.{extension}")), &handout)?;
         paths.push(path.display().to_string());
@@ -42,5 +46,9 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     if is_incomplete {
         text += "\n  Parts of the visible scenarios were left out: `sheetlab check` says which.";
     }
-    Ok(Summary { text, json: json!({ "faults": study.faults.len(), "handouts": paths }), needs_attention: is_incomplete })
+    Ok(Summary {
+        text,
+        json: json!({ "faults": study.faults.len(), "handouts": paths }),
+        needs_attention: is_incomplete,
+    })
 }

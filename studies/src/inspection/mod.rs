@@ -39,7 +39,8 @@ impl<'a> Inspections<'a> {
     }
 
     pub fn new(study: &'a Study, reference: &Trial<'a>, warnings: &mut Problems) -> Result<Self, Problems> {
-        let (file, book) = (study.workbooks.reference.as_ref().unwrap_or(&study.workbooks.solution), reference.book);
+        let (file, book) =
+            (study.workbooks.reference.as_ref().unwrap_or(&study.workbooks.solution), reference.book);
         let seeded = Workbook::from_bytes(check::handout(study, file)?).map_err(|error| {
             let mut errors = study.problems();
             errors.error(file.span.clone(), error, "");
@@ -57,7 +58,8 @@ impl<'a> Inspections<'a> {
             aliases: Vec::new(),
             tolerance: Tolerance::default(),
         }));
-        let locator = (!sought.is_empty()).then(|| Locator::new(Some(seeded.clone()), book.clone(), &sought).ok());
+        let locator =
+            (!sought.is_empty()).then(|| Locator::new(Some(seeded.clone()), book.clone(), &sought).ok());
 
         let named = reference.cells.values().chain(intermediates.values());
         let anchors = named.map(|&cell| (PlantedName::of(cell), cell)).collect();
@@ -76,7 +78,7 @@ impl<'a> Inspections<'a> {
     /// What the condition's participants get.
     pub fn configuration(&self, condition: &Condition) -> Configuration {
         let given = if condition.scenarios { self.scenarios_only() } else { Configuration::default() };
-        Configuration { ..given }
+        Configuration { rules: condition.rules.clone(), ..given }
     }
 
     /// The bytes of a condition's handout. Without a condition, it carries the hidden names alone.
@@ -93,11 +95,16 @@ impl<'a> Inspections<'a> {
     /// Where the scenarios' cells are in a workbook, given the addresses of the study's cells in it.
     ///
     /// It needs no hidden names. An intermediate cell that cannot be found counts as deleted.
-    pub fn anchors<'b>(&self, book: &Workbook, found: impl IntoIterator<Item = (&'b CellId, &'b Address)>) -> Anchors {
+    pub fn anchors<'b>(
+        &self,
+        book: &Workbook,
+        found: impl IntoIterator<Item = (&'b CellId, &'b Address)>,
+    ) -> Anchors {
         let anchor = |cell: Option<&CellRef>, address| Some((PlantedName::of(*cell?), book.find(address)?));
         let others: Vec<Location> = self.locator.iter().flat_map(|locator| locator.locate(book)).collect();
-        let mut anchors =
-            Vec::from_iter(others.iter().filter_map(|other| anchor(self.intermediates.get(&other.cell), other.address()?)));
+        let mut anchors = Vec::from_iter(
+            others.iter().filter_map(|other| anchor(self.intermediates.get(&other.cell), other.address()?)),
+        );
         for (id, address) in found {
             anchors.extend(anchor(self.cells.get(id), address));
         }

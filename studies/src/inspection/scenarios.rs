@@ -24,7 +24,12 @@ pub(super) fn resolve(study: &Study, reference: &Trial, warnings: &mut Problems)
     study.visible.iter().filter_map(resolve).collect()
 }
 
-fn resolve_one(study: &Study, reference: &Trial, written: &VisibleScenario, warn: &mut dyn FnMut(String, &str)) -> Scenario {
+fn resolve_one(
+    study: &Study,
+    reference: &Trial,
+    written: &VisibleScenario,
+    warn: &mut dyn FnMut(String, &str),
+) -> Scenario {
     let book = reference.book;
     let mut named = written.inputs.keys().chain(written.check.iter().filter(|_| !written.checks_all));
     if let Some(id) = named.find(|id| !reference.cells.contains_key(id)) {
@@ -46,7 +51,10 @@ fn resolve_one(study: &Study, reference: &Trial, written: &VisibleScenario, warn
         }
     }
 
-    let outputs = study.cells_with(Role::Output).map(Spanned::get_ref).filter(|output| written.check.contains(&output.id));
+    let outputs = study
+        .cells_with(Role::Output)
+        .map(Spanned::get_ref)
+        .filter(|output| written.check.contains(&output.id));
     let outputs = Vec::from_iter(outputs.filter_map(|output| {
         Some((*reference.cells.get(&output.id)?, written.expected.get(&output.id), output.tolerance))
     }));
@@ -54,7 +62,8 @@ fn resolve_one(study: &Study, reference: &Trial, written: &VisibleScenario, warn
         Some((book.find(address)?, Some(expectation), study.tolerance))
     }));
     let audit = |cells: &[CellRef]| Calculator::new(book).audit(cells);
-    let is_trusted = audit(&Vec::from_iter(intermediates.iter().chain(&outputs).map(|check| check.0))).is_ok();
+    let is_trusted =
+        audit(&Vec::from_iter(intermediates.iter().chain(&outputs).map(|check| check.0))).is_ok();
     let mut calculate = |cell| {
         if !is_trusted {
             audit(&[cell]).map_err(|doubt| doubt.to_string())?;

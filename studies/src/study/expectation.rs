@@ -15,8 +15,14 @@ pub enum Expectation {
     /// A value, within the cell's usual tolerance.
     Value(Value),
     /// Without a value, the reference gives it. Without a tolerance, the cell's usual one counts.
-    Near { value: Option<Value>, tolerance: Option<Tolerance> },
-    Range { min: Option<f64>, max: Option<f64> },
+    Near {
+        value: Option<Value>,
+        tolerance: Option<Tolerance>,
+    },
+    Range {
+        min: Option<f64>,
+        max: Option<f64>,
+    },
 }
 
 pub(super) fn read(written: &toml::Value, book: &Workbook) -> Result<Expectation, Refusal> {

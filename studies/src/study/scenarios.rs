@@ -64,7 +64,8 @@ pub(super) fn read_visible(
     require_distinct(tables.iter().map(|table| &table.name), "visible scenario", problems);
     let book = &workbooks.reference.as_ref().unwrap_or(&workbooks.solution).book;
     let read = |table: &file::Scenario| {
-        let expected = read_values(&table.expected, Role::Output, cells, problems, |item| expectation::read(item, book));
+        let expected =
+            read_values(&table.expected, Role::Output, cells, problems, |item| expectation::read(item, book));
         let checks_all = table.check.is_none() && expected.is_empty();
         let mut check = if table.check.is_none() && !expected.is_empty() {
             Vec::new()
@@ -77,7 +78,14 @@ pub(super) fn read_visible(
         let intermediates = read_intermediates(&table.intermediates, workbooks, problems);
         Spanned::new(
             table.name.span(),
-            VisibleScenario { name: table.name.to_string(), inputs, check, expected, intermediates, checks_all },
+            VisibleScenario {
+                name: table.name.to_string(),
+                inputs,
+                check,
+                expected,
+                intermediates,
+                checks_all,
+            },
         )
     };
     tables.iter().map(read).collect()
@@ -97,14 +105,26 @@ fn read_check(names: Option<&Spanned<Vec<Text>>>, cells: &Cells, problems: &mut 
     ids.filter(|&id| seen.insert(id)).cloned().collect()
 }
 
-fn read_intermediates(table: &Values, workbooks: &Workbooks, problems: &mut Problems) -> BTreeMap<Address, Expectation> {
+fn read_intermediates(
+    table: &Values,
+    workbooks: &Workbooks,
+    problems: &mut Problems,
+) -> BTreeMap<Address, Expectation> {
     let reference = workbooks.reference.as_ref().unwrap_or(&workbooks.solution);
     let read = |(key, written): (&Text, &Spanned<toml::Value>)| {
-        let address: Address = key.get_ref().parse().map_err(|error| problems.error(key.span(), error, "")).ok()?;
-        let cell = CellRef { sheet: reference.sheet(&address.sheet, key.span(), problems)?, position: address.position };
+        let address: Address =
+            key.get_ref().parse().map_err(|error| problems.error(key.span(), error, "")).ok()?;
+        let cell = CellRef {
+            sheet: reference.sheet(&address.sheet, key.span(), problems)?,
+            position: address.position,
+        };
         if reference.book.cell(cell).is_none_or(|content| content.formula.is_none()) {
             let message = format!("{address} holds no formula in {}", reference.name);
-            problems.error(key.span(), message, "an intermediate cell is a formula, at its address in the reference");
+            problems.error(
+                key.span(),
+                message,
+                "an intermediate cell is a formula, at its address in the reference",
+            );
         }
         let expectation = expectation::read(written.get_ref(), &reference.book)
             .map_err(|(message, help)| problems.error(written.span(), message, help));
@@ -113,7 +133,12 @@ fn read_intermediates(table: &Values, workbooks: &Workbooks, problems: &mut Prob
     table.iter().filter_map(read).collect()
 }
 
-fn read_inputs(table: &Values, cells: &Cells, book: &Workbook, problems: &mut Problems) -> BTreeMap<CellId, Value> {
+fn read_inputs(
+    table: &Values,
+    cells: &Cells,
+    book: &Workbook,
+    problems: &mut Problems,
+) -> BTreeMap<CellId, Value> {
     read_values(table, Role::Input, cells, problems, |item| cell_value(item, book))
 }
 
@@ -145,7 +170,9 @@ fn read_values<T>(
             continue;
         }
         for (id, item) in ids.iter().zip(items) {
-            let Ok(value) = read(item).map_err(|(message, help)| problems.error(written.span(), message, help)) else {
+            let Ok(value) =
+                read(item).map_err(|(message, help)| problems.error(written.span(), message, help))
+            else {
                 continue;
             };
             if values.insert(id.clone(), value).is_some() {
