@@ -14,19 +14,22 @@ pub fn check(study: &Study, inspections: &Inspections, problems: &mut Problems) 
     find_giveaways(study, problems);
     let configuration = inspections.scenarios_only();
     let in_place = inspections.named_cells().into_iter().map(|cell| (PlantedName::of(cell), cell)).collect();
-    let mut results = vec![(
-        "the reference",
-        "correct its inputs or expected values, or it raises a false alarm",
-        inspect_at(inspections.reference, &configuration, &in_place),
-    )];
-    for file in study.workbooks.variants() {
-        let cells = study.cells.iter().map(|cell| (&cell.get_ref().id, &cell.get_ref().address));
-        results.push((
-            &file.name,
+    let solution = &study.workbooks.solution.book;
+    let cells = study.cells.iter().map(|cell| (&cell.get_ref().id, &cell.get_ref().address));
+    let in_solution = inspect_at(solution, &configuration, &inspections.anchors(solution, cells));
+    // Accepted variants are left out, since one may keep a seeded fault.
+    let results = [
+        (
+            "the reference",
+            "correct its inputs or expected values, or it raises a false alarm",
+            &inspect_at(inspections.reference, &configuration, &in_place),
+        ),
+        (
+            "the solution",
             "check only what the tasks leave as it is, or correct work gets a false alarm",
-            inspect_at(&file.book, &configuration, &inspections.anchors(&file.book, cells)),
-        ));
-    }
+            &in_solution,
+        ),
+    ];
 
     let mut outdated = Vec::new();
     for table in &inspections.scenarios {
@@ -45,7 +48,7 @@ pub fn check(study: &Study, inspections: &Inspections, problems: &mut Problems) 
         });
         if let Some((message, help)) = complaint {
             problems.warning(table.span(), message, help);
-        } else if results[1].2.iter().any(|finding| is(finding, RuleId::OutdatedScenario)) {
+        } else if in_solution.iter().any(|finding| is(finding, RuleId::OutdatedScenario)) {
             outdated.push(name.clone());
         }
     }

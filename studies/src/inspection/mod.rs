@@ -13,7 +13,7 @@ use toml::Spanned;
 
 use crate::{
     check::{self, Trial},
-    study::{Condition, Problems, Study},
+    study::{Condition, Problems, Study, without_spans},
 };
 
 /// What the conditions of one study can be given.
@@ -63,14 +63,14 @@ impl<'a> Inspections<'a> {
 
         let named = reference.cells.values().chain(intermediates.values());
         let anchors = named.map(|&cell| (PlantedName::of(cell), cell)).collect();
-        let baseline = Baseline::of(&seeded, &anchors, &crate::study::without_spans(&scenarios));
+        let baseline = Baseline::of(&seeded, &anchors, &without_spans(&scenarios));
         let (cells, locator) = (reference.cells.clone(), locator.flatten());
         Ok(Self { study, reference: book, seeded, cells, intermediates, locator, scenarios, baseline })
     }
 
     /// The visible scenarios alone.
     pub fn scenarios_only(&self) -> Configuration {
-        let scenarios = crate::study::without_spans(&self.scenarios);
+        let scenarios = without_spans(&self.scenarios);
         let baseline = (!scenarios.is_empty()).then(|| self.baseline.clone());
         Configuration { scenarios, baseline, ..Configuration::default() }
     }
@@ -78,7 +78,9 @@ impl<'a> Inspections<'a> {
     /// What the condition's participants get.
     pub fn configuration(&self, condition: &Condition) -> Configuration {
         let given = if condition.scenarios { self.scenarios_only() } else { Configuration::default() };
-        Configuration { rules: condition.rules.clone(), ..given }
+        let validations =
+            if condition.validations { without_spans(&self.study.validations) } else { Vec::new() };
+        Configuration { rules: condition.rules.clone(), validations, ..given }
     }
 
     /// The bytes of a condition's handout. Without a condition, it carries the hidden names alone.
@@ -89,7 +91,8 @@ impl<'a> Inspections<'a> {
 
     /// The cells that have a hidden name, in every condition alike.
     pub fn named_cells(&self) -> BTreeSet<CellRef> {
-        self.cells.values().chain(self.intermediates.values()).copied().collect()
+        let headers = self.study.validations.iter().flat_map(|rule| rule.get_ref().cells(self.reference));
+        self.cells.values().chain(self.intermediates.values()).copied().chain(headers).collect()
     }
 
     /// Where the scenarios' cells are in a workbook, given the addresses of the study's cells in it.

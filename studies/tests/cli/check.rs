@@ -61,7 +61,7 @@ fn a_visible_scenario_that_the_reference_fails_is_a_weakness() {
     let study = format!(
         "{STUDY}[[scenario]]\nname = 'two'\ninputs.quantity = 2\nexpected = {{ net = 8, gross = 9 }}"
     );
-    assert_warning(&Lab::new(&study), "21: the reference fails the visible scenario `two`: `gross` is 9.6");
+    assert_warning(&Lab::new(&study), "21: the reference fails the visible scenario `two` at Order!B5");
 }
 
 #[test]

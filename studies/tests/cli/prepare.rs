@@ -10,7 +10,7 @@ use crate::lab::{Lab, STUDY};
 const TABLES: &str = "[[fault]]\nid = 'sum'\ncell = 'Order!B4'\nformula = '=B1+B2'
 [[condition]]\nname = 'with'\nrules = 'guardian'\n[[condition]]\nname = 'without'";
 
-fn parts(file: Vec<u8>) -> Vec<(String, String)> {
+pub fn parts(file: Vec<u8>) -> Vec<(String, String)> {
     let mut archive = zip::ZipArchive::new(Cursor::new(file)).unwrap();
     let count = archive.len();
     let part = |index| {
@@ -26,7 +26,9 @@ fn each_condition_gets_the_reference_with_the_fault_and_its_effects() {
     let lab = Lab::new(&format!("{STUDY}{TABLES}"));
     assert_eq!(lab.run("prepare . --out there").status, 0);
     let handout = lab.read("there/handouts/with.xlsx");
-    assert_eq!(handout, lab.read("there/handouts/without.xlsx"));
+    let (with, without) = (parts(handout.clone()), parts(lab.read("there/handouts/without.xlsx")));
+    let differing = Vec::from_iter(with.iter().filter(|part| !without.contains(part)).map(|part| &part.0));
+    assert_eq!(differing, ["xl/worksheets/sheetlab.xml"]);
 
     let book = Workbook::from_bytes(handout.clone()).unwrap();
     let formulas: Vec<_> = book
@@ -36,7 +38,9 @@ fn each_condition_gets_the_reference_with_the_fault_and_its_effects() {
     assert_eq!(formulas, [("B1+B2".into(), Value::Number(7.0)), ("B4*1.2".into(), Value::Number(8.4))]);
 
     let reference = parts(lab.read("order.xlsx"));
-    let changed: Vec<_> =
+    let mut changed: Vec<_> =
         parts(handout).into_iter().filter(|part| !reference.contains(part)).map(|part| part.0).collect();
-    assert_eq!(changed, ["xl/worksheets/sheet1.xml"]);
+    changed.sort();
+    let lists = ["[Content_Types].xml", "xl/_rels/workbook.xml.rels", "xl/workbook.xml"];
+    assert_eq!(changed, [&lists[..], &["xl/worksheets/sheet1.xml", "xl/worksheets/sheetlab.xml"]].concat());
 }
