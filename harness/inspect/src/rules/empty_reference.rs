@@ -1,6 +1,6 @@
 //! A formula that reads a single cell which is empty.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use sheetlab_model::Severity;
 use sheetlab_workbook::{
@@ -10,7 +10,7 @@ use sheetlab_workbook::{
 
 use super::{
     Complaint, Guide, Inspected, Rule,
-    inspected::{beside, children, is_blank_text},
+    inspected::{children, is_blank_text},
     listed,
 };
 
@@ -76,13 +76,12 @@ impl Rule for EmptyReference {
 
     fn check(&self, inspected: &Inspected) -> Vec<Complaint> {
         // Copies read different cells, so one is left out only if the copy before it offends too.
-        let mut offending = FxHashMap::default();
+        let mut offending = FxHashSet::default();
         let complaint = |(at, tree)| {
             let empty = self.empty_cells(inspected, tree, at);
             let names = listed(empty.iter().map(|&cell| inspected.name(cell.into(), at)))?;
-            offending.insert(at, tree);
-            let mut earlier = [(-1, 0), (0, -1)].into_iter().filter_map(|step| beside(at, step));
-            (self.report_copies || !earlier.any(|other| offending.get(&other) == Some(&tree)))
+            offending.insert(at);
+            (self.report_copies || !inspected.originals(at).any(|other| offending.contains(&other)))
                 .then(|| Complaint::new(at, format!("The formula reads {names}, where there is nothing.")))
         };
         inspected.formulas(true).filter_map(complaint).collect()

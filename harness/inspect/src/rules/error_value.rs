@@ -1,6 +1,6 @@
 //! A cell that holds an error value.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use sheetlab_model::{Severity, Value};
 use sheetlab_workbook::{CellRef, Region};
@@ -12,10 +12,11 @@ use super::{Complaint, Guide, Inspected, Rule};
 pub(super) struct ErrorValue {
     /// Whether to pass over cells that read another error.
     sources_only: bool,
+    report_copies: bool,
 }
 
 impl ErrorValue {
-    pub const SIF: Self = Self { sources_only: false };
+    pub const SIF: Self = Self { sources_only: false, report_copies: true };
 }
 
 /// Follows each error back to a cell that reads none, or to the cell that closes a circle.
@@ -51,7 +52,7 @@ impl Rule for ErrorValue {
     };
 
     fn recommended() -> Self {
-        Self { sources_only: true }
+        Self { sources_only: true, report_copies: false }
     }
 
     fn check(&self, inspected: &Inspected) -> Vec<Complaint> {
@@ -59,6 +60,10 @@ impl Rule for ErrorValue {
         let mut errors: Vec<_> = errors.map(|(at, _)| at).collect();
         if self.sources_only {
             errors = sources(inspected, &errors);
+        }
+        if !self.report_copies {
+            let all: FxHashSet<_> = errors.iter().copied().collect();
+            errors.retain(|&at| !inspected.originals(at).any(|other| all.contains(&other)));
         }
         let complaint =
             |at| Some(Complaint::new(at, format!("The cell's value is {}.", inspected.value(at)?)));

@@ -52,16 +52,21 @@ impl<'a> Inspected<'a> {
         self.book.cell(at)?.formula.as_ref()?.tree().ok()
     }
 
+    /// The cells above and to the left that have the same formula.
+    pub fn originals(&self, at: CellRef) -> impl Iterator<Item = CellRef> {
+        let earlier = [(-1, 0), (0, -1)].into_iter().filter_map(move |step| beside(at, step));
+        earlier.filter(move |&other| self.tree(other).is_some_and(|tree| Some(tree) == self.tree(at)))
+    }
+
     /// The formulas that someone wrote; an array formula stands in its first cell.
     /// Without `copies`, a formula is left out if the cell above or to the left has the same one.
     pub fn formulas(&self, copies: bool) -> impl Iterator<Item = (CellRef, &'a Expr)> {
         let written = self.book.formulas().filter(|(at, formula)| {
             formula.anchor(at.position) == at.position && !matches!(formula.kind(), FormulaKind::DataTable(_))
         });
-        written.filter_map(|(at, formula)| Some((at, formula.tree().ok()?))).filter(move |&(at, tree)| {
-            let earlier = [(-1, 0), (0, -1)].into_iter().filter_map(|step| beside(at, step));
-            copies || !earlier.filter_map(|other| self.tree(other)).any(|other| other == tree)
-        })
+        written
+            .filter_map(|(at, formula)| Some((at, formula.tree().ok()?)))
+            .filter(move |&(at, _)| copies || self.originals(at).next().is_none())
     }
 
     /// What a node of the formula at `at` points at, if it is an address or a name for one on one of the workbook's own sheets.

@@ -11,7 +11,7 @@ use super::{Complaint, Guide, Inspected, Rule, near_texts::NearTexts, quoted};
 pub(super) struct SimilarText {
     #[serde(deserialize_with = "small_distance")]
     max_distance: u8,
-    /// Whether to pass over texts with another number or short word, like "Plan A" and "Plan B".
+    /// Whether to pass over texts with other punctuation, or another number or short word, like "Plan A" and "Plan B".
     skip_series: bool,
 }
 
@@ -25,7 +25,7 @@ impl SimilarText {
     pub const SIF: Self = Self { max_distance: 1, skip_series: false };
 }
 
-/// Whether the words in which two texts differ hold a digit, or are all short.
+/// Whether the words in which two texts differ hold a digit or are all short, or only their punctuation differs.
 fn are_of_a_series(a: &str, b: &str) -> bool {
     const LONGEST_CODE: usize = 4;
     fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -33,7 +33,7 @@ fn are_of_a_series(a: &str, b: &str) -> bool {
     }
     let differing: Vec<_> = words(a).zip(words(b)).filter(|(a, b)| a != b).flat_map(<[_; 2]>::from).collect();
     if differing.is_empty() {
-        return words(a).count() != words(b).count() || words(a).all(|word| word.chars().count() == 1);
+        return !a.split_whitespace().eq(b.split_whitespace());
     }
     differing.iter().any(|word| word.contains(char::is_numeric))
         || differing.iter().all(|word| word.chars().count() <= LONGEST_CODE)

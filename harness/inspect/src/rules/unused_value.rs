@@ -1,5 +1,7 @@
 //! A number that no formula reads.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use sheetlab_model::{Position, Severity, Value};
@@ -70,7 +72,7 @@ impl Coverage {
                 }
             }
         }
-        corners.sort_unstable_by(|a, b| b.0.cmp(&a.0));
+        corners.sort_unstable_by_key(|&(corner, _)| Reverse(corner));
         Self { corners, sums: vec![0; Position::LAST.column as usize + 1] }
     }
 
