@@ -8,12 +8,13 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use serde_json::json;
-use sheetlab_inspect::{Configuration, Rules, inspect};
+use sheetlab_inspect::{Anchors, Configuration, Rules, inspect_at};
 use sheetlab_model::{Finding, Severity};
 use sheetlab_workbook::Workbook;
 
 use super::recalc::open_any_format;
 use crate::{
+    inspection::Inspections,
     output::Output,
     study::{Study, did_you_mean, same_name},
     summary::{Summary, counted},
@@ -51,8 +52,8 @@ impl Inspect {
     pub fn run(self) -> Result<Summary> {
         let name = || self.file.display().to_string();
         let book = open_any_format(&self.file).with_context(name)?;
-        let (configuration, origin) = self.configuration(&book)?;
-        let findings = inspect(&book, &configuration);
+        let (configuration, anchors, origin) = self.configuration(&book)?;
+        let findings = inspect_at(&book, &configuration, &anchors);
         let mut text =
             format!("{}{}\n{}", by_cell(&findings), tally(&findings), checks(&configuration, origin));
         if let Some(copy) = &self.mark {
@@ -67,17 +68,18 @@ impl Inspect {
         })
     }
 
-    fn configuration(&self, book: &Workbook) -> Result<(Configuration, Origin)> {
+    fn configuration(&self, book: &Workbook) -> Result<(Configuration, Anchors, Origin)> {
         let of_rules = |rules| Configuration { rules, ..Configuration::default() };
         if let Some(rules) = &self.rules {
-            return Ok((of_rules(rules.clone()), Origin::Rules));
+            return Ok((of_rules(rules.clone()), Anchors::planted_in(book), Origin::Rules));
         }
         if let (Some(study), Some(name)) = (&self.study, &self.condition) {
-            return Ok((of_condition(&Study::open(study)?, name)?, Origin::Study));
+            let (configuration, anchors) = of_condition(&Study::open(study)?, name, book)?;
+            return Ok((configuration, anchors, Origin::Study));
         }
         Ok(match Configuration::carried_by(book).with_context(|| self.file.display().to_string())? {
-            Some(carried) => (carried, Origin::Workbook),
-            None => (of_rules("all".parse()?), Origin::Default),
+            Some(carried) => (carried, Anchors::planted_in(book), Origin::Workbook),
+            None => (of_rules("all".parse()?), Anchors::planted_in(book), Origin::Default),
         })
     }
 
@@ -99,22 +101,16 @@ impl Inspect {
     }
 }
 
-fn of_condition(study: &Study, name: &str) -> Result<Configuration> {
+/// The scenarios' cells are found as grading finds them, so the workbook needs no hidden names.
+fn of_condition(study: &Study, name: &str, book: &Workbook) -> Result<(Configuration, Anchors)> {
     let Some(condition) = study.conditions.iter().find(|condition| same_name(&condition.name, name)) else {
         ensure!(!study.conditions.is_empty(), "the study has no conditions; choose rules with --rules");
         let known = study.conditions.iter().map(|condition| condition.name.as_str());
         bail!("the study has no condition `{name}`; {}", did_you_mean(name, known));
     };
-    ensure!(
-        !condition.scenarios,
-        "the scenarios of `{name}` run only in its handout; inspect that without --study"
-    );
-    let validations = study.validations.iter().filter(|_| condition.validations);
-    Ok(Configuration {
-        rules: condition.rules.clone(),
-        validations: validations.map(|rule| rule.get_ref().clone()).collect(),
-        ..Configuration::default()
-    })
+    let inspections = Inspections::of(study, &mut study.problems())?
+        .context("the study has no reference to make a handout from; choose rules with --rules")?;
+    Ok((inspections.configuration(condition), inspections.locate(book)?))
 }
 
 /// Findings come in the order of their cells.

@@ -95,6 +95,14 @@ impl<'a> Inspections<'a> {
         self.cells.values().chain(self.intermediates.values()).copied().chain(headers).collect()
     }
 
+    /// Where the scenarios' cells are in a workbook that has not been graded.
+    pub fn locate(&self, book: &Workbook) -> Result<Anchors> {
+        let (solution, cells) =
+            (self.study.workbooks.solution.book.clone(), without_spans(&self.study.cells));
+        let locations = Locator::new(Some(self.seeded.clone()), solution, &cells)?.locate(book);
+        Ok(self.anchors(book, locations.iter().filter_map(|found| Some((&found.cell, found.address()?)))))
+    }
+
     /// Where the scenarios' cells are in a workbook, given the addresses of the study's cells in it.
     ///
     /// It needs no hidden names. An intermediate cell that cannot be found counts as deleted.

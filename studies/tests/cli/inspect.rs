@@ -96,3 +96,21 @@ fn the_marked_copy_adds_colours_and_a_list_and_never_replaces_the_original() {
     let (_, after) = rest.split_once("</conditionalFormatting>").unwrap();
     assert_eq!(format!("{before}{after}"), first_sheet(original));
 }
+
+#[test]
+fn a_conditions_scenarios_run_on_a_workbook_without_hidden_names() {
+    let tables = "[[scenario]]\nname = \"ten\"\ninputs = { price = 1, quantity = 10 }\n\
+        [[condition]]\nname = \"protected\"\nscenarios = true\n";
+    let lab = Lab::new(&format!("{STUDY}{tables}"));
+    let moved = [
+        ("", ""),
+        ("Price", "4"),
+        ("Quantity", "3"),
+        ("", ""),
+        ("Net total", "=B2*B3"),
+        ("Gross total", "=B5*1.3"),
+    ];
+    lab.write("moved.xlsx", workbook(&moved));
+    let run = lab.run("inspect moved.xlsx --study . --condition protected --json");
+    assert_eq!(findings(&run), ["scenario Order!B6"]);
+}

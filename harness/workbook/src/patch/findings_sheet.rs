@@ -68,7 +68,10 @@ fn row(index: u32, cells: &[(&str, usize)]) -> String {
         format!(r#"<c r="{at}" s="{style}" t="inlineStr"><is><t>{}</t></is></c>"#, as_xml(text))
     };
     // Not every program fits a row to its wrapped text on opening.
-    let lines = cells.iter().zip(COLUMNS).map(|((text, _), (_, width))| text.chars().count().div_ceil(width as usize));
+    let lines = cells
+        .iter()
+        .zip(COLUMNS)
+        .map(|((text, _), (_, width))| text.chars().count().div_ceil(width as usize));
     let height = 15 * lines.max().unwrap_or(1).clamp(1, 27);
     let content: String = cells.iter().zip(0..).map(cell).collect();
     format!(r#"<row r="{}" ht="{height}" customHeight="1">{content}</row>"#, index + 1)
