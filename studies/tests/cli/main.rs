@@ -9,6 +9,7 @@ mod inspect;
 mod lab;
 mod prepare;
 mod recalc;
+mod scenarios;
 mod stats;
 mod study_file;
 mod submissions;
