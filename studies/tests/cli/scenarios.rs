@@ -35,7 +35,10 @@ fn values_tolerances_and_ranges_decide_what_a_fault_breaks() {
     for (keys, failing) in [
         ("", &["B4", "B5"][..]),
         ("expected = { net = { min = 6 }, gross = { min = 7.3, max = 10 } }", &["B5"]),
-        ("expected = { net = { value = 8, tolerance = 1.9 }, gross = { tolerance.relative = 0.25 } }", &["B4"]),
+        (
+            "expected = { net = { value = 8, tolerance = 1.9 }, gross = { tolerance.relative = 0.25 } }",
+            &["B4"],
+        ),
         ("expected.gross.max = 10\nintermediates = { 'order!b4' = {} }", &["B4"]),
     ] {
         let lab = Lab::new(&format!("{STUDY}{fault}{CONDITIONS}{SCENARIO}{keys}"));
@@ -79,18 +82,31 @@ fn check_lists_the_faults_that_each_condition_reveals() {
 fn check_runs_the_scenarios_on_the_solution() {
     let study = STUDY.replace("submissions =", "solution = 'solution.xlsx'\nsubmissions =");
     let lab = Lab::new(&format!("{study}{CONDITIONS}{SCENARIO}intermediates = {{ 'Order!B4' = 8 }}"));
-    let rows = [("Price", "4"), ("Quantity", "3"), ("Postage", "5"), ("Net total", "=B1*B2+B3"), ("Gross total", GROSS)];
+    let rows = [
+        ("Price", "4"),
+        ("Quantity", "3"),
+        ("Postage", "5"),
+        ("Net total", "=B1*B2+B3"),
+        ("Gross total", GROSS),
+    ];
     let run = lab.write("solution.xlsx", workbook(&rows)).run("check . --json");
     assert_eq!((run.status, &run.json()["outdated"]), (0, &json!(["two items"])), "{run:?}");
 
-    let warnings = lab.write("solution.xlsx", order(NET, "=B4*1.1")).run("check . --json").problems("warnings");
-    assert!(warnings[0].contains("the solution fails the visible scenario `two items` at Order!B5"), "{warnings:?}");
+    let warnings =
+        lab.write("solution.xlsx", order(NET, "=B4*1.1")).run("check . --json").problems("warnings");
+    assert!(
+        warnings[0].contains("the solution fails the visible scenario `two items` at Order!B5"),
+        "{warnings:?}"
+    );
 }
 
 #[test]
 fn a_visible_copy_of_a_hidden_scenario_is_a_weakness() {
-    let lab = Lab::new(&format!("{STUDY}[[scenario]]\nname = 'many'\ninputs = {{ price = 2.5, quantity = 100 }}"));
-    assert!(lab.run("check . --json").problems("warnings")[0].contains("has the inputs of the hidden `bulk`"));
+    let lab =
+        Lab::new(&format!("{STUDY}[[scenario]]\nname = 'many'\ninputs = {{ price = 2.5, quantity = 100 }}"));
+    assert!(
+        lab.run("check . --json").problems("warnings")[0].contains("has the inputs of the hidden `bulk`")
+    );
 }
 
 #[test]

@@ -7,7 +7,7 @@ use sheetlab_workbook::{CellRef, Workbook};
 
 use super::{Baseline, baseline::count_numbers};
 
-/// The added inputs that the checked cells read, in reading order. `inputs` are those that the scenarios set.
+/// The added inputs that the checked cells read, starting with those beside the `inputs` that scenarios set.
 ///
 /// Whatever is listed here can excuse a failure, so a number that is merely unknown is not enough.
 pub(super) fn inputs(
@@ -46,7 +46,7 @@ pub(super) fn inputs(
                 && !baseline.was_formula(book, cell)
         }));
     }
-    added.sort();
+    added.sort_by_key(|&cell| (!neighbours(cell).any(|next| inputs.contains(&next)), cell));
     added
 }
 

@@ -18,7 +18,8 @@ fn any_configuration_comes_back_as_it_was_stored() {
     for length in [0, 10, 40_000] {
         let mut stored = configuration(8.0);
         stored.rules = "all".parse().unwrap();
-        stored.scenarios[0].name = (0..length).map(|_| pieces[random.random_range(0..pieces.len())]).collect();
+        stored.scenarios[0].name =
+            (0..length).map(|_| pieces[random.random_range(0..pieces.len())]).collect();
         stored.scenarios[0].outputs.insert(name("B9"), exactly(random.random()));
         let book = planted(&form(&[]), &NAMED, &stored.to_rows().unwrap());
         assert_eq!(Configuration::carried_by(&book), Ok(Some(stored)));
