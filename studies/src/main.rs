@@ -6,12 +6,14 @@ mod commands;
 mod freeze;
 mod grades;
 mod inspection;
+mod live;
 mod output;
+mod server;
 mod study;
 mod submissions;
 mod summary;
 
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
 use clap::Parser;
 
@@ -34,11 +36,21 @@ struct Cli {
     json: bool,
 }
 
+enum Start {
+    Command(Box<Cli>),
+    /// A double-click in a participant's kit.
+    Kit(PathBuf),
+}
+
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let start = live::launch::kit_folder().map_or_else(|| Start::Command(Cli::parse().into()), Start::Kit);
+    let as_json = matches!(&start, Start::Command(cli) if cli.json);
     let result = match rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() {
-        Ok(threads) => threads.install(|| cli.command.run()),
+        Ok(threads) => threads.install(|| match start {
+            Start::Command(cli) => cli.command.run(),
+            Start::Kit(folder) => live::launch::run(&folder),
+        }),
         Err(error) => Err(error.into()),
     };
-    summary::print(result, cli.json)
+    summary::print(result, as_json)
 }

@@ -75,6 +75,9 @@ fn warnings(report: &Report, study: &Study, grades: &Grades, outcomes: &Outcomes
             files.join(", ")
         ));
     }
+    let present = report.participants.iter().filter(|one| one.file.is_some());
+    let assigned = present.filter_map(|one| Some((&one.id, one.condition.as_deref()?)));
+    warnings.extend(grades.logs.warnings(study, assigned));
     for (old, new) in &outcomes.renamed {
         warnings.push(format!(
             "The participants' column \"{old}\" is called \"{new}\" in outcomes.csv, because grading fills \"{old}\"."

@@ -8,6 +8,7 @@ use sheetlab_model::{Role, ScenarioKind};
 
 use crate::{
     grades::{self, Grades},
+    live::usage,
     study::{Study, same_name},
 };
 
@@ -17,7 +18,7 @@ const ID: &str = grades::COLUMNS[0];
 
 /// The columns that grading adds to the participants' table.
 pub fn graded_columns<'a>() -> impl Iterator<Item = &'a str> {
-    grades::COLUMNS.into_iter().chain([CORRECT, STRICT_CORRECT])
+    grades::COLUMNS.into_iter().chain([CORRECT, STRICT_CORRECT]).chain(usage::COLUMNS)
 }
 
 /// The column that holds the same outcome with no fault forgiven, if there is one.
@@ -58,7 +59,10 @@ impl Outcomes {
         let rows = grades.rows().skip(1).zip(&grades.participants).map(|(row, graded)| {
             let wrong = graded.grade.tally.as_ref().map(|t| [t.wrong_outputs.len(), t.strict_wrong_outputs]);
             let correct = wrong.map(|counts| counts.map(|wrong| u8::from(wrong == 0).to_string()));
-            row.into_iter().chain(correct.unwrap_or_default()).collect()
+            row.into_iter()
+                .chain(correct.unwrap_or_default())
+                .chain(grades.logs.row(&graded.participant))
+                .collect()
         });
         let table = Table::from_rows("grades.csv", &graded_columns().collect::<Vec<_>>(), rows.collect())?;
         let mut design = Design::default();

@@ -33,7 +33,7 @@ pub fn of(study: &Study, grades: &Grades) -> Result<Provenance> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         inputs.push(input(InputRole::Plan, &FileHash::new(&name, std::fs::read(&path).ok().as_deref())));
     }
-    let submitted = grades.participants.iter().flat_map(|graded| &graded.files);
+    let submitted = grades.participants.iter().flat_map(|graded| &graded.files).chain(&grades.logs.files);
     inputs.extend(submitted.map(|hash| input(InputRole::Submission, hash)));
     Ok(provenance)
 }

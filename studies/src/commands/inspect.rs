@@ -36,6 +36,9 @@ pub struct Inspect {
     /// Write a copy with the cells coloured and a sheet that lists the findings
     #[arg(long, value_name = "COPY")]
     mark: Option<PathBuf>,
+    /// Show the findings on a page that follows each save, and keep a log beside the workbook
+    #[arg(long, conflicts_with_all = ["mark", "study"])]
+    watch: bool,
 }
 
 /// Where the configuration comes from.
@@ -53,6 +56,9 @@ impl Inspect {
         let name = || self.file.display().to_string();
         let book = open_any_format(&self.file).with_context(name)?;
         let (configuration, anchors, origin) = self.configuration(&book)?;
+        if self.watch {
+            return crate::live::watch(&self.file, configuration);
+        }
         let findings = inspect_at(&book, &configuration, &anchors);
         let mut text =
             format!("{}{}\n{}", by_cell(&findings), tally(&findings), checks(&configuration, origin));

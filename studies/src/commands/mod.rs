@@ -27,8 +27,8 @@ pub enum Command {
     Check(StudyArgs),
     /// Record the hypotheses and hidden scenarios with a hash, as a text to preregister
     Freeze(freeze::Freeze),
-    /// Seed the faults and write each condition's handout
-    Prepare(StudyArgs),
+    /// Seed the faults and write each condition's handout and kit
+    Prepare(prepare::Prepare),
     /// Grade the submissions against the hidden scenarios
     Grade(StudyArgs),
     /// Check, prepare, grade and analyze in one
@@ -61,7 +61,7 @@ impl Command {
             Self::Demo(demo) => demo.run(),
             Self::Check(args) => args.with_study(|study, _| check::run(study)),
             Self::Freeze(freeze) => freeze.run(),
-            Self::Prepare(args) => args.with_study(prepare::run),
+            Self::Prepare(prepare) => prepare.run(),
             Self::Grade(args) => args.with_study(grade::run),
             Self::Run(args) => args.with_study(run::run),
             Self::Analyze(args) => args.with_study(analyze::run),

@@ -1,24 +1,46 @@
 //! `sheetlab prepare`
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use clap::Args;
 use serde_json::json;
 
+use super::StudyArgs;
 use crate::{
     inspection::Inspections,
+    live::kit,
     output::Output,
     study::{Condition, Study},
     summary::{Summary, counted},
 };
 
-pub fn run(study: &Study, out: &Output) -> Result<Summary> {
+#[derive(Args)]
+pub struct Prepare {
+    #[command(flatten)]
+    study: StudyArgs,
+    /// Put this sheetlab program into the kits, so that participants need none installed
+    #[arg(long, value_name = "FILE")]
+    program: Option<PathBuf>,
+}
+
+impl Prepare {
+    pub fn run(self) -> Result<Summary> {
+        self.study.with_study(|study, out| run(study, out, self.program.as_deref()))
+    }
+}
+
+pub fn run(study: &Study, out: &Output, program: Option<&Path>) -> Result<Summary> {
     let mut warnings = study.problems();
     let (Some(reference), Some(inspections)) =
         (&study.workbooks.reference, Inspections::of(study, &mut warnings)?)
     else {
         let text = "The study has no reference, so there is no handout.".to_owned();
-        return Ok(Summary { text, json: json!({ "faults": 0, "handouts": [] }), needs_attention: false });
+        return Ok(Summary {
+            text,
+            json: json!({ "faults": 0, "handouts": [], "kits": [] }),
+            needs_attention: false,
+        });
     };
     // Excel does not open a workbook with macros under the name .xlsx.
     let extension = if reference.name.to_lowercase().ends_with(".xlsm") { "xlsm" } else { "xlsx" };
@@ -26,7 +48,7 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     if conditions.is_empty() {
         conditions.push(None);
     }
-    let mut paths = Vec::new();
+    let (mut paths, mut kits) = (Vec::new(), Vec::new());
     for condition in conditions {
         let handout = inspections
             .handout(condition)
@@ -34,6 +56,11 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
         let name = condition.map_or("handout", |condition| &condition.name);
         let path = out.write(Path::new("handouts").join(format!("{name}.{extension}")), &handout)?;
         paths.push(path.display().to_string());
+        if let Some(condition) = condition {
+            let folder =
+                kit::write(study, out, &kit::Contents { condition, handout: &handout, extension, program })?;
+            kits.extend(folder.map(|folder| folder.display().to_string()));
+        }
     }
     let mut text = match study.faults.len() {
         0 => format!("Wrote {}.", paths.join(" and ")),
@@ -42,13 +69,16 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     if study.conditions.iter().any(Condition::has_inspection) {
         text += "\n  Each handout carries the inspection of its condition.";
     }
+    if !kits.is_empty() {
+        text += &format!("\n  The folders to hand out are {}.", kits.join(" and "));
+    }
     let is_incomplete = warnings.len() > 0 && study.conditions.iter().any(|condition| condition.scenarios);
     if is_incomplete {
         text += "\n  Parts of the visible scenarios were left out: `sheetlab check` says which.";
     }
     Ok(Summary {
         text,
-        json: json!({ "faults": study.faults.len(), "handouts": paths }),
-        needs_attention: is_incomplete,
+        json: json!({ "faults": study.faults.len(), "handouts": paths, "kits": kits }),
+        needs_attention: is_incomplete || kits.len() < study.conditions.len(),
     })
 }

@@ -8,7 +8,7 @@ use crate::{output::Output, study::Study, summary::Summary};
 pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     Ok(Summary::of_steps(vec![
         ("check", check::run(study)?),
-        ("prepare", prepare::run(study, out)?),
+        ("prepare", prepare::run(study, out, None)?),
         ("grade", grade::run(study, out)?),
         ("analyze", analyze::run(study, out)?),
     ]))

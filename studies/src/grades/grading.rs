@@ -10,6 +10,7 @@ use sheetlab_model::Grade;
 
 use super::{FORMAT, FileHash, Graded, Grades, VERSION, task_hash};
 use crate::{
+    live::usage::Logs,
     study::Study,
     submissions::{Handin, Store, Submissions},
 };
@@ -32,6 +33,7 @@ impl Grades {
             task_sha256: task_hash(study)?,
             workbooks: FileHash::of_workbooks(study),
             participants,
+            logs: Logs::read(&store, &roll),
             strays: roll.strays,
         })
     }

@@ -14,6 +14,7 @@ use sheetlab_model::{Grade, ParticipantId, Verdict};
 pub use tables::COLUMNS;
 
 use crate::{
+    live::usage::Logs,
     output::Output,
     study::{Study, without_spans},
     submissions::{Handin, Store, Stray, Submissions},
@@ -38,6 +39,9 @@ pub struct Grades {
     pub participants: Vec<Graded>,
     /// Files that belong to nobody, or to more than one person.
     pub strays: Vec<Stray>,
+    /// The logs of live inspection among the submissions.
+    #[serde(default)]
+    pub logs: Logs,
 }
 
 /// One participant's grade.
@@ -128,6 +132,9 @@ impl Grades {
         }
         if self.strays != roll.strays {
             return Ok(Some("the list of submissions".into()));
+        }
+        if self.logs != Logs::read(&store, &roll) {
+            return Ok(Some("a log of live inspection".into()));
         }
         let pairs = self.participants.par_iter().zip(&roll.handins);
         let changed =

@@ -99,7 +99,7 @@ fn without_extension(path: &str) -> &str {
     split_extension(path).0
 }
 
-fn is_workbook(path: &str) -> bool {
+pub fn is_workbook(path: &str) -> bool {
     WORKBOOK_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(split_extension(path).1))
 }
 

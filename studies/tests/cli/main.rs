@@ -1,12 +1,15 @@
 //! The `sheetlab` command, run as a user runs it.
 
 mod analyze;
+mod browser;
 mod check;
 mod demo;
 mod figures;
 mod grade;
 mod inspect;
+mod kit;
 mod lab;
+mod live;
 mod prepare;
 mod recalc;
 mod scenarios;
