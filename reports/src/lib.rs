@@ -20,11 +20,13 @@ mod provenance;
 mod report;
 mod tables;
 mod words;
+mod writing;
 
 pub use description::{DescribedColumn, DescribedGroup, Description, FigureKind};
 pub use plan::{AppliedExclusion, Deviation, Freeze, FrozenPlan, Published, PublishedResult, Unassigned};
 pub use provenance::{Input, InputRole, Provenance};
 pub use report::{BothWays, ConfidenceResult, Counts, HypothesisResult, Participant, Report};
+pub use writing::{ScenarioWriting, Writers};
 
 /// A file of the report.
 #[derive(Debug, Clone, PartialEq, Eq)]

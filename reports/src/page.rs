@@ -23,6 +23,7 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("measures.html", include_str!("../templates/measures.html")),
     ("provenance.html", include_str!("../templates/provenance.html")),
     ("participants.html", include_str!("../templates/participants.html")),
+    ("writing.html", include_str!("../templates/writing.html")),
     ("report.css", include_str!("../templates/report.css")),
 ];
 

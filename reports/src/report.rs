@@ -44,6 +44,8 @@ pub struct Report {
     pub participants: Vec<Participant>,
     /// The columns that the study asks to see as figures.
     pub descriptions: Vec<crate::Description>,
+    /// The scenarios that participants wrote, if the study asks for any.
+    pub scenario_writing: Option<crate::ScenarioWriting>,
     /// What the report was made from.
     pub provenance: crate::Provenance,
     /// Sentences on problems with the data that a reader must know.
@@ -70,6 +72,7 @@ impl Report {
             plan: None,
             participants: Vec::new(),
             descriptions: Vec::new(),
+            scenario_writing: None,
             provenance: crate::Provenance::default(),
             warnings: Vec::new(),
         }

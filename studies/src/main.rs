@@ -1,6 +1,7 @@
 //! The `sheetlab` command.
 
 mod analyze;
+mod authoring;
 mod check;
 mod commands;
 mod freeze;

@@ -23,6 +23,8 @@ pub struct Configuration {
 }
 
 /// The findings in the order of their cells. The scenarios' cells are found by the workbook's hidden names.
+///
+/// Scenarios that the workbook's users [wrote themselves](crate::authored) run with every configuration.
 pub fn inspect(book: &Workbook, configuration: &Configuration) -> Vec<Finding> {
     inspect_at(book, configuration, &Anchors::planted_in(book))
 }
@@ -31,8 +33,10 @@ pub fn inspect(book: &Workbook, configuration: &Configuration) -> Vec<Finding> {
 pub fn inspect_at(book: &Workbook, configuration: &Configuration, anchors: &Anchors) -> Vec<Finding> {
     let Configuration { rules, scenarios, baseline, validations } = configuration;
     let mut findings = scenario::check(book, anchors, scenarios, baseline.as_ref());
-    findings.extend(rules.check(book));
-    findings.extend(validations.iter().flat_map(|validation| validation.check(book)));
+    findings.extend(crate::authored::findings(book));
+    let calculation = book.without_scenario_sheets();
+    findings.extend(rules.check(&calculation));
+    findings.extend(validations.iter().flat_map(|validation| validation.check(&calculation)));
     findings.sort_by_cached_key(|finding| (book.find(&finding.cell), finding.rule));
     findings
 }

@@ -1,6 +1,7 @@
 //! Inspects one workbook with static rules, test scenarios and validation rules.
 
 mod anchors;
+pub mod authored;
 mod configuration;
 mod rules;
 mod scenario;

@@ -3,6 +3,7 @@
 //! Nothing here reads a file or calculates. Everything serialises with serde.
 
 mod address;
+mod authorship;
 mod finding;
 mod grade;
 mod id;
@@ -12,6 +13,7 @@ mod tolerance;
 mod value;
 
 pub use address::{Address, AddressError, Area, AreaAddress, Position};
+pub use authorship::{Authorship, Criterion, JudgedScenario, Marking, Plantable};
 pub use finding::{Finding, RuleId, Severity};
 pub use grade::{CalculatedBy, Check, Grade, Tally, Verdict};
 pub use id::{CellId, ParticipantId};

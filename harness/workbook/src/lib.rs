@@ -4,6 +4,7 @@
 //! they are first needed. Nothing here runs a macro or follows a link.
 
 mod calc;
+mod custom;
 mod dates;
 mod formats;
 pub mod formula;
@@ -13,15 +14,18 @@ mod patch;
 mod planted;
 mod precedents;
 mod read;
+mod scenario_sheet;
 mod sheet;
 mod workbook;
 mod xml;
 
 pub use calc::{Calculator, Difference, Doubt, Recalculation, Unsupported, recalculate};
+pub use custom::CustomElement;
 pub use formats::{Alignment, Colour, Format, Formats};
 pub use office::{LibreOffice, OfficeError};
-pub use patch::{Patch, PatchError, SavedValues};
+pub use patch::{Form, Look, Patch, PatchError, SavedValues};
 pub use planted::PlantedName;
 pub use read::ReadError;
+pub use scenario_sheet::ScenarioSheet;
 pub use sheet::{Cell, Sheet, Table};
 pub use workbook::{CellRef, DefinedName, Region, SheetId, Workbook};

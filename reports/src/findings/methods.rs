@@ -26,6 +26,12 @@ pub(crate) fn paragraph(report: &Report) -> String {
             "Workbooks that agreed with an accepted variant counted as correct; we also report strict grades.",
         );
     }
+    if report.scenario_writing.is_some() {
+        say(
+            "A scenario that a participant wrote counted as correct if it marked the needed inputs and the dependent \
+             outputs, gave reasonable values, and expected what the fault-free workbook calculates.",
+        );
+    }
     for applied in &report.exclusions {
         say(&format!(
             "We excluded {} by this rule: {}.",

@@ -24,6 +24,7 @@ pub(crate) struct Finding {
 
 pub(crate) fn all(report: &Report) -> Vec<Finding> {
     let mut findings = vec![grades(report)];
+    findings.extend(report.scenario_writing.as_ref().map(crate::ScenarioWriting::finding));
     findings.extend(plan::unassigned(report));
     findings.extend(plan::frozen(report));
     findings.extend(

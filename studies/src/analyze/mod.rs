@@ -32,6 +32,7 @@ pub fn report(study: &Study, grades: &Grades, outcomes: &Outcomes) -> Result<Rep
     report.participants = participants(grades, outcomes, &declared)?;
     left_out::exclude(&mut report, outcomes)?;
     counts::fill(&mut report, &declared);
+    report.scenario_writing = crate::authoring::summarise(study, grades, &report);
     let forgives = report.forgives;
     report.hypotheses = inference::hypotheses(&study.hypotheses, outcomes, forgives);
     report.confidence =
@@ -78,6 +79,7 @@ fn warnings(report: &Report, study: &Study, grades: &Grades, outcomes: &Outcomes
     let present = report.participants.iter().filter(|one| one.file.is_some());
     let assigned = present.filter_map(|one| Some((&one.id, one.condition.as_deref()?)));
     warnings.extend(grades.logs.warnings(study, assigned));
+    warnings.extend(crate::authoring::warnings(study, grades));
     for (old, new) in &outcomes.renamed {
         warnings.push(format!(
             "The participants' column \"{old}\" is called \"{new}\" in outcomes.csv, because grading fills \"{old}\"."

@@ -59,14 +59,22 @@ impl Outcomes {
         let rows = grades.rows().skip(1).zip(&grades.participants).map(|(row, graded)| {
             let wrong = graded.grade.tally.as_ref().map(|t| [t.wrong_outputs.len(), t.strict_wrong_outputs]);
             let correct = wrong.map(|counts| counts.map(|wrong| u8::from(wrong == 0).to_string()));
+            let written = graded.authorship.iter().flat_map(crate::authoring::outcome_row);
             row.into_iter()
                 .chain(correct.unwrap_or_default())
                 .chain(grades.logs.row(&graded.participant))
+                .chain(written)
                 .collect()
         });
-        let table = Table::from_rows("grades.csv", &graded_columns().collect::<Vec<_>>(), rows.collect())?;
+        let written = study.writing.iter().flat_map(|_| crate::authoring::OUTCOMES);
+        let table = Table::from_rows(
+            "grades.csv",
+            &graded_columns().chain(written).collect::<Vec<_>>(),
+            rows.collect(),
+        )?;
         let mut design = Design::default();
         (design.exclude, design.ranges) = (study.exclusions.clone(), ranges(study));
+        design.ranges.extend(crate::authoring::ranges(study));
         let Some(people) = &study.participants else {
             return Ok(Self { table, design, renamed: Vec::new() });
         };

@@ -6,7 +6,7 @@ use sheetlab_model::Verdict;
 use sheetlab_workbook::LibreOffice;
 
 use crate::{
-    check,
+    authoring, check,
     grades::{Graded, Grades},
     output::Output,
     study::Study,
@@ -19,8 +19,14 @@ const VERDICTS: [Verdict; 5] =
 
 pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     let grader = check::grader(study, LibreOffice::find())?;
-    let grades = Grades::make(study, &grader)?;
+    let mut grades = Grades::make(study, &grader)?;
+    authoring::judge(study, &mut grades, LibreOffice::find().as_ref())?;
+    let judged = authoring::write(study, &grades, out)?;
     grades.write(out)?;
+    let open_scenarios = authoring::warnings(study, &grades);
+    for warning in &open_scenarios {
+        eprintln!("warning: {warning}");
+    }
     for stray in &grades.strays {
         eprintln!("warning: {}", describe(stray));
     }
@@ -30,9 +36,12 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
         eprintln!("warning: no participant has a file in {}", study.submissions.get_ref().display());
     }
     Ok(Summary {
-        text: text(&grades, out),
+        text: text(&grades, out) + &judged,
         json: json(&grades),
-        needs_attention: undecided > 0 || nothing_came || !grades.strays.is_empty(),
+        needs_attention: undecided > 0
+            || nothing_came
+            || !grades.strays.is_empty()
+            || !open_scenarios.is_empty(),
     })
 }
 

@@ -59,7 +59,8 @@ impl Inspect {
         if self.watch {
             return crate::live::watch(&self.file, configuration);
         }
-        let findings = inspect_at(&book, &configuration, &anchors);
+        let mut findings = inspect_at(&book, &configuration, &anchors);
+        findings.retain(|finding| self.rules.is_none() || finding.rule.is_static());
         let mut text =
             format!("{}{}\n{}", by_cell(&findings), tally(&findings), checks(&configuration, origin));
         if let Some(copy) = &self.mark {

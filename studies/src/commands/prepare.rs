@@ -54,6 +54,7 @@ pub fn run(study: &Study, out: &Output, program: Option<&Path>) -> Result<Summar
             .handout(condition)
             .with_context(|| format!("{} cannot be made a handout", reference.name))?;
         let name = condition.map_or("handout", |condition| &condition.name);
+        let handout = crate::authoring::with_worksheet(study, name, &handout)?;
         let path = out.write(Path::new("handouts").join(format!("{name}.{extension}")), &handout)?;
         paths.push(path.display().to_string());
         if let Some(condition) = condition {
@@ -71,6 +72,9 @@ pub fn run(study: &Study, out: &Output, program: Option<&Path>) -> Result<Summar
     }
     if !kits.is_empty() {
         text += &format!("\n  The folders to hand out are {}.", kits.join(" and "));
+    }
+    if study.writing.is_some() {
+        text += "\n  Those who write scenarios get a worksheet for them.";
     }
     let is_incomplete = warnings.len() > 0 && study.conditions.iter().any(|condition| condition.scenarios);
     if is_incomplete {

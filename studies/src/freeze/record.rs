@@ -81,6 +81,15 @@ pub fn of(study: &Study) -> Record {
             properties,
         );
     }
+    if let Some(writing) = &study.writing {
+        let ranges = writing.plausible.iter().map(|(id, [low, high])| format!("{id} = {low} to {high}"));
+        let properties = vec![
+            ("conditions", writing.conditions.as_ref().map_or("all".into(), |names| names.join(", "))),
+            ("tested", ids(&writing.tested)),
+            ("plausible", ranges.collect::<Vec<_>>().join(", ")),
+        ];
+        add("Scenario writing".into(), properties);
+    }
     for fault in study.faults.iter().map(|spanned| spanned.get_ref()) {
         add(
             format!("Fault “{}”", fault.id),

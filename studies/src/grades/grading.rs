@@ -40,7 +40,8 @@ impl Grades {
 }
 
 fn grade_handin(handin: &Handin, store: &Store, grade: impl Fn(&[u8]) -> Grade) -> Graded {
-    let graded = |files, grade| Graded { participant: handin.participant.clone(), files, grade };
+    let graded =
+        |files, grade| Graded { participant: handin.participant.clone(), files, grade, authorship: None };
     let grade_file = |file: &str| match store.read(file) {
         Ok(bytes) => (FileHash::new(file, Some(&bytes)), catching_panics(|| grade(&bytes))),
         Err(error) => {

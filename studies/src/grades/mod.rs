@@ -51,6 +51,9 @@ pub struct Graded {
     /// The files that bear the participant's id.
     pub files: Vec<FileHash>,
     pub grade: Grade,
+    /// The scenarios that they wrote, if the study asks for any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub authorship: Option<sheetlab_model::Authorship>,
 }
 
 /// A file as it was when it was graded.
@@ -85,7 +88,15 @@ impl FileHash {
 fn task_hash(study: &Study) -> Result<String> {
     let faults: Vec<_> =
         study.faults.iter().map(|fault| (&fault.get_ref().cell, &fault.get_ref().formula)).collect();
-    Ok(sha256(&serde_json::to_vec(&(without_spans(&study.cells), faults, without_spans(&study.hidden)))?))
+    // Judgements name the faults that a scenario reveals.
+    let ids = Vec::from_iter(study.faults.iter().map(|fault| &fault.get_ref().id));
+    let writing = study.writing.as_ref().map(|writing| (writing, ids));
+    Ok(sha256(&serde_json::to_vec(&(
+        without_spans(&study.cells),
+        faults,
+        without_spans(&study.hidden),
+        writing,
+    ))?))
 }
 
 impl Grades {

@@ -81,7 +81,7 @@ impl Grades {
     }
 }
 
-fn grade_row(Graded { participant, files, grade }: &Graded) -> [String; COLUMNS.len()] {
+fn grade_row(Graded { participant, files, grade, .. }: &Graded) -> [String; COLUMNS.len()] {
     let decided = |field: fn(&Tally) -> String| grade.tally.as_ref().map(field).unwrap_or_default();
     let strict_verdict = match &grade.tally {
         Some(tally) if tally.strict_wrong_outputs == 0 => Verdict::Correct,

@@ -68,7 +68,7 @@ pub(super) fn read(
     problems: &mut Problems,
 ) -> Vec<Figure> {
     let given = participants.iter().flat_map(|participants| participants.table.columns());
-    let known: Vec<_> = given.chain(analyze::graded_columns()).collect();
+    let known: Vec<_> = given.chain(file.writing_columns()).chain(analyze::graded_columns()).collect();
     // A participants' file that cannot be read has its own error.
     let columns_are_known = participants.is_some() || file.participants.is_none();
     let mut names = HashSet::new();

@@ -54,6 +54,7 @@ pub struct StudyFile {
     pub exclude: Vec<keys::Exclusion>,
     #[serde(default)]
     pub published: Vec<keys::Published>,
+    pub scenario_writing: Option<super::writing::WritingTable>,
     pub confidence: Option<keys::Confidence>,
 }
 
@@ -144,6 +145,11 @@ pub struct Hidden {
 }
 
 impl StudyFile {
+    /// The columns that judging participants' scenarios adds to the outcomes.
+    pub fn writing_columns<'a>(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.scenario_writing.as_ref().map(|_| crate::authoring::OUTCOMES).into_iter().flatten()
+    }
+
     /// Reads the keys and their types. Without a result, `problems` says why.
     pub fn parse(text: &str, problems: &mut Problems) -> Option<Self> {
         #[derive(Deserialize)]

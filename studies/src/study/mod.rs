@@ -15,6 +15,7 @@ mod problems;
 mod scenarios;
 mod validations;
 mod workbooks;
+mod writing;
 
 use std::{
     collections::HashSet,
@@ -42,6 +43,7 @@ use problems::Source;
 pub use problems::{Problems, Span, did_you_mean};
 pub use scenarios::VisibleScenario;
 pub use workbooks::{StudyWorkbook, Workbooks};
+pub use writing::{Ruling, Writing};
 
 use crate::grades::FileHash;
 
@@ -73,6 +75,8 @@ pub struct Study {
     pub visible: Vec<Spanned<VisibleScenario>>,
     pub validations: Vec<Spanned<Validation>>,
     pub hidden: Vec<Spanned<HiddenScenario>>,
+    /// Present if participants write scenarios.
+    pub writing: Option<Writing>,
     /// Each with its name.
     pub hypotheses: Vec<(String, Hypothesis)>,
     pub confidence: Option<ConfidenceScale>,
@@ -119,7 +123,8 @@ impl Study {
             faults: faults::read(&file.fault, &workbooks, problems),
             visible: scenarios::read_visible(&file.scenario, &cells, &workbooks, problems),
             validations: validations::read(&file.validation, &workbooks, problems),
-            hidden: scenarios::read_hidden(&file.hidden, &cells, &workbooks, problems),
+            hidden: scenarios::read_hidden(&file, &cells, &workbooks, problems),
+            writing: writing::read(&file, &cells, problems),
             figures: figures::read(&file, participants.as_ref(), problems),
             hypotheses: plan.hypotheses(problems),
             confidence: plan.confidence(problems),

@@ -33,12 +33,18 @@ pub struct VisibleScenario {
 }
 
 pub(super) fn read_hidden(
-    tables: &[file::Hidden],
+    file: &file::StudyFile,
     cells: &Cells,
     workbooks: &Workbooks,
     problems: &mut Problems,
 ) -> Vec<Spanned<HiddenScenario>> {
-    if tables.is_empty() {
+    let tables = &file.hidden;
+    if tables.is_empty() && file.scenario_writing.is_some() {
+        // The workbooks themselves are a side issue there, and are graded on the solution's own values.
+        let (name, kind) = ("the solution's values".to_owned(), sheetlab_model::ScenarioKind::Regression);
+        let scenario = HiddenScenario { name, kind, inputs: BTreeMap::new(), check: cells.outputs() };
+        return vec![Spanned::new(file.workbooks.span(), scenario)];
+    } else if tables.is_empty() {
         let help = "add `[[hidden]]` with a `name`; without `inputs`, it uses the solution's values";
         problems.error(0..0, "the study has no hidden scenario to grade with", help);
     }

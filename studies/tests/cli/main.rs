@@ -12,6 +12,7 @@ mod lab;
 mod live;
 mod prepare;
 mod recalc;
+mod scenario_writing;
 mod scenarios;
 mod stats;
 mod study_file;

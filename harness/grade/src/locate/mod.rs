@@ -47,6 +47,8 @@ impl Locator {
         solution: Workbook,
         cells: &[StudyCell],
     ) -> Result<Self, SetupError> {
+        let calculation = |book: Workbook| book.without_scenario_sheets().into_owned();
+        let (handout, solution) = (handout.map(calculation), calculation(solution));
         let find = |cell| Ok((crate::task::find(&solution, "solution", cell)?, cell));
         let found = cells.iter().map(find).collect::<Result<Vec<_>, SetupError>>()?;
         let cells = found.iter().map(|&(at, cell)| (cell.id.clone(), cell.role, at)).collect();
@@ -55,6 +57,7 @@ impl Locator {
 
     /// Where each cell is, in the order in which the cells were given.
     pub fn locate(&self, book: &Workbook) -> Vec<Location> {
+        let book = &*book.without_scenario_sheets();
         let keys = &self.solution.keys;
         let outlines = Survey { book, values: &Default::default(), keys }.outlines();
         let mut search = Search::new(&self.solution, book, &outlines, None);

@@ -3,6 +3,7 @@
 mod cell;
 mod element;
 mod findings_sheet;
+mod form;
 mod marked;
 mod parts;
 mod plant;
@@ -13,6 +14,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 
+pub use form::{Form, Look};
 use sheetlab_model::{Address, Position, Value};
 
 use crate::{Calculator, CellRef, ReadError, SheetId, Workbook, formula::FormulaKind};

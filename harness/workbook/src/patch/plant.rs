@@ -94,7 +94,7 @@ impl Workbook {
     }
 
     /// Registers a new sheet part, and gives its path and the attributes that link to it.
-    fn add_sheet_part(
+    pub(super) fn add_sheet_part(
         &self,
         main: &str,
         namespace: &str,

@@ -110,7 +110,12 @@ impl<'a> Plan<'a> {
         // A table that cannot be read has had its error.
         if self.participants.is_some() || self.file.participants.is_none() {
             let given = self.participants.iter().flat_map(|people| people.table.columns());
-            require_known(name, given.chain(analyze::graded_columns()), what, problems);
+            require_known(
+                name,
+                given.chain(self.file.writing_columns()).chain(analyze::graded_columns()),
+                what,
+                problems,
+            );
         }
         name.to_string()
     }

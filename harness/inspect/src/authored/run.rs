@@ -1,0 +1,63 @@
+//! Runs a workbook's own scenarios as a part of its inspection.
+
+use sheetlab_model::{Finding, Position, RuleId, Severity};
+use sheetlab_workbook::{CellRef, PlantedName, Workbook};
+
+use super::{Authored, Draft, Expectation, Purpose, Unclear};
+use crate::{Anchors, Expected, Scenario, scenario};
+
+/// The failures, and a note on everything that keeps a scenario from running.
+pub(crate) fn findings(book: &Workbook) -> Vec<Finding> {
+    let Some(authored) = Authored::read(book) else { return Vec::new() };
+    let Some((sheet, _)) = book.sheets().min_by_key(|(_, sheet)| sheet.hidden) else { return Vec::new() };
+    let note = |cell: Option<CellRef>, subject: &str, message| {
+        let cell = book.address(cell.unwrap_or(CellRef { sheet, position: Position::default() }));
+        let mut finding = Finding::new(RuleId::UncheckedScenario, cell, Severity::Note, message);
+        subject.clone_into(&mut finding.subject);
+        finding
+    };
+    let mut findings = Vec::new();
+    for Unclear { cell, cause } in &authored.unreadable {
+        findings.push(note(*cell, "", format!("Your scenarios cannot run: {cause}.")));
+    }
+    let mut runnable = Vec::new();
+    for draft in &authored.drafts {
+        let title = format!("The scenario \"{}\"", draft.name);
+        for Unclear { cell, cause } in &draft.unclear {
+            findings.push(note(*cell, &draft.name, format!("{title} cannot run: {cause}.")));
+        }
+        if !draft.unclear.is_empty() {
+            continue;
+        } else if draft.checks.is_empty() {
+            let first = draft.inputs.first().map(|(cell, _)| *cell);
+            findings.push(note(
+                first,
+                &draft.name,
+                format!("{title} checks nothing yet: it has no expected value."),
+            ));
+        } else {
+            runnable.push(as_scenario(draft));
+        }
+    }
+    let anchors: Anchors =
+        authored.marks.iter().map(|mark| (PlantedName::of(mark.cell), mark.cell)).collect();
+    findings.extend(scenario::check(book, &anchors, &runnable, None));
+    findings
+}
+
+/// Cells are named after their present place.
+fn as_scenario(draft: &Draft) -> Scenario {
+    let inputs = draft.inputs.iter().map(|(cell, value)| (PlantedName::of(*cell), value.clone()));
+    let mut scenario = Scenario { name: draft.name.clone(), inputs: inputs.collect(), ..Scenario::default() };
+    for (cell, expectation) in &draft.checks {
+        let bound = |end: &f64| end.is_finite().then_some(*end);
+        let expected = match expectation {
+            Expectation::Value(value) => Expected::Value { value: value.clone(), tolerance: draft.tolerance },
+            Expectation::Between(low, high) => Expected::Range { min: bound(low), max: bound(high) },
+        };
+        let is_output = draft.marks.iter().any(|mark| mark.cell == *cell && mark.purpose == Purpose::Output);
+        let checks = if is_output { &mut scenario.outputs } else { &mut scenario.intermediates };
+        checks.insert(PlantedName::of(*cell), expected);
+    }
+    scenario
+}
