@@ -4,6 +4,7 @@
 
 mod address;
 mod authorship;
+mod fate;
 mod finding;
 mod grade;
 mod id;
@@ -14,6 +15,7 @@ mod value;
 
 pub use address::{Address, AddressError, Area, AreaAddress, Position};
 pub use authorship::{Authorship, Criterion, JudgedScenario, Marking, Plantable};
+pub use fate::Fate;
 pub use finding::{Finding, RuleId, Severity};
 pub use grade::{CalculatedBy, Check, Grade, Tally, Verdict};
 pub use id::{CellId, ParticipantId};

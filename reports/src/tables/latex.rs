@@ -3,8 +3,8 @@
 use super::{Cell, ResultTable};
 use crate::words;
 
-/// More rows would not fit a page.
-const MAX_FLOATING_ROWS: usize = 40;
+/// More lines would not fit a page.
+const MAX_FLOATING_LINES: usize = 40;
 /// Longer text gets a column in which it wraps.
 const MAX_UNWRAPPED: usize = 36;
 
@@ -20,7 +20,10 @@ pub(super) fn write(table: &ResultTable, simulated: bool) -> String {
     let columns: String = (0..table.columns.len()).map(column).collect();
     let mark = if simulated { "Simulated data. " } else { "" };
     let caption = format!("\\caption{{{mark}{}}}\\label{{tab:{}}}", escaped(&table.caption), table.name);
-    if table.rows.len() > MAX_FLOATING_ROWS {
+    let height =
+        |cell: &Cell| if let Cell::Text(text) = cell { text.len().div_ceil(MAX_UNWRAPPED) } else { 1 };
+    let lines: usize = table.rows.iter().filter_map(|row| row.iter().map(height).max()).sum();
+    if lines > MAX_FLOATING_LINES {
         format!(
             "% Needs \\usepackage{{booktabs,longtable}}\n\\begin{{longtable}}{{{columns}}}\n{caption} \\\\\n\
              \\toprule\n{header}\\midrule\n\\endfirsthead\n\\toprule\n{header}\\midrule\n\\endhead\n\

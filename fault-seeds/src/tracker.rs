@@ -1,0 +1,206 @@
+//! What became of each seeded fault in a submission.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use sheetlab_grade::{Locator, SetupError};
+use sheetlab_model::{Fate, Role, StudyCell, Tolerance};
+use sheetlab_workbook::{CellRef, Workbook, formula::ExprKind};
+
+use crate::Fault;
+
+/// A fault in a long range differs in many cells, and the first few tell.
+const MOST_MARKS: usize = 12;
+const MOST_CELLS_OF_A_RANGE: usize = 5_000;
+
+/// Follows the seeded faults into edited workbooks.
+///
+/// The tasks change formulas too, so only what tells the faulty formula from the right one is compared: how often it
+/// reads certain cells or, where both read the same, its functions, operators and constants.
+pub struct Tracker {
+    locator: Locator,
+    /// The cells that the locator looks for, in the handout.
+    cells: Vec<CellRef>,
+    traces: Vec<Trace>,
+}
+
+struct Trace {
+    cell: CellRef,
+    was_formula: bool,
+    /// Each with its count in the right formula and in the faulty one.
+    marks: Vec<(Part, [usize; 2])>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Part {
+    Reads(CellRef),
+    /// A function, operator or constant.
+    Token(String),
+    /// The cell is the formula's nth reference.
+    ReadsAs(CellRef, usize),
+}
+
+impl Part {
+    fn cell(&self) -> Option<CellRef> {
+        match *self {
+            Self::Reads(cell) | Self::ReadsAs(cell, _) => Some(cell),
+            Self::Token(_) => None,
+        }
+    }
+}
+
+impl Tracker {
+    /// `handout` is `reference` with the faults seeded. A fault on a sheet that they lack is left out of the results.
+    pub fn new(reference: &Workbook, handout: &Workbook, faults: &[Fault]) -> Result<Self, SetupError> {
+        let cells = faults.iter().filter_map(|fault| reference.find(&fault.cell));
+        let traces: Vec<_> = cells.map(|cell| Trace::new(cell, [reference, handout])).collect();
+        let marked = traces.iter().flat_map(|trace| &trace.marks).filter_map(|(part, _)| part.cell());
+        let cells: BTreeSet<_> = marked.chain(traces.iter().map(|trace| trace.cell)).collect();
+        let describe = |&cell: &CellRef| StudyCell {
+            id: handout.address(cell).to_string().as_str().into(),
+            role: if is_formula(reference, cell) { Role::Output } else { Role::Input },
+            address: handout.address(cell),
+            aliases: Vec::new(),
+            tolerance: Tolerance::default(),
+        };
+        let wanted: Vec<_> = cells.iter().map(describe).collect();
+        let locator = Locator::new(Some(handout.clone()), handout.clone(), &wanted)?;
+        Ok(Self { locator, cells: cells.into_iter().collect(), traces })
+    }
+
+    /// The fate of each fault, in the order in which they were given.
+    pub fn fates(&self, book: &Workbook) -> Vec<Fate> {
+        if self.traces.is_empty() {
+            return Vec::new();
+        }
+        let locations = self.locator.locate(book);
+        let image = |cell| book.find(locations[self.cells.binary_search(&cell).ok()?].address()?);
+        self.traces.iter().map(|trace| trace.fate(book, image).unwrap_or(Fate::Unknown)).collect()
+    }
+}
+
+impl Trace {
+    fn new(cell: CellRef, books: [&Workbook; 2]) -> Self {
+        let kinds: [fn(&Workbook, CellRef) -> Vec<Part>; 3] = [reads, tokens, reads_in_order];
+        let differences = |parts: fn(&Workbook, CellRef) -> Vec<Part>| {
+            let mut counts: BTreeMap<Part, [usize; 2]> = BTreeMap::new();
+            for (side, book) in books.into_iter().enumerate() {
+                parts(book, cell).into_iter().for_each(|part| counts.entry(part).or_default()[side] += 1);
+            }
+            Vec::from_iter(counts.into_iter().filter(|(_, [right, wrong])| right != wrong).take(MOST_MARKS))
+        };
+        let marks = kinds.into_iter().map(differences).find(|marks| !marks.is_empty()).unwrap_or_default();
+        Self { cell, was_formula: is_formula(books[0], cell), marks }
+    }
+
+    fn fate(&self, book: &Workbook, image: impl Fn(CellRef) -> Option<CellRef>) -> Option<Fate> {
+        let cell = image(self.cell).filter(|_| !self.marks.is_empty())?;
+        let regions = book.precedents(cell);
+        let count = |part: &Part| {
+            Some(match *part {
+                Part::Reads(read) => {
+                    let read = image(read)?;
+                    regions.iter().filter(|region| region.contains(read)).count()
+                }
+                Part::ReadsAs(read, nth) => {
+                    let read = image(read)?;
+                    regions.get(nth).is_some_and(|region| region.contains(read)).into()
+                }
+                Part::Token(_) => tokens(book, cell).iter().filter(|token| *token == part).count(),
+            })
+        };
+        let counts: Vec<_> = self.marks.iter().map(|(part, _)| count(part)).collect::<Option<_>>()?;
+        let is_as = |side: usize| self.marks.iter().map(|(_, counts)| &counts[side]).eq(&counts);
+        Some(if is_as(1) {
+            Fate::Left
+        } else if is_as(0) && is_formula(book, cell) == self.was_formula {
+            Fate::Fixed
+        } else {
+            Fate::Rewritten
+        })
+    }
+}
+
+fn is_formula(book: &Workbook, cell: CellRef) -> bool {
+    book.cell(cell).is_some_and(|cell| cell.formula.is_some())
+}
+
+fn reads(book: &Workbook, cell: CellRef) -> Vec<Part> {
+    let mut parts = Vec::new();
+    for region in book.precedents(cell) {
+        let filled = book.sheet(region.sheet).cells_in(region.area).take(MOST_CELLS_OF_A_RANGE);
+        let filled = filled.map(|inside| CellRef { sheet: region.sheet, position: inside.position });
+        parts.extend(
+            region
+                .single_cell()
+                .map_or_else(|| filled.collect(), |only| vec![only])
+                .into_iter()
+                .map(Part::Reads),
+        );
+    }
+    parts
+}
+
+fn reads_in_order(book: &Workbook, cell: CellRef) -> Vec<Part> {
+    let regions = book.precedents(cell).into_iter().enumerate();
+    regions.filter_map(|(nth, region)| Some(Part::ReadsAs(region.single_cell()?, nth))).collect()
+}
+
+fn tokens(book: &Workbook, cell: CellRef) -> Vec<Part> {
+    let Some(content) = book.cell(cell) else { return Vec::new() };
+    let Some(formula) = &content.formula else { return vec![Part::Token(format!("{:?}", content.value))] };
+    let token = |kind: &ExprKind| match kind {
+        ExprKind::Constant(value) => Some(format!("{value:?}")),
+        ExprKind::Unary(operator, _) => Some(format!("{operator:?}")),
+        ExprKind::Binary(operator, ..) => Some(format!("{operator:?}")),
+        ExprKind::Call(name, _) => Some(name.clone()),
+        _ => None,
+    };
+    formula
+        .tree()
+        .into_iter()
+        .flat_map(|tree| tree.nodes())
+        .filter_map(|node| token(&node.kind))
+        .map(Part::Token)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The total is in B4, or `down` rows lower.
+    fn book(total: &str, down: u32) -> Workbook {
+        let mut file = rust_xlsxwriter::Workbook::new();
+        let sheet = file.add_worksheet();
+        sheet.write_column(down, 0, ["Rent", "Food", "Travel", "Total"]).unwrap();
+        sheet.write_column(down, 1, [700, 300, 90]).unwrap();
+        match total.parse::<f64>() {
+            Ok(typed) => sheet.write(down + 3, 1, typed).unwrap(),
+            Err(_) => sheet.write_formula(down + 3, 1, total).unwrap(),
+        };
+        Workbook::from_bytes(file.save_to_buffer().unwrap()).unwrap()
+    }
+
+    fn fate(right: &str, wrong: &str, moved_down_by_two: &str) -> Fate {
+        let fault = Fault::formula("slip".into(), "Sheet1!B4".parse().unwrap(), wrong.into());
+        let tracker = Tracker::new(&book(right, 0), &book(wrong, 0), &[fault]).unwrap();
+        tracker.fates(&book(moved_down_by_two, 2))[0]
+    }
+
+    #[test]
+    fn a_term_that_is_added_twice_is_followed_through_other_changes() {
+        let fate = |submitted| fate("=B1+B2+B3", "=B1+B2+B2+B3", submitted);
+        assert_eq!(fate("=ROUND(B3+B4+B4+B5+25,2)"), Fate::Left);
+        assert_eq!(fate("=SUM(B3:B5)+25"), Fate::Fixed);
+        assert_eq!(fate("=B3+B5"), Fate::Rewritten);
+        assert_eq!(fate("1090"), Fate::Rewritten);
+    }
+
+    #[test]
+    fn a_wrong_function_and_swapped_operands_are_followed_too() {
+        assert_eq!(fate("=SUM(B1:B3)", "=MAX(B1:B3)", "=MAX(B3:B5)"), Fate::Left);
+        assert_eq!(fate("=SUM(B1:B3)", "=MAX(B1:B3)", "=SUM(B3:B5)*1"), Fate::Fixed);
+        assert_eq!(fate("=B1-B2", "=B2-B1", "=B4-B3"), Fate::Left);
+        assert_eq!(fate("=B1-B2", "=B2-B1", "=B3-B4"), Fate::Fixed);
+    }
+}

@@ -1,0 +1,35 @@
+//! What a participant did about a seeded fault.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// What became of a seeded fault in one submission.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fate {
+    /// The formula is the right one again, where the fault was concerned.
+    Fixed,
+    /// The formula is neither the right nor the faulty one.
+    Rewritten,
+    /// The fault is still there.
+    Left,
+    /// Its cell, or one that it reads, was not found with certainty.
+    Unknown,
+}
+
+impl Fate {
+    /// Every fate, in the order of tables and figures.
+    pub const ALL: [Self; 4] = [Self::Fixed, Self::Rewritten, Self::Left, Self::Unknown];
+}
+
+impl fmt::Display for Fate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Fixed => "fixed",
+            Self::Rewritten => "rewritten",
+            Self::Left => "left",
+            Self::Unknown => "unknown",
+        })
+    }
+}
