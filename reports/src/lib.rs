@@ -16,6 +16,7 @@ mod flow;
 mod page;
 mod patterns;
 mod plan;
+mod protection;
 mod provenance;
 mod report;
 mod tables;
@@ -24,6 +25,7 @@ mod writing;
 
 pub use description::{DescribedColumn, DescribedGroup, Description, FigureKind};
 pub use plan::{AppliedExclusion, Deviation, Freeze, FrozenPlan, Published, PublishedResult, Unassigned};
+pub use protection::{Alarms, FaultFates, Flagged, GroupAlarms, Protection};
 pub use provenance::{Input, InputRole, Provenance};
 pub use report::{BothWays, ConfidenceResult, Counts, HypothesisResult, Participant, Report};
 pub use writing::{ScenarioWriting, Writers};

@@ -40,6 +40,8 @@ pub struct Report {
     pub unassigned: Vec<Unassigned>,
     /// The frozen plan, if there is one.
     pub plan: Option<FrozenPlan>,
+    /// What inspection finds, and what became of the seeded faults.
+    pub protection: crate::Protection,
     /// Every participant.
     pub participants: Vec<Participant>,
     /// The columns that the study asks to see as figures.
@@ -70,6 +72,7 @@ impl Report {
             exclusions: Vec::new(),
             unassigned: Vec::new(),
             plan: None,
+            protection: crate::Protection::default(),
             participants: Vec::new(),
             descriptions: Vec::new(),
             scenario_writing: None,
@@ -175,6 +178,8 @@ pub struct Participant {
     pub file: Option<String>,
     /// Why the study leaves them out of every result, if it does.
     pub excluded: Option<String>,
+    /// What became of each seeded fault, by its id.
+    pub faults: Vec<(String, sheetlab_model::Fate)>,
     /// The grade and its evidence.
     pub grade: Grade,
 }
@@ -182,6 +187,6 @@ pub struct Participant {
 impl Participant {
     /// A participant without condition, stratum or file.
     pub fn new(id: ParticipantId, grade: Grade) -> Self {
-        Self { id, condition: None, stratum: None, file: None, excluded: None, grade }
+        Self { id, condition: None, stratum: None, file: None, faults: Vec::new(), excluded: None, grade }
     }
 }

@@ -45,19 +45,29 @@ impl Grader {
 
     /// Grades the bytes of a file of any kind. What keeps it from being graded becomes the verdict's reason.
     pub fn grade(&self, file: &[u8]) -> Grade {
+        self.read_and_grade(file).0
+    }
+
+    /// Like [`Self::grade`], and also gives the workbook if it could be read.
+    pub fn read_and_grade(&self, file: &[u8]) -> (Grade, Option<Workbook>) {
+        let without_workbook = |grade| (grade, None);
         match (Workbook::from_bytes(file), &self.office) {
-            (Ok(book), _) => self.grade_workbook(&book, Vec::new()),
+            (Ok(book), _) => (self.grade_workbook(&book, Vec::new()), Some(book)),
             (Err(ReadError::OtherFormat(format)), Some(office)) => match office.convert(file, format) {
-                Ok(book) => {
-                    self.grade_workbook(&book, vec![format!("LibreOffice converted it from .{format}")])
-                }
-                Err(error @ OfficeError::NotOpened) => Grade::unreadable(error.to_string()),
-                Err(error) => {
-                    Grade::review(format!("the file is an .{format} workbook, and {error}"), Vec::new())
-                }
+                Ok(book) => (
+                    self.grade_workbook(&book, vec![format!("LibreOffice converted it from .{format}")]),
+                    Some(book),
+                ),
+                Err(error @ OfficeError::NotOpened) => without_workbook(Grade::unreadable(error.to_string())),
+                Err(error) => without_workbook(Grade::review(
+                    format!("the file is an .{format} workbook, and {error}"),
+                    Vec::new(),
+                )),
             },
-            (Err(error @ ReadError::OtherFormat(_)), None) => Grade::review(error.to_string(), Vec::new()),
-            (Err(error), _) => Grade::unreadable(error.to_string()),
+            (Err(error @ ReadError::OtherFormat(_)), None) => {
+                without_workbook(Grade::review(error.to_string(), Vec::new()))
+            }
+            (Err(error), _) => without_workbook(Grade::unreadable(error.to_string())),
         }
     }
 

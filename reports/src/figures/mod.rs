@@ -14,6 +14,7 @@ mod font;
 mod forest;
 mod lettering;
 mod map;
+mod protection;
 mod stacked;
 mod text;
 mod verdicts;
@@ -53,6 +54,16 @@ fn draw(report: &Report) -> Result<Vec<Drawing>, RenderError> {
     let patterns = patterns::of(report);
     if !patterns.is_empty() {
         add("failure-map".into(), "Map of failures", &|canvas| map::draw(canvas, report, &patterns))?;
+    }
+    if !report.protection.inspections.is_empty() {
+        add("alarms".into(), "Workbooks that each inspection flags", &|canvas| {
+            protection::alarms(canvas, &report.protection)
+        })?;
+    }
+    if !report.protection.faults.is_empty() {
+        add("seeded-faults".into(), "What became of the seeded faults", &|canvas| {
+            protection::fates(canvas, &report.protection)
+        })?;
     }
     for asked in &report.descriptions {
         add(asked.name.clone(), &asked.title, &|canvas| described::draw(canvas, report, asked))?;

@@ -3,6 +3,7 @@
 mod hypothesis;
 pub(crate) mod methods;
 mod plan;
+mod protection;
 
 use serde::Serialize;
 use sheetlab_analysis::SelfAssessment;
@@ -32,6 +33,7 @@ pub(crate) fn all(report: &Report) -> Vec<Finding> {
     );
     findings.extend(report.confidence.as_ref().map(confidence));
     findings.extend(plan::published(report));
+    findings.extend(protection::finding(&report.protection));
     findings.extend(commonest_failure(report));
     findings
 }

@@ -6,6 +6,7 @@ mod grades;
 mod inference;
 mod json;
 mod latex;
+mod protection;
 mod sample;
 mod table;
 mod xlsx;
@@ -19,6 +20,7 @@ pub(crate) fn all(report: &Report) -> Vec<ResultTable> {
     let mut tables = Vec::new();
     tables.extend([sample::flow(report), sample::left_out(report), grades::verdicts(report)]);
     tables.push(grades::wrong_outputs(report));
+    tables.extend([protection::alarms(&report.protection), protection::fates(&report.protection)]);
     tables.extend(report.descriptions.iter().map(described::table));
     tables.extend([grades::failures(report), grades::patterns(report), sample::inputs(report)]);
     tables.retain(|table| !table.rows.is_empty());

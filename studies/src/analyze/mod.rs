@@ -5,6 +5,7 @@ mod describe;
 mod inference;
 mod left_out;
 mod outcomes;
+mod protection;
 mod provenance;
 mod published;
 #[cfg(test)]
@@ -42,6 +43,7 @@ pub fn report(study: &Study, grades: &Grades, outcomes: &Outcomes) -> Result<Rep
     report.plan = crate::freeze::account(study)?;
     report.unassigned = left_out::unassigned(&report, study, &declared);
     report.warnings = warnings(&report, study, grades, outcomes);
+    protection::fill(&mut report, study, grades);
     describe::fill(&mut report, study, outcomes);
     report.provenance = provenance::of(study, grades)?;
     Ok(report)

@@ -6,7 +6,9 @@ use anyhow::Result;
 use sheetlab_analysis::{Design, Table};
 use sheetlab_model::{Role, ScenarioKind};
 
+use super::protection;
 use crate::{
+    authoring,
     grades::{self, Grades},
     live::usage,
     study::{Study, same_name},
@@ -17,14 +19,18 @@ const STRICT_CORRECT: &str = "strict_correct";
 const ID: &str = grades::COLUMNS[0];
 
 /// The columns that grading adds to the participants' table.
-pub fn graded_columns<'a>() -> impl Iterator<Item = &'a str> {
+pub fn graded_columns(conditions: &[&str], faults: &[&str], writes_scenarios: bool) -> Vec<String> {
+    let written = authoring::OUTCOMES.into_iter().filter(|_| writes_scenarios);
+    fixed_columns().chain(written).map(str::to_owned).chain(protection::columns(conditions, faults)).collect()
+}
+
+fn fixed_columns<'a>() -> impl Iterator<Item = &'a str> {
     grades::COLUMNS.into_iter().chain([CORRECT, STRICT_CORRECT]).chain(usage::COLUMNS)
 }
 
 /// The column that holds the same outcome with no fault forgiven, if there is one.
 pub fn strict_form(outcome: &str) -> Option<&'static str> {
-    graded_columns()
-        .find(|column| column.strip_prefix("strict_").is_some_and(|rest| same_name(rest, outcome)))
+    fixed_columns().find(|column| column.strip_prefix("strict_").is_some_and(|rest| same_name(rest, outcome)))
 }
 
 /// The lowest and highest value of each column of grades.
@@ -56,20 +62,31 @@ pub struct Outcomes {
 
 impl Outcomes {
     pub fn new(study: &Study, grades: &Grades) -> Result<Self> {
-        let rows = grades.rows().skip(1).zip(&grades.participants).map(|(row, graded)| {
-            let wrong = graded.grade.tally.as_ref().map(|t| [t.wrong_outputs.len(), t.strict_wrong_outputs]);
-            let correct = wrong.map(|counts| counts.map(|wrong| u8::from(wrong == 0).to_string()));
-            let written = graded.authorship.iter().flat_map(crate::authoring::outcome_row);
-            row.into_iter()
-                .chain(correct.unwrap_or_default())
-                .chain(grades.logs.row(&graded.participant))
-                .chain(written)
-                .collect()
-        });
-        let written = study.writing.iter().flat_map(|_| crate::authoring::OUTCOMES);
+        let conditions: Vec<_> = study.conditions.iter().map(|condition| condition.name.as_str()).collect();
+        let faults: Vec<_> = study.faults.iter().map(|fault| fault.get_ref().id.as_str()).collect();
+        let columns = graded_columns(&conditions, &faults, study.writing.is_some());
+        let first_inspected = columns.len() - protection::columns(&conditions, &faults).len();
+        let assigned = study
+            .participants
+            .as_ref()
+            .and_then(|people| people.table.texts(people.design.condition.as_ref()?).ok());
+        let rows =
+            grades.rows().skip(1).zip(&grades.participants).enumerate().map(|(index, (row, graded))| {
+                let wrong =
+                    graded.grade.tally.as_ref().map(|t| [t.wrong_outputs.len(), t.strict_wrong_outputs]);
+                let correct = wrong.map(|counts| counts.map(|wrong| u8::from(wrong == 0).to_string()));
+                let mut row = Vec::from_iter(row.into_iter().chain(correct.unwrap_or_default()));
+                row.extend(grades.logs.row(&graded.participant));
+                row.extend(graded.authorship.iter().flat_map(authoring::outcome_row));
+                row.resize(first_inspected, String::new());
+                let own = assigned.as_ref().and_then(|assigned| assigned[index]);
+                row.extend(protection::row(study, grades, graded.inspected.as_ref(), own));
+                row.resize(columns.len(), String::new());
+                row
+            });
         let table = Table::from_rows(
             "grades.csv",
-            &graded_columns().chain(written).collect::<Vec<_>>(),
+            &Vec::from_iter(columns.iter().map(String::as_str)),
             rows.collect(),
         )?;
         let mut design = Design::default();

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use sheetlab_grade::Grader;
 use sheetlab_model::Grade;
 
-use super::{FORMAT, FileHash, Graded, Grades, VERSION, task_hash};
+use super::{FORMAT, FileHash, Graded, Grades, Inspected, VERSION, inspected::Inspector, task_hash};
 use crate::{
     live::usage::Logs,
     study::Study,
@@ -19,11 +19,17 @@ impl Grades {
     /// Grades the study's submissions. A terminal shows the progress.
     pub fn make(study: &Study, grader: &Grader) -> Result<Self> {
         let Submissions { store, roll } = Submissions::open(study)?;
+        let (inspector, inspections) = Inspector::new(study)?;
         let style = ProgressStyle::with_template("Grading {bar:40} {pos}/{len}, {eta} left")?;
         let progress = ProgressBar::new(roll.handins.len() as u64).with_style(style);
         // One participant at a time, so that a slow file holds up no others.
         let handins = roll.handins.par_iter().with_max_len(1);
-        let graded = handins.map(|handin| grade_handin(handin, &store, |file| grader.grade(file)));
+        let examine = |file: &[u8]| {
+            let (grade, book) = grader.read_and_grade(file);
+            let inspected = book.and_then(|book| inspector.inspect(&book, &grade));
+            (grade, inspected)
+        };
+        let graded = handins.map(|handin| grade_handin(handin, &store, examine));
         let participants = graded.inspect(|_| progress.inc(1)).collect();
         progress.finish_and_clear();
         Ok(Self {
@@ -32,6 +38,7 @@ impl Grades {
             simulated: study.simulated,
             task_sha256: task_hash(study)?,
             workbooks: FileHash::of_workbooks(study),
+            inspections,
             participants,
             logs: Logs::read(&store, &roll),
             strays: roll.strays,
@@ -39,23 +46,31 @@ impl Grades {
     }
 }
 
-fn grade_handin(handin: &Handin, store: &Store, grade: impl Fn(&[u8]) -> Grade) -> Graded {
-    let graded =
-        |files, grade| Graded { participant: handin.participant.clone(), files, grade, authorship: None };
+type Examined = (Grade, Option<Inspected>);
+
+fn grade_handin(handin: &Handin, store: &Store, grade: impl Fn(&[u8]) -> Examined) -> Graded {
+    let graded = |files, (grade, inspected)| Graded {
+        participant: handin.participant.clone(),
+        files,
+        grade,
+        inspected,
+        authorship: None,
+    };
     let grade_file = |file: &str| match store.read(file) {
         Ok(bytes) => (FileHash::new(file, Some(&bytes)), catching_panics(|| grade(&bytes))),
-        Err(error) => {
-            (FileHash::new(file, None), Grade::unreadable(format!("the file cannot be read: {error}")))
-        }
+        Err(error) => (
+            FileHash::new(file, None),
+            (Grade::unreadable(format!("the file cannot be read: {error}")), None),
+        ),
     };
     if let ([only], []) = (&handin.files[..], &handin.contested[..]) {
         let (hash, grade) = grade_file(only);
         return graded(vec![hash], grade);
     }
     let files = FileHash::of_handin(handin, store);
-    let review = |reason| Grade::review(reason, Vec::new());
+    let review = |reason| (Grade::review(reason, Vec::new()), None);
     let grade = match (&files[..], handin.contested.first()) {
-        ([], _) => Grade::missing("no file has this participant's id in its path".into()),
+        ([], _) => (Grade::missing("no file has this participant's id in its path".into()), None),
         (_, Some(file)) => {
             review(format!("{file} also names another participant; rename it after one of them"))
         }
@@ -68,7 +83,7 @@ fn grade_handin(handin: &Handin, store: &Store, grade: impl Fn(&[u8]) -> Grade) 
 }
 
 /// A fault of ours on one file is no reason to lose the others, nor a verdict on its author.
-fn catching_panics(grade: impl FnOnce() -> Grade) -> Grade {
+fn catching_panics(grade: impl FnOnce() -> Examined) -> Examined {
     panic::catch_unwind(AssertUnwindSafe(grade)).unwrap_or_else(|panic| {
         let cause =
             panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
@@ -76,7 +91,7 @@ fn catching_panics(grade: impl FnOnce() -> Grade) -> Grade {
             "sheetlab failed on this file ({}); grade it by hand",
             cause.unwrap_or("no cause is known")
         );
-        Grade::review(reason, Vec::new())
+        (Grade::review(reason, Vec::new()), None)
     })
 }
 
@@ -88,7 +103,7 @@ mod tests {
 
     #[test]
     fn a_panic_sends_the_file_to_review() {
-        let grade = catching_panics(|| panic!("row {} is gone", 3));
+        let (grade, _) = catching_panics(|| panic!("row {} is gone", 3));
         assert_eq!(grade.verdict, Verdict::Review);
         assert_eq!(grade.reason, "sheetlab failed on this file (row 3 is gone); grade it by hand");
     }

@@ -1,6 +1,7 @@
 //! A study's grades: made from the submissions, stored in `grades.json`, and refused once they are stale.
 
 mod grading;
+mod inspected;
 mod tables;
 
 use std::fs;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use sheetlab_model::{Grade, ParticipantId, Verdict};
 
+pub use inspected::{FindingCounts, Inspected, Inspection};
 pub use tables::COLUMNS;
 
 use crate::{
@@ -31,10 +33,12 @@ pub struct Grades {
     /// The version that graded.
     pub sheetlab: String,
     pub simulated: bool,
-    /// The hash of the inputs, outputs, faults and hidden scenarios. The rest of the study changes no grade.
+    /// The hash of the inputs, outputs, faults, scenarios and inspections. The rest of the study changes nothing here.
     pub task_sha256: String,
     /// The reference, the solution and the accepted variants.
     pub workbooks: Vec<FileHash>,
+    /// What was applied to every workbook.
+    pub inspections: Vec<Inspection>,
     /// In the order of the participants' file, or else by id.
     pub participants: Vec<Graded>,
     /// Files that belong to nobody, or to more than one person.
@@ -54,6 +58,7 @@ pub struct Graded {
     /// The scenarios that they wrote, if the study asks for any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub authorship: Option<sheetlab_model::Authorship>,
+    pub inspected: Option<Inspected>,
 }
 
 /// A file as it was when it was graded.
@@ -91,11 +96,13 @@ fn task_hash(study: &Study) -> Result<String> {
     // Judgements name the faults that a scenario reveals.
     let ids = Vec::from_iter(study.faults.iter().map(|fault| &fault.get_ref().id));
     let writing = study.writing.as_ref().map(|writing| (writing, ids));
+    let inspections = (&study.conditions, without_spans(&study.visible), without_spans(&study.validations));
     Ok(sha256(&serde_json::to_vec(&(
         without_spans(&study.cells),
         faults,
         without_spans(&study.hidden),
         writing,
+        inspections,
     ))?))
 }
 

@@ -22,7 +22,7 @@ pub struct Inspections<'a> {
     /// The fault-free workbook. Names are those of its cells.
     pub reference: &'a Workbook,
     /// The reference with its faults.
-    seeded: Workbook,
+    pub seeded: Workbook,
     /// The inputs and outputs that the reference has.
     cells: HashMap<CellId, CellRef>,
     /// The other cells that scenarios check, and what finds them where no name does.

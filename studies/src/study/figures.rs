@@ -12,7 +12,6 @@ use super::{
     file::{StudyFile, Text},
     same_name,
 };
-use crate::analyze;
 
 /// A sheet's name has room for no more.
 const MAX_NAME: usize = 31;
@@ -68,7 +67,8 @@ pub(super) fn read(
     problems: &mut Problems,
 ) -> Vec<Figure> {
     let given = participants.iter().flat_map(|participants| participants.table.columns());
-    let known: Vec<_> = given.chain(file.writing_columns()).chain(analyze::graded_columns()).collect();
+    let graded = file.graded_columns();
+    let known: Vec<_> = given.chain(graded.iter().map(String::as_str)).collect();
     // A participants' file that cannot be read has its own error.
     let columns_are_known = participants.is_some() || file.participants.is_none();
     let mut names = HashSet::new();

@@ -145,9 +145,12 @@ pub struct Hidden {
 }
 
 impl StudyFile {
-    /// The columns that judging participants' scenarios adds to the outcomes.
-    pub fn writing_columns<'a>(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.scenario_writing.as_ref().map(|_| crate::authoring::OUTCOMES).into_iter().flatten()
+    /// The columns of `outcomes.csv` that do not come from the participants' table.
+    pub fn graded_columns(&self) -> Vec<String> {
+        let conditions: Vec<_> =
+            self.condition.iter().map(|condition| condition.name.get_ref().trim()).collect();
+        let faults: Vec<_> = self.fault.iter().map(|fault| fault.id.get_ref().as_str()).collect();
+        crate::analyze::graded_columns(&conditions, &faults, self.scenario_writing.is_some())
     }
 
     /// Reads the keys and their types. Without a result, `problems` says why.

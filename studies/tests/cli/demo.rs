@@ -34,6 +34,24 @@ fn the_demo_gives_the_true_grades() {
     let is_marked = |table| lab.read(&format!("sheetlab-demo/out/tables/{table}.csv")).ends_with(b",true\n");
     assert_eq!(["verdicts", "published"].map(is_marked), [true, false]);
     assert_true_grades(&lab, &["P30", "P50"]);
+    assert_true_fates(&lab);
+}
+
+/// The truth lists the seeded faults that each simulated participant left.
+fn assert_true_fates(lab: &Lab) {
+    let columns = ["verdict", "fixed_surf-takes-base-price-of-talk", "faults_fixed"];
+    let outcomes = lab.rows("sheetlab-demo/out/outcomes.csv", &columns);
+    for (outcome, edits) in outcomes.iter().zip(rows(GRADES, &["edits"])) {
+        let Some(fates) = outcome.strip_prefix("correct|").or(outcome.strip_prefix("wrong|")) else {
+            continue;
+        };
+        let has = |edit| usize::from(edits.contains(edit));
+        let base_price = 1 - has("base price fault: left");
+        // Rewriting the totals with SUM removes a double addition that had been left.
+        let doubled = 2 * has("double addition: left") + has("double addition: one fixed");
+        let all = base_price + 2 - doubled * (1 - has("totals: sum"));
+        assert_eq!(fates, format!("{base_price}|{all}"), "{edits}");
+    }
 }
 
 #[test]

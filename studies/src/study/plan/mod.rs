@@ -15,7 +15,6 @@ use super::{
     file::{StudyFile, Text},
     same_name,
 };
-use crate::analyze;
 
 /// What the plan's names can refer to.
 pub(super) struct Plan<'a> {
@@ -110,12 +109,8 @@ impl<'a> Plan<'a> {
         // A table that cannot be read has had its error.
         if self.participants.is_some() || self.file.participants.is_none() {
             let given = self.participants.iter().flat_map(|people| people.table.columns());
-            require_known(
-                name,
-                given.chain(self.file.writing_columns()).chain(analyze::graded_columns()),
-                what,
-                problems,
-            );
+            let graded = self.file.graded_columns();
+            require_known(name, given.chain(graded.iter().map(String::as_str)), what, problems);
         }
         name.to_string()
     }
