@@ -94,7 +94,11 @@ impl<'a> Inspector<'a> {
     }
 
     fn count(&self, book: &Workbook, anchors: &Anchors) -> Vec<FindingCounts> {
-        let findings: Vec<_> = self.parts.iter().map(|part| inspect_at(book, part, anchors)).collect();
+        // An inspection also runs the scenarios that the participant wrote, which are no part of static rules.
+        let run = |part: &Configuration| {
+            if part.rules.is_empty() { inspect_at(book, part, anchors) } else { part.rules.check(book) }
+        };
+        let findings: Vec<_> = self.parts.iter().map(run).collect();
         let count = |parts: &Vec<usize>| {
             let mut counts = FindingCounts::new();
             for finding in parts.iter().flat_map(|&part| &findings[part]) {
