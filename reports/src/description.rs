@@ -17,6 +17,15 @@ pub enum FigureKind {
     Boxes,
     /// Several words for each participant, by how many chose each.
     Words,
+    /// Repeated measures, with a line that joins each participant's numbers.
+    Pairs,
+}
+
+impl FigureKind {
+    /// Whether it draws numbers, not categories.
+    pub fn is_numeric(self) -> bool {
+        matches!(self, Self::Boxes | Self::Pairs)
+    }
 }
 
 /// One figure's columns, which share a scale.
@@ -75,6 +84,9 @@ pub struct DescribedGroup {
     pub counts: Vec<usize>,
     /// The numbers of a box.
     pub values: Option<Group>,
+    /// For pairs, each member's number, in the same order in every column.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub by_member: Vec<Option<f64>>,
 }
 
 impl Description {

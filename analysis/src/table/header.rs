@@ -9,6 +9,7 @@ pub(super) fn split(
     file: &str,
     format: Format,
     mut records: Vec<Record>,
+    notes: &mut Vec<(usize, String)>,
 ) -> Result<(Vec<String>, Vec<Record>), TableError> {
     records.retain(|record| filled(record) > 0);
     let Some(width) = records.iter().map(|record| record.cells.len()).max() else {
@@ -20,6 +21,7 @@ pub(super) fn split(
     let mut rows = records.split_off(position(&records, width));
     let mut header = rows.remove(0);
     rows.retain(|row| !row.cells.iter().map(|c| fold(c)).eq(header.cells.iter().map(|c| fold(c))));
+    notes.extend(super::summary::remove(&mut rows));
     if format != Format::Cells {
         rows.iter().try_for_each(|row| check_length(file, &header, row))?;
     }

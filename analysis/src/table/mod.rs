@@ -1,10 +1,13 @@
 //! A table with named columns. This is the only file that uses polars.
 
 mod delimited;
+mod edit;
 mod error;
 mod header;
 mod join;
 mod number;
+mod summary;
+mod survey;
 mod write;
 mod xlsx;
 
@@ -32,6 +35,10 @@ pub struct Table {
     /// For messages: the file, and the line that each row starts on.
     file: String,
     lines: Vec<usize>,
+    format: Format,
+    notes: Vec<TableError>,
+    /// The lines of unfinished responses, ascending.
+    unfinished: Vec<usize>,
 }
 
 #[derive(Debug, Clone)]
@@ -93,8 +100,12 @@ impl Table {
             let (separator, records) = delimited::read(file, bytes)?;
             (file.to_owned(), Format::Delimited(separator), records)
         };
-        let (names, rows) = header::split(&file, format, records)?;
-        Self::from_records(file, format, names, &rows)
+        let mut notes = Vec::new();
+        let (names, mut rows) = header::split(&file, format, records, &mut notes)?;
+        let unfinished = survey::clean(&names, &mut rows, &mut notes);
+        notes.sort();
+        let notes = notes.into_iter().map(|(line, note)| TableError::at(&file, line, note)).collect();
+        Ok(Self { notes, unfinished, ..Self::from_records(file, format, names, &rows)? })
     }
 
     /// A table from a header and rows in memory. An empty string is an empty cell.
@@ -124,7 +135,7 @@ impl Table {
             Field { name, notation }
         });
         let fields = fields.collect();
-        Self::assemble(file, lines, fields, &columns)
+        Ok(Self { format, ..Self::assemble(file, lines, fields, &columns)? })
     }
 
     fn assemble(
@@ -137,7 +148,15 @@ impl Table {
         let columns = columns.iter().enumerate().map(|(at, cells)| Column::new(at.to_string().into(), cells));
         let frame = DataFrame::new(lines.len(), columns.collect())
             .map_err(|cause| TableError::new(&file, cause.to_string()))?;
-        Ok(Self { frame, fields, file, lines })
+        Ok(Self {
+            frame,
+            fields,
+            file,
+            lines,
+            format: Format::Cells,
+            notes: Vec::new(),
+            unfinished: Vec::new(),
+        })
     }
 
     /// The number of rows below the header.
@@ -228,13 +247,23 @@ impl Table {
         if found.is_empty() {
             found = matching(&|name| fold(name) == fold(column));
         }
+        // `Why? (2)` is the second of the columns called `Why?`.
+        if let Some((stem, number)) = column.strip_suffix(')').and_then(|rest| rest.rsplit_once('('))
+            && found.is_empty()
+        {
+            let repeats = matching(&|name| fold(name) == fold(stem));
+            found.extend(number.parse::<usize>().ok().and_then(|number| repeats.get(number.checked_sub(1)?)));
+        }
         let problem = match found[..] {
             [at] => return Ok(at),
             [] => {
                 let names: Vec<_> = self.columns().map(|name| format!("\"{name}\"")).collect();
                 format!("there is no column \"{column}\". Name one of {}.", names.join(", "))
             }
-            _ => format!("{} columns are called \"{column}\". Rename all but one.", found.len()),
+            _ => format!(
+                "{} columns are called \"{column}\". Rename all but one, or write \"{column} (1)\" for the first.",
+                found.len()
+            ),
         };
         Err(TableError::new(&self.file, problem))
     }

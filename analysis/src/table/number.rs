@@ -32,6 +32,8 @@ enum Spelling {
 }
 
 impl Notation {
+    pub(super) const PLAIN: Self = Self { groups: [false; 2] };
+
     pub(super) fn value(self, cell: &str) -> Option<f64> {
         match spelling(cell) {
             Spelling::NoAnswer | Spelling::Text => None,

@@ -35,6 +35,7 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report, description: &Descripti
         }
         FigureKind::Likert => diverging::draw(canvas, &categories, &panels, axis_title),
         FigureKind::Boxes => distributions::draw(canvas, report, description, &columns),
+        FigureKind::Pairs => super::pairs::draw(canvas, report, description, &columns),
         FigureKind::Words => {
             for column in &columns {
                 if let Some(heading) = description.heading(column) {

@@ -14,6 +14,7 @@ mod font;
 mod forest;
 mod lettering;
 mod map;
+mod pairs;
 mod protection;
 mod stacked;
 mod text;

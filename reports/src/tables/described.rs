@@ -9,7 +9,7 @@ pub(super) fn table(description: &Description) -> ResultTable {
     let own: Vec<String> = match description.kind {
         FigureKind::Shares | FigureKind::Likert => description.categories.clone(),
         FigureKind::Words => ["word", "count", "share"].map(str::to_owned).into(),
-        FigureKind::Boxes => {
+        FigureKind::Boxes | FigureKind::Pairs => {
             let above = description.thresholds.iter().map(|(_, value)| format!("above_{}", number(*value)));
             SUMMARY.map(str::to_owned).into_iter().chain(above).collect()
         }
@@ -41,7 +41,7 @@ fn rows(description: &Description, group: &DescribedGroup) -> Vec<Vec<Cell>> {
             };
             description.categories.iter().zip(counts).map(row).collect()
         }
-        FigureKind::Boxes => {
+        FigureKind::Boxes | FigureKind::Pairs => {
             let summary = group.values.as_ref().and_then(|group| {
                 let (s, values) = (group.summary?, &group.values);
                 let [lower, upper] = s.quartiles.map(Some);

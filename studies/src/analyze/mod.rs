@@ -82,6 +82,7 @@ fn warnings(report: &Report, study: &Study, grades: &Grades, outcomes: &Outcomes
     let assigned = present.filter_map(|one| Some((&one.id, one.condition.as_deref()?)));
     warnings.extend(grades.logs.warnings(study, assigned));
     warnings.extend(crate::authoring::warnings(study, grades));
+    warnings.extend(study.participants.iter().flat_map(|people| &people.notes).map(|(_, note)| note.clone()));
     for (old, new) in &outcomes.renamed {
         warnings.push(format!(
             "The participants' column \"{old}\" is called \"{new}\" in outcomes.csv, because grading fills \"{old}\"."

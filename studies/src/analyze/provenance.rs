@@ -22,12 +22,8 @@ pub fn of(study: &Study, grades: &Grades) -> Result<Provenance> {
     inputs.extend(grades.workbooks.iter().map(|hash| input(InputRole::Workbook, hash)));
     // The reference is also the solution in a study that names only one of them.
     inputs.dedup();
-    inputs.extend(study.participants.iter().map(|table| {
-        input(
-            InputRole::Participants,
-            &FileHash { file: table.name.clone(), sha256: Some(table.sha256.clone()) },
-        )
-    }));
+    let tables = study.participants.iter().flat_map(|people| &people.files);
+    inputs.extend(tables.map(|hash| input(InputRole::Participants, hash)));
     for number in 1..=freeze::history(study)?.len() {
         let path = freeze::path(study, number, "json");
         let name = path.file_name().unwrap_or_default().to_string_lossy();

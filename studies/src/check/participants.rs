@@ -4,6 +4,9 @@ use crate::study::{Problems, Study, did_you_mean, same_name};
 
 pub fn check(study: &Study, problems: &mut Problems) {
     let Some(participants) = &study.participants else { return };
+    for (span, note) in &participants.notes {
+        problems.warning(span.clone(), note, "");
+    }
     let declared = || study.conditions.iter().map(|condition| condition.name.as_str());
     for used in participants.conditions() {
         if declared().len() > 0 && !declared().any(|name| same_name(name, &used)) {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Subcommand};
-use sheetlab_analysis::{Alternative, PlannedTest, Table};
+use sheetlab_analysis::{Alternative, PlannedTest};
 
 use super::stats::{
     Direction,
@@ -220,7 +220,7 @@ impl RankSum {
             );
             return Ok([self.first.clone(), self.second.clone()]);
         };
-        let table = Table::read(file)?;
+        let table = super::stats::read(file)?;
         let cells = table.numbers(&outcome)?;
         let categories = Grouping { outcome, by, groups: self.groups.clone() }.split(file, &table, out)?;
         let [first, second] = &categories[..] else {

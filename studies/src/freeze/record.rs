@@ -37,6 +37,9 @@ pub fn of(study: &Study) -> Record {
         let [condition, stratum] = [design.condition, design.stratum].map(Option::unwrap_or_default);
         add("Participants".into(), vec![("column of conditions", condition), ("column of strata", stratum)]);
     }
+    for (subject, rules) in study.participants.iter().flat_map(|people| &people.rules) {
+        add(subject.clone(), rules.iter().map(|(name, value)| (name.as_str(), value.clone())).collect());
+    }
     for condition in &study.conditions {
         let properties =
             vec![("rules", condition.rules.to_string()), ("scenarios", word(&condition.scenarios))];

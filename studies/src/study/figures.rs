@@ -82,6 +82,13 @@ pub(super) fn read(
             }
         }
         check_keys(table, problems);
+        if table.kind == FigureKind::Pairs && columns.len() == 1 {
+            problems.error(
+                table.columns.span(),
+                "pairs need two columns or more",
+                "write `[\"before\", \"after\"]`",
+            );
+        }
         let Some((first, label)) = columns.first() else { continue };
         let labels: Vec<_> = columns.iter().map(|(_, label)| label.as_str()).collect();
         figures.push(Figure {
@@ -159,9 +166,9 @@ fn check_keys(table: &FigureTable, problems: &mut Problems) {
     }
     let kind = table.kind;
     for (key, span, fits, help) in [
-        ("scale", span(&table.scale), kind != FigureKind::Boxes, "give boxes a `range`"),
+        ("scale", span(&table.scale), !kind.is_numeric(), "give boxes a `range`"),
         ("bands", span(&table.bands), kind == FigureKind::Shares, "use `kind = \"shares\"`"),
-        ("range", span(&table.range), kind == FigureKind::Boxes, "use `kind = \"boxes\"`"),
+        ("range", span(&table.range), kind.is_numeric(), "use `kind = \"boxes\"`"),
         ("thresholds", span(&table.thresholds), kind == FigureKind::Boxes, "use `kind = \"boxes\"`"),
     ] {
         if let Some(span) = span.filter(|_| !fits) {

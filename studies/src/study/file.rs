@@ -10,7 +10,7 @@ use serde::{
 use sheetlab_model::ScenarioKind;
 use toml::Spanned;
 
-use super::{Problems, did_you_mean, plan::keys};
+use super::{Problems, did_you_mean, participants::keys as tables, plan::keys};
 
 /// The version of the format that this program reads.
 const FORMAT: u32 = 1;
@@ -75,6 +75,17 @@ pub struct Participants {
     pub id: Text,
     pub condition: Option<Text>,
     pub stratum: Option<Text>,
+    pub duplicates: Option<tables::Duplicates>,
+    #[serde(default)]
+    pub unfinished: tables::Unfinished,
+    #[serde(default)]
+    pub missing: Vec<toml::Value>,
+    #[serde(default)]
+    pub columns: tables::Columns,
+    #[serde(default)]
+    pub join: Vec<tables::Source>,
+    #[serde(default)]
+    pub diary: Vec<tables::Diary>,
 }
 
 #[derive(Deserialize)]
@@ -206,6 +217,7 @@ fn explain(error: &toml::de::Error, problems: &mut Problems) {
 }
 
 /// A single value, or a table that says more. Unlike an untagged enum, it keeps the table's errors and spans.
+#[derive(Clone)]
 pub enum ShortOr<S, T> {
     Short(S),
     Table(T),

@@ -17,3 +17,4 @@ mod scenarios;
 mod stats;
 mod study_file;
 mod submissions;
+mod tables;

@@ -29,8 +29,7 @@ pub struct Categories<'a> {
 
 impl<'a> Categories<'a> {
     pub fn new(figure: &'a Figure, table: &Table, included: &[bool]) -> Self {
-        let found_in_data =
-            figure.scale.is_empty() && figure.bands.is_empty() && figure.kind != FigureKind::Boxes;
+        let found_in_data = figure.scale.is_empty() && figure.bands.is_empty() && !figure.kind.is_numeric();
         let answers = if found_in_data { distinct(figure, table, included) } else { figure.scale.clone() };
         // A survey tool exports either codes or labels. Where they clash, the code wins.
         let labels = answers.iter().map(|answer| key(&answer.label)).zip(0..);
@@ -63,7 +62,7 @@ impl<'a> Categories<'a> {
                 Figure::MAX_CATEGORIES
             ));
         }
-        if self.figure.kind == FigureKind::Boxes || !self.figure.bands.is_empty() {
+        if self.figure.kind.is_numeric() || !self.figure.bands.is_empty() {
             let numbers = table.numbers(column).map_err(|error| error.to_string())?;
             return Ok(numbers
                 .into_iter()

@@ -90,6 +90,9 @@ fn count(description: &Description, of: &Counts, report: &Report, entries: &[Ent
         if !fits(&of.stratum, &participant.stratum) || !fits(&of.condition, &participant.condition) {
             continue;
         }
+        if description.kind == FigureKind::Pairs && participant.excluded.is_none() {
+            group.by_member.push(if let Entry::Number(number) = entry { Some(*number) } else { None });
+        }
         match entry {
             _ if participant.excluded.is_some() => group.excluded += 1,
             Entry::NoAnswer => group.no_answer += 1,
@@ -101,7 +104,7 @@ fn count(description: &Description, of: &Counts, report: &Report, entries: &[Ent
             }
         }
     }
-    if description.kind == FigureKind::Boxes {
+    if description.kind.is_numeric() {
         let above = |(_, threshold): &(_, f64)| numbers.iter().filter(|number| *number > threshold).count();
         (group.n, group.counts) = (numbers.len(), description.thresholds.iter().map(above).collect());
         group.values =

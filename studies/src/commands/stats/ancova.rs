@@ -73,7 +73,7 @@ impl Model {
         {
             bail!("\"{stray}\" is in --categorical but not in --covariates. Add it there too.");
         }
-        let (table, mut out) = (Table::read(file)?, Printout::default());
+        let (table, mut out) = (super::read(file)?, Printout::default());
         let mut outcome = table.numbers(&columns.outcome)?;
         let categories = columns.split(file, &table, &mut out)?;
         let covariates: Vec<_> =

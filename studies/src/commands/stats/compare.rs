@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::json;
 use sheetlab_analysis::{
-    Alternative, Group, Samples, Table, cliff_delta, cohen_d, hedges_g, hodges_lehmann, holm, kruskal_wallis,
+    Alternative, Group, Samples, cliff_delta, cohen_d, hedges_g, hodges_lehmann, holm, kruskal_wallis,
     rank_sum, stratified_rank_sum, student_t, welch_t,
 };
 
@@ -33,7 +33,7 @@ fn samples(first: &Group, second: &Group) -> Option<Samples> {
 impl Compare {
     pub fn run(self) -> Result<Summary> {
         let (GroupedFile { file, columns }, alternative) = (&self.data, self.direction.get());
-        let (table, mut out) = (Table::read(file)?, Printout::default());
+        let (table, mut out) = (super::read(file)?, Printout::default());
         let cells = table.numbers(&columns.outcome)?;
         let categories = columns.split(file, &table, &mut out)?;
         ensure!(

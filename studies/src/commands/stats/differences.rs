@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use sheetlab_analysis::{
-    Differences, Group, Table, one_sample_cohen_d, one_sample_hedges_g, one_sample_hodges_lehmann,
-    one_sample_t, signed_rank,
+    Differences, Group, one_sample_cohen_d, one_sample_hedges_g, one_sample_hodges_lehmann, one_sample_t,
+    signed_rank,
 };
 
 use super::{Direction, printout::Printout};
@@ -42,7 +42,7 @@ pub struct OneSample {
 
 impl Paired {
     pub fn run(self) -> Result<Summary> {
-        let (table, mut out) = (Table::read(&self.file)?, Printout::default());
+        let (table, mut out) = (super::read(&self.file)?, Printout::default());
         let columns = table.numbers(&self.first)?.into_iter().zip(table.numbers(&self.second)?);
         let pairs: Vec<_> = columns.map(|(first, second)| first.zip(second)).collect();
         let differences = Differences::paired(pairs.iter().copied().flatten());
@@ -64,7 +64,7 @@ impl Paired {
 impl OneSample {
     pub fn run(self) -> Result<Summary> {
         ensure!(self.mu.is_finite(), "--mu must be a finite number.");
-        let (table, mut out) = (Table::read(&self.file)?, Printout::default());
+        let (table, mut out) = (super::read(&self.file)?, Printout::default());
         let group = Group::new(&self.outcome, table.numbers(&self.outcome)?.into_iter());
         let differences = Differences::from_fixed(&group.values, self.mu);
         out.set("rows", table.height());

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::json;
-use sheetlab_analysis::{Table, holm};
+use sheetlab_analysis::holm;
 
 use super::printout::{Printout, p_value};
 use crate::summary::{Summary, counted};
@@ -21,7 +21,7 @@ pub struct Holm {
 
 impl Holm {
     pub fn run(self) -> Result<Summary> {
-        let (table, mut out) = (Table::read(&self.file)?, Printout::default());
+        let (table, mut out) = (super::read(&self.file)?, Printout::default());
         let cells = table.numbers(&self.p)?.into_iter().enumerate();
         let (rows, p_values): (Vec<_>, Vec<_>) = cells.filter_map(|(row, p)| Some((row, p?))).unzip();
         let names = table.texts(table.columns().next().unwrap_or_default())?;

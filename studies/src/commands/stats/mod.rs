@@ -43,6 +43,15 @@ impl Stats {
     }
 }
 
+/// Reads a table, and says which of its rows are left out.
+pub(super) fn read(path: &std::path::Path) -> Result<sheetlab_analysis::Table> {
+    let table = sheetlab_analysis::Table::read(path)?;
+    let unfinished = (0..table.height()).filter(|&row| table.is_unfinished(row));
+    let unfinished = unfinished.map(|row| table.remark(row, "this response is unfinished, and counts."));
+    table.notes().iter().cloned().chain(unfinished).for_each(|note| eprintln!("warning: {note}"));
+    Ok(table)
+}
+
 #[derive(Args, Clone, Copy)]
 pub struct Direction {
     /// Whether the first is expected to be less or greater than the second

@@ -39,7 +39,7 @@ fn counts([first, second]: &[Group; 2]) -> Option<Counts> {
 impl TwoByTwo {
     pub fn run(self) -> Result<Summary> {
         let (GroupedFile { file, columns }, alternative) = (&self.data, self.direction.get());
-        let (table, mut out) = (Table::read(file)?, Printout::default());
+        let (table, mut out) = (super::read(file)?, Printout::default());
         let cells = self.answers(&table, &mut out)?;
         let categories = columns.split(file, &table, &mut out)?;
         let groups: Vec<_> = categories.iter().map(|category| category.group(&cells)).collect();

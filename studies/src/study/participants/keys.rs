@@ -1,0 +1,122 @@
+//! The keys below `[participants]`, as they are written.
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use toml::{Spanned, Value};
+
+use crate::study::file::{ShortOr, Text};
+
+pub type Columns = IndexMap<Text, ShortOr<String, Column>>;
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Duplicates {
+    First,
+    Last,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Unfinished {
+    #[default]
+    Keep,
+    Skip,
+}
+
+/// A table with a row for each participant.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Source {
+    pub file: Text,
+    pub id: Text,
+    pub duplicates: Option<Duplicates>,
+    #[serde(default)]
+    pub unfinished: Unfinished,
+    #[serde(default)]
+    pub missing: Vec<Value>,
+    #[serde(default)]
+    pub columns: Columns,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Column {
+    pub from: Option<String>,
+    #[serde(default)]
+    pub missing: Vec<Value>,
+    #[serde(default)]
+    pub labels: IndexMap<String, f64>,
+    pub reverse: Option<Spanned<Vec<f64>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Diary {
+    pub file: Text,
+    pub id: Text,
+    pub name: Option<Text>,
+    pub minutes: Option<Text>,
+    pub start: Option<Text>,
+    pub end: Option<Text>,
+    pub activity: Option<Text>,
+}
+
+impl Source {
+    /// Each short name with its keys in their long form.
+    pub fn columns(&self) -> impl Iterator<Item = (&Text, Column)> {
+        self.columns.iter().map(|(name, keys)| match keys {
+            ShortOr::Short(from) => (name, Column { from: Some(from.clone()), ..Column::default() }),
+            ShortOr::Table(column) => (name, column.clone()),
+        })
+    }
+
+    /// Every rule that can change a value, in the words of a frozen plan.
+    pub fn rules(&self) -> Vec<(String, String)> {
+        let list = |codes: &[Value]| codes.iter().map(code).collect::<Vec<_>>().join(", ");
+        let duplicates = self.duplicates.map(|rule| if rule == Duplicates::First { "first" } else { "last" });
+        let unfinished = if self.unfinished == Unfinished::Skip { "skip" } else { "" };
+        let mut rules = vec![
+            ("duplicates".to_owned(), duplicates.unwrap_or_default().to_owned()),
+            ("unfinished".to_owned(), unfinished.to_owned()),
+            ("missing".to_owned(), list(&self.missing)),
+        ];
+        for (name, column) in self.columns() {
+            let mut labels: Vec<_> =
+                column.labels.iter().map(|(label, n)| format!("{label} = {n}")).collect();
+            labels.sort();
+            rules.extend([
+                (format!("source of {name}"), column.from.unwrap_or_default()),
+                (format!("missing in {name}"), list(&column.missing)),
+                (format!("labels of {name}"), labels.join(", ")),
+                (
+                    format!("reversal of {name}"),
+                    column.reverse.map(|ends| format!("{:?}", ends.get_ref())).unwrap_or_default(),
+                ),
+            ]);
+        }
+        rules
+    }
+}
+
+impl Diary {
+    pub fn name(&self) -> &str {
+        self.name.as_ref().map_or("minutes", |name| name.get_ref())
+    }
+
+    /// As [`Source::rules`].
+    pub fn rules(&self) -> Vec<(String, String)> {
+        let keys = [
+            ("minutes", &self.minutes),
+            ("start", &self.start),
+            ("end", &self.end),
+            ("activity", &self.activity),
+        ];
+        let given = keys.into_iter().filter_map(|(key, column)| Some((key, column.as_ref()?)));
+        given.chain([("id", &self.id)]).map(|(key, column)| (key.to_owned(), column.to_string())).collect()
+    }
+}
+
+/// A missing-value code as a table would hold it.
+pub fn code(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
