@@ -38,7 +38,7 @@ pub fn between(start: &str, end: &str) -> Result<f64, String> {
     let days = if first_day == last_day || last_day.is_empty() {
         0
     } else {
-        let days = date(&last_day).zip(date(&first_day)).map(|(last, first)| (last - first).num_days());
+        let days = days_between(&first_day, &last_day);
         days.ok_or_else(|| {
             format!("the days from \"{start}\" to \"{end}\" are unclear. Write both dates as 2026-03-02.")
         })?
@@ -79,12 +79,21 @@ fn clock(text: &str) -> Option<f64> {
     parts.next().is_none().then_some(minutes)
 }
 
-fn date(text: &str) -> Option<NaiveDate> {
+/// Dates with slashes may have the day or the month first. Every order that fits both must give the same days.
+fn days_between(first: &str, last: &str) -> Option<i64> {
+    let mut readings = [["%d/%m/%y", "%d/%m/%Y"], ["%m/%d/%y", "%m/%d/%Y"]]
+        .into_iter()
+        .filter_map(|slashed| Some((date(last, slashed)? - date(first, slashed)?).num_days()));
+    let days = readings.next()?;
+    readings.all(|other| other == days).then_some(days)
+}
+
+fn date(text: &str, [short, long]: [&str; 2]) -> Option<NaiveDate> {
     let year_first = text.find(['-', '/']) == Some(4);
     let formats: &[_] = if year_first {
         &["%Y-%m-%d", "%Y/%m/%d"]
     } else {
-        &["%d.%m.%y", "%d.%m.%Y", "%d %B %Y", "%B %d, %Y"]
+        &[short, long, "%d.%m.%y", "%d.%m.%Y", "%d %B %Y", "%B %d, %Y"]
     };
     formats.iter().find_map(|format| NaiveDate::parse_from_str(text, format).ok())
 }
@@ -107,6 +116,8 @@ mod tests {
     fn times_in_any_spelling() {
         for (start, end) in [
             ("9.05", "10h35"),
+            ("14/03/2026 23:00", "15/03/2026 0:30"),
+            ("3/14/26 11:00 PM", "3/15/26 12:30 AM"),
             ("9 Uhr", "10:30:00"),
             ("11:30 AM", "1 p.m."),
             ("12:00am", "1:30am"),
