@@ -1,6 +1,7 @@
 //! The `sheetlab` command.
 
 mod analyze;
+mod assign;
 mod authoring;
 mod check;
 mod commands;

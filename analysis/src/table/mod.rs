@@ -1,6 +1,7 @@
 //! A table with named columns. This is the only file that uses polars.
 
 mod delimited;
+mod derive;
 mod edit;
 mod error;
 mod header;

@@ -78,11 +78,13 @@ fn warnings(report: &Report, study: &Study, grades: &Grades, outcomes: &Outcomes
             files.join(", ")
         ));
     }
+    warnings.extend(grades.matching.warnings.iter().cloned());
     let present = report.participants.iter().filter(|one| one.file.is_some());
     let assigned = present.filter_map(|one| Some((&one.id, one.condition.as_deref()?)));
     warnings.extend(grades.logs.warnings(study, assigned));
     warnings.extend(crate::authoring::warnings(study, grades));
     warnings.extend(study.participants.iter().flat_map(|people| &people.notes).map(|(_, note)| note.clone()));
+    warnings.extend(study.triage.warnings.iter().cloned().chain(study.triage.account()));
     for (old, new) in &outcomes.renamed {
         warnings.push(format!(
             "The participants' column \"{old}\" is called \"{new}\" in outcomes.csv, because grading fills \"{old}\"."

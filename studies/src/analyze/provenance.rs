@@ -24,6 +24,8 @@ pub fn of(study: &Study, grades: &Grades) -> Result<Provenance> {
     inputs.dedup();
     let tables = study.participants.iter().flat_map(|people| &people.files);
     inputs.extend(tables.map(|hash| input(InputRole::Participants, hash)));
+    let assignments = Some(&study.triage.stored.file).filter(|file| file.sha256.is_some());
+    inputs.extend(assignments.map(|file| input(InputRole::Participants, file)));
     for number in 1..=freeze::history(study)?.len() {
         let path = freeze::path(study, number, "json");
         let name = path.file_name().unwrap_or_default().to_string_lossy();

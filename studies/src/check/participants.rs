@@ -7,6 +7,14 @@ pub fn check(study: &Study, problems: &mut Problems) {
     for (span, note) in &participants.notes {
         problems.warning(span.clone(), note, "");
     }
+    for column in &study.file_rules.names {
+        if let Err(error) = participants.table.texts(column.get_ref()) {
+            problems.error(column.span(), error, "");
+        }
+    }
+    for warning in &study.triage.warnings {
+        problems.warning(participants.span.clone(), warning, "");
+    }
     let declared = || study.conditions.iter().map(|condition| condition.name.as_str());
     for used in participants.conditions() {
         if declared().len() > 0 && !declared().any(|name| same_name(name, &used)) {

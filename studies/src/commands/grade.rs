@@ -27,6 +27,9 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     for warning in &open_scenarios {
         eprintln!("warning: {warning}");
     }
+    for warning in &grades.matching.warnings {
+        eprintln!("warning: {warning}");
+    }
     for stray in &grades.strays {
         eprintln!("warning: {}", describe(stray));
     }
@@ -36,10 +39,11 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
         eprintln!("warning: no participant has a file in {}", study.submissions.get_ref().display());
     }
     Ok(Summary {
-        text: text(&grades, out) + &judged,
+        text: text(&grades, out) + &grades.matching.describe() + &judged,
         json: json(&grades),
         needs_attention: undecided > 0
             || nothing_came
+            || !grades.matching.warnings.is_empty()
             || !grades.strays.is_empty()
             || !open_scenarios.is_empty(),
     })

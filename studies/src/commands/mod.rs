@@ -1,11 +1,13 @@
 //! One file for each command. A command takes its arguments and gives a [`Summary`].
 
 mod analyze;
+mod assign;
 mod check;
 mod demo;
 mod freeze;
 mod grade;
 mod inspect;
+mod personal;
 mod power;
 mod prepare;
 mod recalc;
@@ -27,6 +29,8 @@ pub enum Command {
     Check(StudyArgs),
     /// Record the hypotheses and hidden scenarios with a hash, as a text to preregister
     Freeze(freeze::Freeze),
+    /// Score the pre-test, and assign tracks and conditions to those who have none
+    Assign(StudyArgs),
     /// Seed the faults and write each condition's handout and kit
     Prepare(prepare::Prepare),
     /// Grade the submissions against the hidden scenarios
@@ -61,6 +65,7 @@ impl Command {
             Self::Demo(demo) => demo.run(),
             Self::Check(args) => args.with_study(|study, _| check::run(study)),
             Self::Freeze(freeze) => freeze.run(),
+            Self::Assign(args) => args.with_study(|study, _| assign::run(study)),
             Self::Prepare(prepare) => prepare.run(),
             Self::Grade(args) => args.with_study(grade::run),
             Self::Run(args) => args.with_study(run::run),

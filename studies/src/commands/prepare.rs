@@ -22,10 +22,14 @@ pub struct Prepare {
     /// Put this sheetlab program into the kits, so that participants need none installed
     #[arg(long, value_name = "FILE")]
     program: Option<PathBuf>,
+    /// Write a handout and a kit for each participant, which tell whose they are
+    #[arg(long)]
+    each: bool,
 }
 
 impl Prepare {
     pub fn run(self) -> Result<Summary> {
+        let run = if self.each { super::personal::run } else { run };
         self.study.with_study(|study, out| run(study, out, self.program.as_deref()))
     }
 }

@@ -40,6 +40,15 @@ pub fn of(study: &Study) -> Record {
     for (subject, rules) in study.participants.iter().flat_map(|people| &people.rules) {
         add(subject.clone(), rules.iter().map(|(name, value)| (name.as_str(), value.clone())).collect());
     }
+    for question in &study.triage.pretest.question {
+        add(
+            format!("Pre-test question “{}”", question.column),
+            vec![("scoring", serde_json::json!(question).to_string())],
+        );
+    }
+    for track in &study.triage.pretest.track {
+        add(format!("Track “{}”", track.name), vec![("rule", serde_json::json!(track).to_string())]);
+    }
     for condition in &study.conditions {
         let properties =
             vec![("rules", condition.rules.to_string()), ("scenarios", word(&condition.scenarios))];

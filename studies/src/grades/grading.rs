@@ -42,6 +42,7 @@ impl Grades {
             participants,
             logs: Logs::read(&store, &roll),
             strays: roll.strays,
+            matching: roll.matching,
         })
     }
 }
@@ -71,9 +72,7 @@ fn grade_handin(handin: &Handin, store: &Store, grade: impl Fn(&[u8]) -> Examine
     let review = |reason| (Grade::review(reason, Vec::new()), None);
     let grade = match (&files[..], handin.contested.first()) {
         ([], _) => (Grade::missing("no file has this participant's id in its path".into()), None),
-        (_, Some(file)) => {
-            review(format!("{file} also names another participant; rename it after one of them"))
-        }
+        (_, Some(_)) => review(handin.doubt.clone()),
         ([first, others @ ..], _) if others.iter().all(|other| other.sha256 == first.sha256) => {
             grade_file(&first.file).1
         }

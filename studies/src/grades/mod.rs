@@ -43,6 +43,8 @@ pub struct Grades {
     pub participants: Vec<Graded>,
     /// Files that belong to nobody, or to more than one person.
     pub strays: Vec<Stray>,
+    #[serde(default)]
+    pub matching: crate::submissions::Matching,
     /// The logs of live inspection among the submissions.
     #[serde(default)]
     pub logs: Logs,
@@ -148,7 +150,7 @@ impl Grades {
         if !ids.eq(roll.handins.iter().map(|handin| &handin.participant)) {
             return Ok(Some("the list of participants".into()));
         }
-        if self.strays != roll.strays {
+        if self.strays != roll.strays || self.matching != roll.matching {
             return Ok(Some("the list of submissions".into()));
         }
         if self.logs != Logs::read(&store, &roll) {

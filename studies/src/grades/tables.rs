@@ -7,7 +7,7 @@ use sheetlab_model::{Address, Check, Location, Place, Tally, Verdict};
 use super::{Graded, Grades};
 
 /// The columns of `grades.csv`.
-pub const COLUMNS: [&str; 12] = [
+pub const COLUMNS: [&str; 13] = [
     "participant",
     "verdict",
     "wrong_outputs",
@@ -19,6 +19,7 @@ pub const COLUMNS: [&str; 12] = [
     "which_outputs",
     "calculated_by",
     "file",
+    "file_rule",
     "reason",
 ];
 
@@ -50,7 +51,12 @@ fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
 impl Grades {
     /// `grades.csv`: a row for each participant.
     pub fn rows(&self) -> impl Iterator<Item = [String; COLUMNS.len()]> {
-        table(COLUMNS, self.participants.iter().map(grade_row))
+        table(
+            COLUMNS,
+            self.participants
+                .iter()
+                .map(|graded| grade_row(graded, self.matching.rules.get(&graded.participant))),
+        )
     }
 
     /// `cells.csv`: a row for each input and output of each file that could be read.
@@ -81,7 +87,10 @@ impl Grades {
     }
 }
 
-fn grade_row(Graded { participant, files, grade, .. }: &Graded) -> [String; COLUMNS.len()] {
+fn grade_row(
+    Graded { participant, files, grade, .. }: &Graded,
+    rule: Option<&String>,
+) -> [String; COLUMNS.len()] {
     let decided = |field: fn(&Tally) -> String| grade.tally.as_ref().map(field).unwrap_or_default();
     let strict_verdict = match &grade.tally {
         Some(tally) if tally.strict_wrong_outputs == 0 => Verdict::Correct,
@@ -100,6 +109,7 @@ fn grade_row(Graded { participant, files, grade, .. }: &Graded) -> [String; COLU
         decided(|tally| listed(&tally.wrong_outputs)),
         decided(|tally| tally.calculated_by.to_string()),
         listed(files.iter().map(|hash| &hash.file)),
+        listed(rule),
         grade.reason.clone(),
     ]
 }

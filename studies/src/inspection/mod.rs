@@ -14,6 +14,7 @@ use toml::Spanned;
 use crate::{
     check::{self, Trial},
     study::{Condition, Problems, Study, without_spans},
+    submissions::Stamp,
 };
 
 /// What the conditions of one study can be given.
@@ -85,8 +86,18 @@ impl<'a> Inspections<'a> {
 
     /// The bytes of a condition's handout. Without a condition, it carries the hidden names alone.
     pub fn handout(&self, condition: Option<&Condition>) -> Result<Vec<u8>> {
-        let rows = condition.map(|condition| self.configuration(condition).to_rows()).transpose()?;
-        Ok(self.seeded.plant(&self.named_cells(), &rows.unwrap_or_default())?)
+        match condition {
+            Some(_) => self.stamped_handout(condition, ""),
+            None => Ok(self.seeded.plant(&self.named_cells(), &[])?),
+        }
+    }
+
+    /// A handout by which a submission tells its condition and, unless `id` is empty, its participant.
+    pub fn stamped_handout(&self, condition: Option<&Condition>, id: &str) -> Result<Vec<u8>> {
+        let mut rows =
+            condition.map(|condition| self.configuration(condition)).unwrap_or_default().to_rows()?;
+        rows.push(Stamp::new(id, condition.map_or("", |condition| &condition.name)).row());
+        Ok(self.seeded.plant(&self.named_cells(), &rows)?)
     }
 
     /// The cells that have a hidden name, in every condition alike.

@@ -88,8 +88,13 @@ pub struct Contents<'a> {
 
 /// Writes `kits/CONDITION/task`, and gives its path. A kit that someone has worked in is left alone.
 pub fn write(study: &Study, out: &Output, contents: &Contents) -> Result<Option<PathBuf>> {
+    write_to(study, out.folder().join("kits").join(&contents.condition.name).join("task"), contents)
+}
+
+/// Like [`write`], in any folder.
+pub fn write_to(study: &Study, folder: PathBuf, contents: &Contents) -> Result<Option<PathBuf>> {
     let Contents { condition, handout, extension, program } = *contents;
-    let kit = Output::new(out.folder().join("kits").join(&condition.name).join("task"));
+    let kit = Output::new(folder);
     if kit.folder().join(STEM).with_extension(log::EXTENSION).exists() {
         let folder = kit.folder().display();
         eprintln!("warning: {folder} holds a log and was not made again; delete it, and do not hand it out");

@@ -58,23 +58,25 @@ impl Usage {
 }
 
 impl Logs {
-    /// A log belongs to the participant whose id is a whole word of its path, as a workbook does.
+    /// A log belongs to the participant whom its path names, as a workbook does.
     pub fn read(store: &Store, roll: &Roll) -> Self {
-        let ids: Vec<_> = roll.handins.iter().map(|handin| handin.participant.clone()).collect();
         let names: Vec<_> = store.names().into_iter().filter(|name| log::is_log(name)).collect();
         let files = names.iter().map(|name| FileHash::new(name, store.read(name).ok().as_deref())).collect();
         let mut logs = Self { files, ..Self::default() };
-        let owned = Roll::by_id(&ids, names);
-        for stray in owned.strays {
-            logs.problems
-                .push(format!("The log {} is no single participant's; put an id in its path.", stray.file));
+        let mut owned: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for name in names {
+            match roll.named_in(name)[..] {
+                [owner] => owned.entry(owner).or_default().push(name.to_owned()),
+                _ => logs
+                    .problems
+                    .push(format!("The log {name} is no single participant's; put an id in its path.")),
+            }
         }
-        for handin in owned.handins.into_iter().filter(|handin| !handin.files.is_empty()) {
-            match logs.longest(store, &handin.files) {
-                Ok(entries) => drop(logs.usage.insert(handin.participant, Usage::of(&entries))),
-                Err(error) => {
-                    logs.problems.push(format!("No log of {} is used: {error:#}.", handin.participant))
-                }
+        for (owner, files) in owned {
+            let participant = &roll.handins[owner].participant;
+            match logs.longest(store, &files) {
+                Ok(entries) => drop(logs.usage.insert(participant.clone(), Usage::of(&entries))),
+                Err(error) => logs.problems.push(format!("No log of {participant} is used: {error:#}.")),
             }
         }
         logs

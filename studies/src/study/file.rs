@@ -33,6 +33,8 @@ pub struct StudyFile {
     pub workbooks: Spanned<Workbooks>,
     pub participants: Option<Participants>,
     #[serde(default)]
+    pub submissions: crate::submissions::Rules,
+    #[serde(default)]
     pub inputs: Cells,
     #[serde(default)]
     pub outputs: Cells,
@@ -56,6 +58,8 @@ pub struct StudyFile {
     pub published: Vec<keys::Published>,
     pub scenario_writing: Option<super::writing::WritingTable>,
     pub confidence: Option<keys::Confidence>,
+    pub pretest: Option<crate::assign::Pretest>,
+    pub assignment: Option<crate::assign::Assignment>,
 }
 
 #[derive(Deserialize)]

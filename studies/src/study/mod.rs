@@ -65,7 +65,9 @@ pub struct Study {
     pub workbooks: Workbooks,
     /// A folder or a zip. It need not exist yet.
     pub submissions: Spanned<PathBuf>,
+    pub file_rules: crate::submissions::Rules,
     pub participants: Option<Participants>,
+    pub triage: crate::assign::Triage,
     /// Inputs, then outputs, in the file's order.
     pub cells: Vec<Spanned<StudyCell>>,
     /// That of a cell without its own.
@@ -107,9 +109,11 @@ impl Study {
         let folder = path.parent().unwrap_or(Path::new("")).to_owned();
         let workbooks = Workbooks::read(&file.workbooks, &folder, problems)?;
         let cells = cells::Cells::read(&file, &workbooks, problems);
-        let participants =
+        let mut participants =
             file.participants.as_ref().and_then(|keys| Participants::read(keys, &folder, problems));
         let conditions = conditions::read(&file.condition, problems);
+        let keys = (file.pretest.as_ref(), file.assignment.as_ref());
+        let triage = crate::assign::Triage::read(keys, path, &conditions, participants.as_mut(), problems)?;
         let default = Spanned::new(file.workbooks.span(), "submissions".to_owned());
         let submissions = file.workbooks.get_ref().submissions.as_ref().unwrap_or(&default);
         let plan = plan::Plan::new(&file, participants.as_ref());
@@ -120,6 +124,7 @@ impl Study {
             seed: file.seed,
             simulated: file.simulated,
             submissions: Spanned::new(submissions.span(), resolve(&folder, submissions)),
+            file_rules: file.submissions.clone(),
             faults: faults::read(&file.fault, &workbooks, problems),
             visible: scenarios::read_visible(&file.scenario, &cells, &workbooks, problems),
             validations: validations::read(&file.validation, &workbooks, problems),
@@ -134,6 +139,7 @@ impl Study {
             cells: cells.into_list(),
             conditions,
             participants,
+            triage,
             workbooks,
             folder,
             source,

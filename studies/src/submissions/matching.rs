@@ -1,12 +1,18 @@
-//! Tells from its path whose a file is.
+//! Gives each file to a participant, by its path and by the handout that it was made from.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sheetlab_model::ParticipantId;
 
-const WORKBOOK_EXTENSIONS: [&str; 9] =
-    ["xlsx", "xlsm", "xls", "xlsb", "ods", "xltx", "xltm", "fods", "numbers"];
+use super::{
+    Stamp, Store, inside, is_workbook,
+    people::People,
+    systems::{self, Systems},
+};
+use crate::study::{Study, same_name};
 
 /// One participant's files.
 #[derive(Debug, PartialEq)]
@@ -14,8 +20,10 @@ pub struct Handin {
     pub participant: ParticipantId,
     /// Their workbooks or, if there is none, whatever else bears their id.
     pub files: Vec<String>,
-    /// Workbooks whose path names someone else as well.
+    /// Workbooks that may be someone else's.
     pub contested: Vec<String>,
+    /// Why `contested` needs a person's look.
+    pub doubt: String,
 }
 
 /// A file that is nobody's for certain.
@@ -26,169 +34,160 @@ pub struct Stray {
     pub matches: Vec<ParticipantId>,
 }
 
+/// How the files were matched, where that is not plain.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Matching {
+    /// Why a person's file counts.
+    pub rules: BTreeMap<ParticipantId, String>,
+    /// ILIAS's overviews.
+    pub skipped: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
 /// Every participant, and the files that are left over.
-#[derive(Debug)]
 pub struct Roll {
     pub handins: Vec<Handin>,
     pub strays: Vec<Stray>,
-}
-
-impl Handin {
-    fn of(participant: ParticipantId) -> Self {
-        Self { participant, files: Vec::new(), contested: Vec::new() }
-    }
+    pub matching: Matching,
+    people: People,
+    systems: Systems,
 }
 
 impl Roll {
-    /// A file belongs to the participant whose id is a whole word of its path, in any case.
-    pub fn by_id(ids: &[ParticipantId], paths: Vec<&str>) -> Self {
-        let index = IdIndex::new(ids);
-        let mut handins: Vec<_> = ids.iter().cloned().map(Handin::of).collect();
-        let mut strays = Vec::new();
-        for path in paths {
-            let owners = index.named_in(without_extension(path));
-            if let [owner] = owners[..] {
-                handins[owner].files.push(path.to_owned());
-                continue;
-            }
-            if is_workbook(path) {
-                owners.iter().for_each(|&owner| handins[owner].contested.push(path.to_owned()));
-            }
-            strays.push(Stray {
-                file: path.to_owned(),
-                matches: owners.iter().map(|&owner| ids[owner].clone()).collect(),
-            });
+    pub(super) fn new(study: &Study, store: &Store) -> Result<Self> {
+        let mut paths = store.names();
+        paths.retain(|path| !crate::live::is_own_file(path));
+        let chosen =
+            |path: &str| study.file_rules.choose.values().any(|file| file.replace('\\', "/") == path);
+        let mut skipped = systems::overviews(&paths);
+        skipped.retain(|path| !chosen(path));
+        paths.retain(|path| !skipped.contains(path));
+        let systems = Systems::new(&paths);
+        let columns = study.file_rules.names.iter().map(|column| column.get_ref().as_str());
+        let people = match &study.participants {
+            Some(people) => People::listed(people, columns).context("`submissions.names` cannot be used")?,
+            None => People::derived(&paths, &systems),
+        };
+        let handins = people.ids.iter().map(|id| Handin {
+            participant: id.clone(),
+            files: Vec::new(),
+            contested: Vec::new(),
+            doubt: String::new(),
+        });
+        let matching =
+            Matching { skipped: skipped.into_iter().map(str::to_owned).collect(), ..Matching::default() };
+        let mut roll = Self { handins: handins.collect(), strays: Vec::new(), matching, people, systems };
+
+        let stamp = |&path: &&str| Some((path.to_owned(), Stamp::of(&store.read(path).ok()?)?));
+        let stamps: HashMap<_, _> =
+            paths.par_iter().filter(|path| is_workbook(path)).filter_map(stamp).collect();
+        let by_digest: HashMap<_, _> =
+            roll.people.ids.iter().map(|id| inside::digest(id.as_str())).zip(0..).collect();
+        for path in paths.iter().filter(|path| !chosen(path)) {
+            roll.place(path, stamps.get(*path).and_then(|stamp| by_digest.get(&stamp.person).copied()));
         }
-        for handin in &mut handins {
+        for handin in &mut roll.handins {
             if handin.files.iter().any(|file| is_workbook(file)) {
                 handin.files.retain(|file| is_workbook(file));
             }
+            let rule = study.file_rules.settle(handin, store, &roll.systems);
+            roll.matching.add(&handin.participant, rule);
         }
-        Self { handins, strays }
+        for (id, file) in &study.file_rules.choose {
+            roll.choose(id, file.replace('\\', "/"), &paths)
+                .context("`submissions.choose` cannot be used")?;
+        }
+        roll.compare_handouts(study, &stamps, &by_digest);
+        Ok(roll)
     }
 
-    /// Each workbook's stem is a participant. Where several folders hold one stem, the path tells them apart.
-    pub fn by_stem(paths: Vec<&str>) -> Self {
-        let (workbooks, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| is_workbook(path));
-        let split = |path| without_extension(path).rsplit_once('/').unwrap_or(("", without_extension(path)));
-        let mut folders: HashMap<String, BTreeSet<&str>> = HashMap::new();
-        for (folder, stem) in workbooks.iter().copied().map(split) {
-            folders.entry(stem.to_lowercase()).or_default().insert(folder);
-        }
-        let mut handins = BTreeMap::new();
-        for path in workbooks {
-            let stem = split(path).1;
-            let id =
-                if folders[&stem.to_lowercase()].len() > 1 { without_extension(path) } else { stem }.trim();
-            handins
-                .entry(id.to_lowercase())
-                .or_insert_with(|| Handin::of(id.into()))
-                .files
-                .push(path.to_owned());
-        }
-        let strays = others.into_iter().map(|path| Stray { file: path.to_owned(), matches: Vec::new() });
-        Self { handins: handins.into_values().collect(), strays: strays.collect() }
-    }
-}
-
-fn split_extension(path: &str) -> (&str, &str) {
-    path.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')).unwrap_or((path, ""))
-}
-
-fn without_extension(path: &str) -> &str {
-    split_extension(path).0
-}
-
-pub fn is_workbook(path: &str) -> bool {
-    WORKBOOK_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(split_extension(path).1))
-}
-
-fn words(text: &str) -> Vec<String> {
-    text.split(|character: char| !character.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
-        .collect()
-}
-
-/// Ids by their words, so that `Ada Muster` is also found in `ada_muster`.
-struct IdIndex {
-    by_words: HashMap<Vec<String>, Vec<usize>>,
-    most_words: usize,
-}
-
-impl IdIndex {
-    fn new(ids: &[ParticipantId]) -> Self {
-        let mut by_words: HashMap<_, Vec<_>> = HashMap::new();
-        for (number, id) in ids.iter().enumerate() {
-            by_words.entry(words(id.as_str())).or_default().push(number);
-        }
-        Self { most_words: by_words.keys().map(Vec::len).max().unwrap_or_default(), by_words }
+    /// Everyone whom a path names, as indices of `handins`.
+    pub fn named_in(&self, path: &str) -> Vec<usize> {
+        self.people.named_in(path, &self.systems)
     }
 
-    /// The `(2)` that a download adds to a name does not make it participant 2's, if it names someone else.
-    fn named_in(&self, path: &str) -> Vec<usize> {
-        let counter = path.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
-        let original = counter.filter(|(_, digits)| digits.len() == 1 && digits.parse::<u8>().is_ok());
-        let owners = original.map(|(original, _)| self.among(&words(original)));
-        owners.filter(|owners| !owners.is_empty()).unwrap_or_else(|| self.among(&words(path)))
+    /// `stamped` is the participant whose handout the file was.
+    fn place(&mut self, path: &str, stamped: Option<usize>) {
+        let (named, ids) = (self.named_in(path), &self.people.ids);
+        let doubt = match (&named[..], stamped) {
+            (&[owner], _) if stamped.is_none_or(|stamped| stamped == owner) => {
+                return self.handins[owner].files.push(path.to_owned());
+            }
+            // A course system knows who handed it in, and that is nobody in the table.
+            ([], Some(owner)) if self.systems.read(path).is_none() || !self.people.has_names() => {
+                self.matching.add(&ids[owner], Some(format!("{path} is matched by the id inside it")));
+                return self.handins[owner].files.push(path.to_owned());
+            }
+            (&[_], Some(other)) => format!("was made from the handout of {}; say whose it is", ids[other]),
+            _ => {
+                let matches = named.iter().map(|&owner| ids[owner].clone()).collect();
+                self.strays.push(Stray { file: path.to_owned(), matches });
+                "also names another participant; rename it after one of them, or say whose it is".to_owned()
+            }
+        };
+        for owner in named.into_iter().filter(|_| is_workbook(path)) {
+            self.handins[owner].contested.push(path.to_owned());
+            self.handins[owner].doubt = format!("{path} {doubt} in `submissions.choose`");
+        }
     }
 
-    /// An id inside a longer one, like `Ann` in `Ann Lee`, does not count.
-    fn among(&self, words: &[String]) -> Vec<usize> {
-        let (mut owners, mut covered) = (BTreeSet::new(), 0);
-        for start in 0..words.len() {
-            let mut ends = (start.max(covered) + 1..=words.len().min(start + self.most_words)).rev();
-            if let Some((end, found)) =
-                ends.find_map(|end| Some((end, self.by_words.get(&words[start..end])?)))
-            {
-                owners.extend(found);
-                covered = end;
+    fn choose(&mut self, id: &str, file: String, paths: &[&str]) -> Result<()> {
+        ensure!(
+            paths.contains(&file.as_str()),
+            "there is no submission {file}; give its path as in grades.csv"
+        );
+        let handin = self.handins.iter_mut().find(|handin| same_name(handin.participant.as_str(), id));
+        let handin = handin.with_context(|| format!("{id} is no participant"))?;
+        (handin.files, handin.contested) = (vec![file], Vec::new());
+        self.matching.rules.insert(handin.participant.clone(), "the study file chooses this file".into());
+        Ok(())
+    }
+
+    /// Warns of those who worked on the handout of another condition, or of someone unknown.
+    fn compare_handouts(
+        &mut self,
+        study: &Study,
+        stamps: &HashMap<String, Stamp>,
+        known: &HashMap<String, usize>,
+    ) {
+        let Some(people) = &study.participants else { return };
+        let conditions = people.design.condition.as_ref().and_then(|column| people.table.texts(column).ok());
+        for (row, Handin { participant, files, contested, .. }) in self.handins.iter().enumerate() {
+            for (file, stamp) in files.iter().chain(contested).filter_map(|file| stamps.get_key_value(file)) {
+                let had =
+                    study.conditions.iter().map(|condition| &condition.name).find(|name| stamp.is_for(name));
+                let own = conditions.as_ref().and_then(|conditions| conditions[row]);
+                if let Some((had, own)) = had.zip(own).filter(|(had, own)| !same_name(had, own)) {
+                    let warning = format!(
+                        "{participant} is in \"{own}\", but {file} was made from a handout of \"{had}\"."
+                    );
+                    self.matching.warnings.push(warning);
+                }
+                if stamp.is_personal() && !known.contains_key(&stamp.person) {
+                    self.matching
+                        .warnings
+                        .push(format!("{file} was made from the handout of someone who is no participant."));
+                }
             }
         }
-        owners.into_iter().collect()
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn owners(ids: &[&str], path: &str) -> Vec<String> {
-        let index = IdIndex::new(&ids.iter().map(|&id| id.into()).collect::<Vec<_>>());
-        index.named_in(without_extension(path)).into_iter().map(|owner| ids[owner].to_owned()).collect()
+impl Matching {
+    /// Lines for the terminal.
+    pub fn describe(&self) -> String {
+        let rules = self.rules.iter().map(|(id, rule)| format!("{id}: {rule}"));
+        let skipped = self.skipped.iter().map(|file| format!("{file} is skipped as ILIAS's overview"));
+        let lines = crate::summary::listed(Vec::from_iter(skipped.chain(rules)).into_iter(), "grades.csv");
+        if lines.is_empty() { lines } else { format!("\nWhich files count:{lines}") }
     }
 
-    #[test]
-    fn an_id_is_a_whole_word_of_the_path_in_any_case() {
-        let ids = ["P1", "P12", "007"];
-        assert_eq!(owners(&ids, "p12.XLSX"), ["P12"]);
-        assert_eq!(owners(&ids, "week 3/P1_final (2)/budget.xlsx"), ["P1"]);
-        assert_eq!(owners(&ids, "P1 with P12.xlsx"), ["P1", "P12"]);
-        for path in ["P123.xlsx", "xP1.xlsx", "7.xlsx"] {
-            assert!(owners(&ids, path).is_empty(), "{path}");
+    fn add(&mut self, id: &ParticipantId, rule: Option<String>) {
+        if let Some(rule) = rule {
+            self.rules
+                .entry(id.clone())
+                .and_modify(|earlier| *earlier += &format!("; {rule}"))
+                .or_insert(rule);
         }
-    }
-
-    #[test]
-    fn a_longer_id_hides_the_one_inside_it() {
-        let ids = ["Ann", "Ann Lee", "Lee"];
-        assert_eq!(owners(&ids, "ann_lee_4711/a.xlsx"), ["Ann Lee"]);
-        assert_eq!(owners(&ids, "Lee and Ann.xlsx"), ["Ann", "Lee"]);
-    }
-
-    #[test]
-    fn a_download_counter_is_no_id_beside_a_real_one() {
-        assert_eq!(owners(&["2", "12"], "12 (2).xlsx"), ["12"]);
-        assert_eq!(owners(&["2", "12"], "budget (2).xlsx"), ["2"]);
-    }
-
-    #[test]
-    fn stems_name_participants_and_folders_tell_equal_ones_apart() {
-        let roll =
-            Roll::by_stem(vec!["a/budget.xlsx", "b/budget.xlsx", "b/s1.xls", "b/S1.xlsx", "notes.txt"]);
-        let found: Vec<_> =
-            roll.handins.iter().map(|handin| (handin.participant.as_str(), handin.files.len())).collect();
-        assert_eq!(found, [("a/budget", 1), ("b/budget", 1), ("s1", 2)]);
-        assert_eq!(roll.strays, [Stray { file: "notes.txt".into(), matches: Vec::new() }]);
     }
 }

@@ -1,14 +1,23 @@
 //! The files that were handed in, and whose they are.
 
+mod inside;
 mod matching;
+mod people;
+mod rules;
 mod store;
+mod systems;
 
 use anyhow::Result;
 
-pub use matching::{Handin, Roll, Stray, is_workbook};
+pub use inside::Stamp;
+pub use matching::{Handin, Matching, Roll, Stray};
+pub use rules::Rules;
 pub use store::Store;
 
 use crate::study::Study;
+
+const WORKBOOK_EXTENSIONS: [&str; 9] =
+    ["xlsx", "xlsm", "xls", "xlsb", "ods", "xltx", "xltm", "fods", "numbers"];
 
 pub struct Submissions {
     pub store: Store,
@@ -19,12 +28,19 @@ impl Submissions {
     /// Lists the study's folder or zip, and matches its files to the participants.
     pub fn open(study: &Study) -> Result<Self> {
         let store = Store::open(study.submissions.get_ref(), &study.folder)?;
-        let mut names = store.names();
-        names.retain(|name| !crate::live::is_own_file(name));
-        let roll = match &study.participants {
-            Some(participants) => Roll::by_id(&participants.ids, names),
-            None => Roll::by_stem(names),
-        };
+        let roll = Roll::new(study, &store)?;
         Ok(Self { store, roll })
     }
+}
+
+fn split_extension(path: &str) -> (&str, &str) {
+    path.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')).unwrap_or((path, ""))
+}
+
+fn without_extension(path: &str) -> &str {
+    split_extension(path).0
+}
+
+pub fn is_workbook(path: &str) -> bool {
+    WORKBOOK_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(split_extension(path).1))
 }

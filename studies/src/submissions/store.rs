@@ -1,9 +1,9 @@
 //! A folder or a zip of submissions. It is only read, and a zip is never unpacked to disk.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs::File,
-    io::{self, Read},
+    io::{self, Cursor, Read, Seek},
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
 };
@@ -15,11 +15,24 @@ use zip::ZipArchive;
 /// The largest submission.
 const MAX_FILE_BYTES: u64 = 100_000_000;
 
-/// The files, by their path below the folder or inside the zip, written with `/`.
-pub enum Store {
-    Folder(BTreeMap<String, PathBuf>),
-    Zip(BTreeMap<String, usize>, Mutex<ZipArchive<File>>),
+/// What the zips inside a folder or a zip may take up, and how deep they may lie.
+const MAX_NESTED_BYTES: usize = 1_000_000_000;
+const MAX_NESTING: usize = 3;
+
+/// The files, by their path below the folder or inside the zip, written with `/`. A further zip is a folder.
+#[derive(Default)]
+pub struct Store {
+    files: BTreeMap<String, Place>,
+    archives: Vec<Mutex<ZipArchive<Box<dyn Source>>>>,
 }
+
+enum Place {
+    Disk(PathBuf),
+    Zipped { archive: usize, entry: usize },
+}
+
+trait Source: Read + Seek + Send {}
+impl<T: Read + Seek + Send> Source for T {}
 
 /// What programs leave beside people's files: lock files, hidden files and thumbnails.
 fn is_junk(name: &str) -> bool {
@@ -44,13 +57,43 @@ fn is_inside(path: &Path, folder: &Path) -> bool {
 impl Store {
     pub fn open(path: &Path, study_folder: &Path) -> Result<Self> {
         Self::require_outside(path, study_folder, "the study file")?;
+        let mut store = Self::default();
         if path.is_dir() {
-            Self::open_folder(path).with_context(|| format!("the folder {} cannot be read", path.display()))
+            store
+                .add_folder(path)
+                .with_context(|| format!("the folder {} cannot be read", path.display()))?;
         } else if path.exists() {
-            Self::open_zip(path)
-                .with_context(|| format!("{} is neither a folder nor a whole zip", path.display()))
+            let added =
+                File::open(path).map_err(Into::into).and_then(|file| store.add_zip("", Box::new(file)));
+            added.with_context(|| format!("{} is neither a folder nor a whole zip", path.display()))?;
         } else {
             bail!("there is no folder or zip {}; put the submissions there", path.display())
+        }
+        store.open_inner_zips();
+        Ok(store)
+    }
+
+    /// One that cannot be opened stays a file, and is reported as any other that is no workbook.
+    fn open_inner_zips(&mut self) {
+        let (mut held, mut tried) = (0, BTreeSet::new());
+        for _ in 0..MAX_NESTING {
+            let zips = self.files.keys().filter(|name| name.to_lowercase().ends_with(".zip"));
+            for name in Vec::from_iter(zips.filter(|&name| tried.insert(name.clone())).cloned()) {
+                let source: io::Result<Box<dyn Source>> = match &self.files[&name] {
+                    Place::Disk(path) => File::open(path).map(|file| Box::new(file) as _),
+                    Place::Zipped { .. } if held > MAX_NESTED_BYTES => continue,
+                    Place::Zipped { .. } => self.read(&name).map(|bytes| {
+                        held += bytes.len();
+                        Box::new(Cursor::new(bytes)) as _
+                    }),
+                };
+                let before = self.files.len();
+                if source.is_ok_and(|source| self.add_zip(&format!("{name}/"), source).is_ok())
+                    && self.files.len() > before
+                {
+                    self.files.remove(&name);
+                }
+            }
         }
     }
 
@@ -64,8 +107,7 @@ impl Store {
         Ok(())
     }
 
-    fn open_folder(folder: &Path) -> Result<Self> {
-        let mut files = BTreeMap::new();
+    fn add_folder(&mut self, folder: &Path) -> Result<()> {
         let walk = WalkDir::new(folder).follow_links(true).into_iter();
         for entry in
             walk.filter_entry(|entry| entry.depth() == 0 || !is_junk(&entry.file_name().to_string_lossy()))
@@ -84,45 +126,48 @@ impl Store {
             if !steps.iter().any(|step| is_junk(step)) {
                 let name = steps.join("/");
                 ensure!(
-                    files.insert(name.clone(), path).is_none(),
+                    self.files.insert(name.clone(), Place::Disk(path)).is_none(),
                     "two files are called {name}; rename one"
                 );
             }
         }
-        Ok(Self::Folder(files))
+        Ok(())
     }
 
-    fn open_zip(path: &Path) -> Result<Self> {
-        let archive = ZipArchive::new(File::open(path)?)?;
+    fn add_zip(&mut self, prefix: &str, source: Box<dyn Source>) -> Result<()> {
+        let archive = ZipArchive::new(source)?;
         let mut files = BTreeMap::new();
-        for (index, name) in archive.file_names().enumerate() {
+        for (entry, name) in archive.file_names().enumerate() {
             let name = name?.replace('\\', "/");
+            ensure!(name != "[Content_Types].xml" && name != "mimetype", "it is a single document");
             if !name.ends_with('/') && !name.split('/').any(is_junk) {
-                ensure!(files.insert(name.clone(), index).is_none(), "two files are called {name}");
+                let place = Place::Zipped { archive: self.archives.len(), entry };
+                ensure!(
+                    files.insert(format!("{prefix}{name}"), place).is_none(),
+                    "two files are called {name}"
+                );
             }
         }
-        ensure!(!files.contains_key("[Content_Types].xml"), "it is a single document");
-        Ok(Self::Zip(files, Mutex::new(archive)))
+        self.files.extend(files);
+        self.archives.push(Mutex::new(archive));
+        Ok(())
     }
 
     /// In a fixed order.
     pub fn names(&self) -> Vec<&str> {
-        match self {
-            Self::Folder(files) => files.keys().map(String::as_str).collect(),
-            Self::Zip(files, _) => files.keys().map(String::as_str).collect(),
-        }
+        self.files.keys().map(String::as_str).collect()
     }
 
     /// The bytes of one of [`Self::names`].
     pub fn read(&self, name: &str) -> io::Result<Vec<u8>> {
-        match self {
-            Self::Folder(files) => {
-                let file = File::open(&files[name])?;
+        match self.files.get(name).ok_or(io::ErrorKind::NotFound)? {
+            Place::Disk(path) => {
+                let file = File::open(path)?;
                 read_bounded(file.metadata()?.len(), file)
             }
-            Self::Zip(files, archive) => {
-                let mut archive = archive.lock().unwrap_or_else(PoisonError::into_inner);
-                let entry = archive.by_index(files[name])?;
+            &Place::Zipped { archive, entry } => {
+                let mut archive = self.archives[archive].lock().unwrap_or_else(PoisonError::into_inner);
+                let entry = archive.by_index(entry)?;
                 read_bounded(entry.size(), entry)
             }
         }

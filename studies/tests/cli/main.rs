@@ -1,8 +1,10 @@
 //! The `sheetlab` command, run as a user runs it.
 
 mod analyze;
+mod assign;
 mod browser;
 mod check;
+mod course_systems;
 mod demo;
 mod figures;
 mod grade;

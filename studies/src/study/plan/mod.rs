@@ -77,12 +77,14 @@ impl<'a> Plan<'a> {
 
     fn assigns_conditions(&self) -> bool {
         self.file.participants.as_ref().is_some_and(|keys| keys.condition.is_some())
+            || self.participants.is_some_and(|people| people.design.condition.is_some())
     }
 
     /// The conditions of a `compare` key, as the study spells them.
     fn compared(&self, names: &Spanned<Vec<Text>>, problems: &mut Problems) -> Vec<String> {
         if !self.assigns_conditions() && !names.get_ref().is_empty() {
-            let help = "add `[participants]` with `file`, `id` and `condition`";
+            let help =
+                "add `[participants]` with `file`, `id` and `condition`, or `[assignment]` to draw them";
             problems.error(names.span(), "nothing says who is in which condition", help);
         }
         let compared: Vec<_> = names.get_ref().iter().map(|name| self.condition(name, problems)).collect();

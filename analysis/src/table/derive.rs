@@ -1,0 +1,39 @@
+//! Tables made from another: with a further column, or with fewer rows.
+
+use super::{Table, TableError, fold};
+
+impl Table {
+    /// Adds a column with a cell for each row. One of that name is replaced or, if that would lose
+    /// something, gains the suffix `_given`.
+    pub fn with_filled(&self, name: &str, cells: &[Option<String>]) -> Result<Self, TableError> {
+        let rows = cells.iter().map(|cell| vec![String::new(), cell.clone().unwrap_or_default()]);
+        let mut added = Self::from_rows(&self.file, &["", name], rows.collect())?;
+        let (mut fields, mut columns) = (Vec::new(), Vec::new());
+        for (at, field) in self.fields.iter().enumerate() {
+            let (mut field, old) = (field.clone(), self.cells(at));
+            if fold(&field.name) == fold(name) {
+                let mut pairs = old.iter().zip(cells);
+                if pairs.all(|(old, new)| old.is_none() || old.map(fold) == new.as_deref().map(fold)) {
+                    continue;
+                }
+                field.name.push_str("_given");
+            }
+            fields.push(field);
+            columns.push(old);
+        }
+        fields.extend(added.fields.pop());
+        columns.push(cells.iter().map(Option::as_deref).collect());
+        Self::assemble(self.file.clone(), self.lines.clone(), fields, &columns)
+    }
+
+    /// These rows alone, counted from 0.
+    pub fn only_rows(&self, rows: &[usize]) -> Result<Self, TableError> {
+        let pick = |at| {
+            let cells = self.cells(at);
+            rows.iter().map(|&row| cells[row]).collect()
+        };
+        let columns: Vec<Vec<_>> = (0..self.fields.len()).map(pick).collect();
+        let lines = rows.iter().map(|&row| self.lines[row]).collect();
+        Self::assemble(self.file.clone(), lines, self.fields.clone(), &columns)
+    }
+}
