@@ -7,6 +7,7 @@ mod check;
 mod commands;
 mod freeze;
 mod grades;
+mod init;
 mod inspection;
 mod live;
 mod output;

@@ -10,5 +10,5 @@ mod tally;
 mod task;
 
 pub use grader::Grader;
-pub use locate::Locator;
+pub use locate::{Captioned, Locator, captions};
 pub use task::{SetupError, Task};

@@ -2,6 +2,7 @@
 
 mod faults;
 mod participants;
+pub mod places;
 mod revealed;
 mod solution;
 mod trial;

@@ -32,7 +32,12 @@ pub fn run(study: &Study) -> Result<Summary> {
         let names = preview.outdated.join("\", \"");
         text += &format!("\n  Outdated in the solution, which is no fault: \"{names}\".");
     }
+    let places = check::places::in_reference(study);
+    if !places.is_empty() {
+        text += &check::places::Listing(&places).to_string();
+    }
     let mut json = warnings.to_json();
+    json["places"] = json!(places);
     json["revealed"] = json!(preview.revealed);
     json["outdated"] = json!(preview.outdated);
     json["study"] = json!({

@@ -6,6 +6,7 @@ mod check;
 mod demo;
 mod freeze;
 mod grade;
+mod init;
 mod inspect;
 mod personal;
 mod power;
@@ -25,6 +26,8 @@ use crate::{output::Output, study::Study, submissions::Store, summary::Summary};
 pub enum Command {
     /// Write the bundled study, whose participants are simulated, to a folder and run it
     Demo(demo::Demo),
+    /// Write a commented study file, with cells and scenarios proposed from a solution
+    Init(init::Init),
     /// Find errors and weaknesses in a study
     Check(StudyArgs),
     /// Record the hypotheses and hidden scenarios with a hash, as a text to preregister
@@ -63,6 +66,7 @@ impl Command {
     pub fn run(self) -> Result<Summary> {
         match self {
             Self::Demo(demo) => demo.run(),
+            Self::Init(init) => init.run(),
             Self::Check(args) => args.with_study(|study, _| check::run(study)),
             Self::Freeze(freeze) => freeze.run(),
             Self::Assign(args) => args.with_study(|study, _| assign::run(study)),

@@ -98,7 +98,11 @@ impl Cells {
 
     /// The cells that a name in a scenario stands for; none if it is wrong.
     pub fn named(&self, name: &Text, role: Role, problems: &mut Problems) -> &[CellId] {
-        match self.names.get(name.get_ref()) {
+        let loosely = || {
+            let mut alike = self.names.iter().filter(|(id, _)| super::same_name(id, name.get_ref()));
+            alike.next().filter(|_| alike.next().is_none()).map(|(_, entry)| entry)
+        };
+        match self.names.get(name.get_ref()).or_else(loosely) {
             Some((found, ids)) if *found == role => return ids,
             Some((other, _)) => {
                 let message =
@@ -116,6 +120,10 @@ impl Cells {
             }
         }
         &[]
+    }
+
+    pub fn address(&self, id: &CellId) -> Option<&Address> {
+        self.list.iter().map(Spanned::get_ref).find(|cell| cell.id == *id).map(|cell| &cell.address)
     }
 
     pub fn outputs(&self) -> Vec<CellId> {

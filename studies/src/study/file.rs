@@ -186,6 +186,13 @@ impl StudyFile {
     }
 }
 
+/// Word processors curl quotes. A file that is valid as it stands keeps them, since they are then part of its text.
+pub fn with_straight_quotes(text: &str) -> String {
+    let straight = text.replace(['“', '”', '„'], "\"").replace('\u{a0}', " ");
+    let is_valid = |text: &str| text.parse::<toml::Table>().is_ok();
+    if !is_valid(text) && is_valid(&straight) { straight } else { text.to_owned() }
+}
+
 /// Puts serde's and the parser's messages in a researcher's words.
 fn explain(error: &toml::de::Error, problems: &mut Problems) {
     let (span, message) = (error.span().unwrap_or_default(), error.message());

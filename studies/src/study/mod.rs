@@ -13,6 +13,8 @@ mod participants;
 mod plan;
 mod problems;
 mod scenarios;
+#[cfg(test)]
+mod schema_tests;
 mod validations;
 mod workbooks;
 mod writing;
@@ -96,7 +98,7 @@ impl Study {
         let bytes = fs::read(&path).with_context(|| format!("the study file {name} cannot be opened"))?;
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
         ensure!(!is_malformed, "{name} is not UTF-8 text; give the path of a study.toml, saved as UTF-8");
-        let source = Arc::new(Source { name, text: text.into_owned() });
+        let source = Arc::new(Source { name, text: file::with_straight_quotes(&text) });
         let mut problems = Problems::new(source.clone());
         match Self::read(source, &path, &bytes, &mut problems) {
             Some(study) => Ok(problems.into_result().map(|_| study)?),
@@ -180,7 +182,7 @@ pub fn without_spans<T: Clone>(items: &[Spanned<T>]) -> Vec<T> {
 
 /// A study written on Windows works elsewhere too.
 fn resolve(folder: &Path, path: &Text) -> PathBuf {
-    folder.join(path.get_ref().replace('\\', "/"))
+    folder.join(path.get_ref().trim().replace('\\', "/"))
 }
 
 /// Results are listed by name, so names must be there and differ by more than letter case.

@@ -53,7 +53,7 @@ pub(super) fn read_hidden(
         let scenario = HiddenScenario {
             name: table.name.to_string(),
             kind: table.kind,
-            inputs: read_inputs(&table.inputs, cells, &workbooks.solution.book, problems),
+            inputs: read_inputs(&table.inputs, cells, &workbooks.solution.book, workbooks, problems),
             check: read_check(table.check.as_ref(), cells, problems),
         };
         Spanned::new(table.name.span(), scenario)
@@ -70,8 +70,9 @@ pub(super) fn read_visible(
     require_distinct(tables.iter().map(|table| &table.name), "visible scenario", problems);
     let book = &workbooks.reference.as_ref().unwrap_or(&workbooks.solution).book;
     let read = |table: &file::Scenario| {
-        let expected =
-            read_values(&table.expected, Role::Output, cells, problems, |item| expectation::read(item, book));
+        let expected = read_values(&table.expected, Role::Output, cells, problems, |_, item| {
+            expectation::read(item, book)
+        });
         let checks_all = table.check.is_none() && expected.is_empty();
         let mut check = if table.check.is_none() && !expected.is_empty() {
             Vec::new()
@@ -80,7 +81,7 @@ pub(super) fn read_visible(
         };
         let unlisted: Vec<_> = expected.keys().filter(|id| !check.contains(id)).cloned().collect();
         check.extend(unlisted);
-        let inputs = read_inputs(&table.inputs, cells, book, problems);
+        let inputs = read_inputs(&table.inputs, cells, book, workbooks, problems);
         let intermediates = read_intermediates(&table.intermediates, workbooks, problems);
         Spanned::new(
             table.name.span(),
@@ -143,9 +144,29 @@ fn read_inputs(
     table: &Values,
     cells: &Cells,
     book: &Workbook,
+    workbooks: &Workbooks,
     problems: &mut Problems,
 ) -> BTreeMap<CellId, Value> {
-    read_values(table, Role::Input, cells, problems, |item| cell_value(item, book))
+    let solution = &workbooks.solution.book;
+    let holds_number = |id: &CellId| {
+        let cell = cells.address(id).and_then(|address| solution.cell(solution.find(address)?));
+        cell.is_some_and(|cell| matches!(cell.value, Value::Number(_)))
+    };
+    read_values(table, Role::Input, cells, problems, |id, item| match item.as_str() {
+        Some(text) if looks_like_number(text) && holds_number(id) => {
+            let help = "write it with a decimal point, and without quotes, units or thousands separators";
+            text.trim()
+                .parse()
+                .map(Value::Number)
+                .map_err(|_| (format!("`{id}` needs a number, and gets {item}"), help))
+        }
+        _ => cell_value(item, book),
+    })
+}
+
+/// As text, it would be skipped by a sum without a word.
+fn looks_like_number(text: &str) -> bool {
+    text.contains(|c: char| c.is_ascii_digit()) && !text.contains(char::is_alphabetic)
 }
 
 /// What is wrong with a value, and what to do.
@@ -156,7 +177,7 @@ fn read_values<T>(
     role: Role,
     cells: &Cells,
     problems: &mut Problems,
-    read: impl Fn(&toml::Value) -> Result<T, Refusal>,
+    read: impl Fn(&CellId, &toml::Value) -> Result<T, Refusal>,
 ) -> BTreeMap<CellId, T> {
     let mut values = BTreeMap::new();
     for (name, written) in table {
@@ -177,7 +198,7 @@ fn read_values<T>(
         }
         for (id, item) in ids.iter().zip(items) {
             let Ok(value) =
-                read(item).map_err(|(message, help)| problems.error(written.span(), message, help))
+                read(id, item).map_err(|(message, help)| problems.error(written.span(), message, help))
             else {
                 continue;
             };

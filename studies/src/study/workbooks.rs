@@ -85,7 +85,10 @@ impl StudyWorkbook {
 
     /// The sheet that the study file names at `span`.
     pub(super) fn sheet(&self, name: &str, span: Span, problems: &mut Problems) -> Option<SheetId> {
-        let found = self.book.sheet_named(name);
+        let found = self.book.sheet_named(name).or_else(|| {
+            let mut alike = self.book.sheets().filter(|(_, sheet)| super::same_name(&sheet.name, name));
+            alike.next().filter(|_| alike.next().is_none()).map(|(id, _)| id)
+        });
         if found.is_none() {
             let help = did_you_mean(name, self.book.sheets().map(|(_, sheet)| sheet.name.as_str()));
             problems.error(span, format!("{} has no sheet `{name}`", self.name), help);

@@ -8,6 +8,7 @@ mod course_systems;
 mod demo;
 mod figures;
 mod grade;
+mod init;
 mod inspect;
 mod kit;
 mod lab;

@@ -7,6 +7,7 @@
 mod annex;
 mod backup;
 mod candidates;
+mod captions;
 mod context;
 mod flow;
 mod glossary;
@@ -28,6 +29,7 @@ mod wording;
 use sheetlab_model::{CellId, Location, Role, StudyCell};
 use sheetlab_workbook::{CellRef, Workbook};
 
+pub use self::captions::{Captioned, captions};
 use self::{flow::Reads, search::Search, solution::Solution, survey::Survey};
 use crate::SetupError;
 

@@ -1,0 +1,125 @@
+//! `sheetlab init`
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
+use serde_json::json;
+use sheetlab_workbook::Workbook;
+
+use crate::{
+    init::{self, Proposal, quoted},
+    output::Output,
+    study::FILE_NAME,
+    summary::Summary,
+};
+
+const SCHEMA_NAME: &str = "study.schema.json";
+
+#[derive(Args)]
+pub struct Init {
+    /// The folder to write study.toml to
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+    /// The kind of study
+    #[arg(long, value_enum, default_value = "course")]
+    template: Template,
+    /// The workbook after the tasks, to propose cells from [default: solution.xlsx in the folder]
+    #[arg(long, value_name = "SOLUTION")]
+    from: Option<PathBuf>,
+    /// The workbook before the tasks [default: reference.xlsx in the folder]
+    #[arg(long, value_name = "FILE")]
+    reference: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Template {
+    /// Plain grading for a course
+    Course,
+    /// The Guardian maintenance experiment (E2 and E3)
+    Maintenance,
+    /// The Guardian scenario-writing experiment (E1)
+    ScenarioWriting,
+}
+
+impl Template {
+    fn tables(self) -> &'static str {
+        match self {
+            Self::Course => include_str!("../../templates/init/course.toml"),
+            Self::Maintenance => include_str!("../../templates/init/maintenance.toml"),
+            Self::ScenarioWriting => include_str!("../../templates/init/scenario-writing.toml"),
+        }
+    }
+}
+
+impl Init {
+    pub fn run(self) -> Result<Summary> {
+        let path = self.folder.join(FILE_NAME);
+        ensure!(!path.exists(), "{} exists and was left alone; name another folder", path.display());
+        let given = |flag: &Option<PathBuf>, name| {
+            flag.clone().or_else(|| Some(self.folder.join(name)).filter(|path| path.exists()))
+        };
+        let reference = given(&self.reference, "reference.xlsx");
+        reference.as_deref().map(open).transpose()?;
+        let solution = given(&self.from, "solution.xlsx").or_else(|| reference.clone());
+        let Proposal { tables, summary } = match &solution {
+            Some(file) => init::propose(&open(file)?).with_context(|| {
+                format!(
+                    "{} has no formula that calculates from a number; name the solved workbook",
+                    file.display()
+                )
+            })?,
+            None => Proposal {
+                tables: include_str!("../../templates/init/cells.toml").to_owned(),
+                summary: "Put solution.xlsx beside it and name its cells; `init --from` would propose them."
+                    .to_owned(),
+            },
+        };
+        let solution =
+            solution.map(|file| self.entry(&file)).transpose()?.unwrap_or_else(|| quoted("solution.xlsx"));
+        let reference = match reference {
+            Some(file) => format!("reference = {}", self.entry(&file)?),
+            None if self.template == Template::Course => "# reference = \"reference.xlsx\"".to_owned(),
+            // Handouts are made from the reference.
+            None => format!("reference = {solution}"),
+        };
+        let head = format!(include_str!("../../templates/init/head.toml"), SCHEMA_NAME, reference, solution);
+        let out = Output::new(self.folder.clone());
+        if !self.folder.join(SCHEMA_NAME).exists() {
+            out.write(SCHEMA_NAME, init::SCHEMA.as_bytes())?;
+        }
+        out.write(
+            FILE_NAME,
+            format!("{head}\n{}\n\n{}", tables.trim_end(), self.template.tables()).as_bytes(),
+        )?;
+        let (file, submissions) = (path.display(), self.folder.join("submissions"));
+        let handouts = match self.template {
+            Template::Course => String::new(),
+            _ => format!(
+                "\n  Fill in the commented tables, and write the handouts: sheetlab prepare \"{file}\""
+            ),
+        };
+        let text = format!(
+            "Wrote {file}. {summary}\nNext:\n  Read it through, and check it: sheetlab check \"{file}\"{handouts}\n  \
+             Put the submissions in {}, and grade them: sheetlab run \"{file}\"",
+            submissions.display()
+        );
+        Ok(Summary { text, json: json!({ "study": path }), needs_attention: false })
+    }
+
+    /// A workbook's path for the study file: relative if it lies in the folder.
+    fn entry(&self, file: &Path) -> Result<String> {
+        let file = std::path::absolute(file)?;
+        let resolved = fs::canonicalize(&file)?;
+        let inside =
+            fs::canonicalize(&self.folder).ok().and_then(|folder| resolved.strip_prefix(folder).ok());
+        Ok(quoted(&inside.unwrap_or(&file).to_string_lossy()))
+    }
+}
+
+fn open(path: &Path) -> Result<Workbook> {
+    Workbook::open(path).with_context(|| format!("{} cannot be read as an .xlsx workbook", path.display()))
+}

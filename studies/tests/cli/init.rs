@@ -1,0 +1,85 @@
+//! `sheetlab init`, the tutorial, and study files as people type them.
+
+use std::{fs, path::Path};
+
+use crate::lab::{GROSS, Lab, NET, STUDY, order, workbook};
+
+fn tariff() -> Lab {
+    let (lab, folder) = (Lab::empty(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tariff"));
+    for name in ["reference.xlsx", "solution.xlsx"] {
+        lab.write(name, fs::read(folder.join(name)).unwrap());
+    }
+    lab.write("submissions/solved.xlsx", lab.read("solution.xlsx"));
+    lab.write("submissions/untouched.xlsx", lab.read("reference.xlsx"));
+    lab
+}
+
+fn addresses(study: &str, table: &str) -> Vec<String> {
+    let study: toml::Table = study.parse().unwrap();
+    let mut found: Vec<_> = study[table].as_table().unwrap().values().map(ToString::to_string).collect();
+    found.sort();
+    found
+}
+
+#[test]
+fn the_tutorial_runs_as_written() {
+    let lab = tariff();
+    for command in
+        include_str!("../../../docs/tutorial.md").lines().filter_map(|line| line.strip_prefix("sheetlab "))
+    {
+        let run = lab.run(command);
+        assert!(run.status < 2, "{command}: {run:?}");
+    }
+    assert_eq!(lab.rows("out/grades.csv", &["verdict"]), ["correct", "wrong"]);
+    assert!(lab.path("out/report.html").exists() && lab.path("experiment/out/handouts").exists());
+    let proposed = String::from_utf8(lab.read("study.toml")).unwrap();
+    for table in ["inputs", "outputs"] {
+        assert_eq!(addresses(&proposed, table), addresses(include_str!("../../tariff/study.toml"), table));
+    }
+    let check = lab.run("check study.toml").stdout;
+    assert!(
+        check.lines().any(|line| line.contains("Dashboard!C9 ") && line.ends_with("the tasks add it")),
+        "{check}"
+    );
+}
+
+#[test]
+fn each_template_passes_check_and_nothing_is_overwritten() {
+    for template in ["course", "maintenance", "scenario-writing"] {
+        let lab = Lab::empty();
+        lab.write("solution.xlsx", workbook(&[("Größe (m²)", "4"), ("Цена", "3"), ("Net total", NET)]));
+        assert_eq!(lab.run(&format!("init --template {template}")).status, 0);
+        let check = lab.run("check study.toml");
+        assert!(check.stdout.contains("No errors"), "{template}: {check:?}");
+        let study = String::from_utf8(lab.read("study.toml")).unwrap();
+        assert!(study.contains("grosse = \"Order!B1\"\ntsena = \"Order!B2\""), "{study}");
+        assert_eq!(lab.write("study.toml", "mine").run("init").status, 2);
+        assert_eq!(lab.read("study.toml"), b"mine");
+    }
+}
+
+#[test]
+fn a_study_as_typed_reads_as_the_clean_one() {
+    let read = |study: &str| {
+        let lab = Lab::new(study);
+        let run = lab.write("order.xlsx", order(NET, GROSS)).run("check study.toml --json");
+        assert_eq!(run.status, 0, "{study}: {run:?}");
+        run.json()["study"].clone()
+    };
+    let clean = read(STUDY);
+    for (from, to) in [
+        ("format", "\u{feff}format"),
+        ("\n", "\r\n"),
+        ("\"bulk\"", "“bulk”"),
+        ("\"order.xlsx\"", "„order.xlsx“"),
+        ("\"order.xlsx\"", "'.\\order.xlsx'"),
+        ("\"order.xlsx\"", "\"order.xlsx \""),
+        ("Order!B1", " order !$b$1 "),
+        ("price = 2.5", "Price = \"2.5\""),
+        ("price = 2.5", "\"price \" = 2.5"),
+    ] {
+        assert_eq!(read(&STUDY.replace(from, to)), clean, "{to}");
+    }
+    let run = Lab::new(&STUDY.replace("2.5", "\"2,5\"")).run("check study.toml");
+    assert!(run.status == 2 && run.stderr.contains("decimal point"), "{run:?}");
+}
