@@ -108,7 +108,7 @@ fn numbers(book: &Workbook, constants: Vec<Captioned>) -> Vec<Input> {
     inputs
 }
 
-/// The ends show a range that stops short.
-fn sample(run: &[Captioned]) -> [&Captioned; 3] {
-    [&run[0], &run[run.len() / 2], &run[run.len() - 1]]
+/// The ends show a range that stops short, and the others reach further kinds of record.
+fn sample(run: &[Captioned]) -> [&Captioned; 5] {
+    [0, 1, run.len() / 3, run.len() / 2, run.len() - 1].map(|index| &run[index])
 }
