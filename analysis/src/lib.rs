@@ -35,7 +35,7 @@ pub use group::{Group, Summary};
 pub use stats::{
     Alternative, Ancova, AncovaError, AncovaTerm, Cmh, Counts, Covariate, Differences, Effect, KruskalWallis,
     PlannedTest, RankSum, SampleSize, Samples, ShapiroWilk, SignedRank, StratifiedRankSum, TTest, ancova,
-    binomial, cliff_delta, cmh, cohen_d, fisher, hedges_g, hodges_lehmann, holm, kruskal_wallis,
+    binomial, cliff_delta, cmh, cohen_d, cohen_kappa, fisher, hedges_g, hodges_lehmann, holm, kruskal_wallis,
     mantel_haenszel_odds_ratio, odds_ratio, one_sample_cohen_d, one_sample_hedges_g,
     one_sample_hodges_lehmann, one_sample_t, proportion, rank_sum, risk_difference, shapiro_wilk,
     signed_rank, stratified_rank_sum, student_t, welch_t,

@@ -19,6 +19,7 @@ mod plan;
 mod protection;
 mod provenance;
 mod report;
+mod review;
 mod tables;
 mod words;
 mod writing;
@@ -28,6 +29,7 @@ pub use plan::{AppliedExclusion, Deviation, Freeze, FrozenPlan, Published, Publi
 pub use protection::{Alarms, FaultFates, Flagged, GroupAlarms, Protection};
 pub use provenance::{Input, InputRole, Provenance};
 pub use report::{BothWays, ConfidenceResult, Counts, HypothesisResult, Participant, Report};
+pub use review::{Review, ReviewDecision, SecondRating};
 pub use writing::{ScenarioWriting, Writers};
 
 /// A file of the report.

@@ -19,6 +19,7 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("comparison.html", include_str!("../templates/comparison.html")),
     ("plan.html", include_str!("../templates/plan.html")),
     ("protection.html", include_str!("../templates/protection.html")),
+    ("review.html", include_str!("../templates/review.html")),
     ("flow.html", include_str!("../templates/flow.html")),
     ("failures.html", include_str!("../templates/failures.html")),
     ("measures.html", include_str!("../templates/measures.html")),

@@ -36,6 +36,8 @@ pub enum InputRole {
     Participants,
     /// A frozen plan.
     Plan,
+    /// The decisions from review.
+    Decisions,
     /// A participant's file.
     Submission,
 }
@@ -47,6 +49,7 @@ impl From<InputRole> for &str {
             InputRole::Workbook => "workbook",
             InputRole::Participants => "participants",
             InputRole::Plan => "plan",
+            InputRole::Decisions => "decisions",
             InputRole::Submission => "submission",
         }
     }

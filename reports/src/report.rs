@@ -42,6 +42,8 @@ pub struct Report {
     pub plan: Option<FrozenPlan>,
     /// What inspection finds, and what became of the seeded faults.
     pub protection: crate::Protection,
+    /// What raters decided.
+    pub review: crate::Review,
     /// Every participant.
     pub participants: Vec<Participant>,
     /// The columns that the study asks to see as figures.
@@ -72,6 +74,7 @@ impl Report {
             exclusions: Vec::new(),
             unassigned: Vec::new(),
             plan: None,
+            review: crate::Review::default(),
             protection: crate::Protection::default(),
             participants: Vec::new(),
             descriptions: Vec::new(),

@@ -11,6 +11,7 @@ mod init;
 mod inspection;
 mod live;
 mod output;
+mod review;
 mod server;
 mod study;
 mod submissions;

@@ -1,6 +1,6 @@
 //! From the bytes of one file to its grade.
 
-use sheetlab_model::{CellId, Grade, HiddenScenario, Location, Place, Role, StudyCell, Value};
+use sheetlab_model::{CellId, Evidence, Grade, HiddenScenario, Location, Place, Role, StudyCell, Value};
 use sheetlab_workbook::{LibreOffice, OfficeError, ReadError, Workbook};
 
 use crate::{
@@ -50,12 +50,27 @@ impl Grader {
 
     /// Like [`Self::grade`], and also gives the workbook if it could be read.
     pub fn read_and_grade(&self, file: &[u8]) -> (Grade, Option<Workbook>) {
+        self.grade_settled(file, &[])
+    }
+
+    /// The grade with a rater's list of wrong outputs in place of the calculated one.
+    pub fn overridden(&self, grade: &Grade, wrong: &[CellId], reason: &str) -> Grade {
+        let (tally, checks) = self.key.overridden(grade, wrong);
+        Grade::decided(tally, grade.locations.clone(), checks, format!("decided in review: {reason}"))
+    }
+
+    /// Like [`Self::read_and_grade`], with cells that a person has placed or called absent.
+    pub fn grade_settled(&self, file: &[u8], settled: &[Location]) -> (Grade, Option<Workbook>) {
         let without_workbook = |grade| (grade, None);
         match (Workbook::from_bytes(file), &self.office) {
-            (Ok(book), _) => (self.grade_workbook(&book, Vec::new()), Some(book)),
+            (Ok(book), _) => (self.grade_workbook(&book, settled, Vec::new()), Some(book)),
             (Err(ReadError::OtherFormat(format)), Some(office)) => match office.convert(file, format) {
                 Ok(book) => (
-                    self.grade_workbook(&book, vec![format!("LibreOffice converted it from .{format}")]),
+                    self.grade_workbook(
+                        &book,
+                        settled,
+                        vec![format!("LibreOffice converted it from .{format}")],
+                    ),
                     Some(book),
                 ),
                 Err(error @ OfficeError::NotOpened) => without_workbook(Grade::unreadable(error.to_string())),
@@ -71,8 +86,22 @@ impl Grader {
         }
     }
 
-    fn grade_workbook(&self, book: &Workbook, mut remarks: Vec<String>) -> Grade {
-        let locations = self.locator.locate(book);
+    fn grade_workbook(&self, book: &Workbook, settled: &[Location], mut remarks: Vec<String>) -> Grade {
+        let mut settled = settled.to_vec();
+        for own in &mut settled {
+            if let Some(address) = own.address().cloned() {
+                // A mistyped sheet must not count as an absent cell.
+                own.place = match book.find(&address) {
+                    Some(at) => Place::Found(book.address(at)),
+                    None => {
+                        own.evidence =
+                            vec![Evidence(format!("settled as {address}, but there is no such sheet"))];
+                        Place::Uncertain(Vec::new())
+                    }
+                };
+            }
+        }
+        let locations = self.locator.locate_settled(book, &settled);
         if let Some(reason) = uncertainty(&locations) {
             return Grade::review(reason, locations);
         }

@@ -1,6 +1,8 @@
 //! Compares a submission's values with those of the solution and its variants, and counts.
 
-use sheetlab_model::{Check, HiddenScenario, ScenarioKind, StudyCell, Tally, Value};
+use sheetlab_model::{
+    CalculatedBy, CellId, Check, Grade, HiddenScenario, ScenarioKind, StudyCell, Tally, Value,
+};
 
 use crate::runs::{Results, Run};
 
@@ -39,6 +41,39 @@ impl AnswerKey {
             new_failures: self.wrong(&checks, Some(ScenarioKind::New)).count(),
             variant: variant.name.clone(),
             calculated_by: results.calculated_by,
+        };
+        (tally, checks)
+    }
+
+    /// The counts for a rater's wrong outputs. The checks of an output stay if the rater agrees with them;
+    /// without any, a wrong output fails in every scenario that checks it.
+    pub fn overridden(&self, grade: &Grade, wrong: &[CellId]) -> (Tally, Vec<Check>) {
+        let was_wrong = |id| grade.tally.as_ref().is_some_and(|tally| tally.wrong_outputs.contains(id));
+        let kept =
+            grade.checks.iter().filter(|check| was_wrong(&check.output) == wrong.contains(&check.output));
+        let checks: Vec<_> = kept.cloned().collect();
+        let ids = || self.cells.iter().map(|cell| &cell.id);
+        let failures = |kind| {
+            let fails = |id: &&CellId| {
+                if checks.iter().any(|check| check.output == **id) {
+                    checks.iter().any(|check| check.output == **id && check.kind == kind && !check.passed)
+                } else {
+                    self.hidden.iter().any(|scenario| scenario.kind == kind && scenario.check.contains(id))
+                }
+            };
+            ids().filter(|id| wrong.contains(id)).filter(fails).count()
+        };
+        let is_strictly_wrong = |id: &&CellId| {
+            let mut own = checks.iter().filter(|check| check.output == **id).peekable();
+            if own.peek().is_some() { own.any(|check| !check.strictly_passed) } else { wrong.contains(id) }
+        };
+        let tally = Tally {
+            wrong_outputs: ids().filter(|id| wrong.contains(id)).cloned().collect(),
+            strict_wrong_outputs: ids().filter(is_strictly_wrong).count(),
+            regression_failures: failures(ScenarioKind::Regression),
+            new_failures: failures(ScenarioKind::New),
+            variant: grade.tally.as_ref().map_or(&self.solution.name, |tally| &tally.variant).clone(),
+            calculated_by: CalculatedBy::Rater,
         };
         (tally, checks)
     }

@@ -42,6 +42,8 @@ pub enum CalculatedBy {
     Sheetlab,
     /// LibreOffice, the second grader.
     LibreOffice,
+    /// A person, who overrode the verdict in review.
+    Rater,
 }
 
 impl fmt::Display for CalculatedBy {
@@ -49,6 +51,7 @@ impl fmt::Display for CalculatedBy {
         f.write_str(match self {
             Self::Sheetlab => "sheetlab",
             Self::LibreOffice => "libreoffice",
+            Self::Rater => "rater",
         })
     }
 }

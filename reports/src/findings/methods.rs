@@ -26,6 +26,12 @@ pub(crate) fn paragraph(report: &Report) -> String {
             "Workbooks that agreed with an accepted variant counted as correct; we also report strict grades.",
         );
     }
+    if !report.review.decisions.is_empty() {
+        say(&format!(
+            "A rater made {} on cells or verdicts.",
+            counted(report.review.decisions.len(), "recorded decision")
+        ));
+    }
     if report.scenario_writing.is_some() {
         say(
             "A scenario that a participant wrote counted as correct if it marked the needed inputs and the dependent \

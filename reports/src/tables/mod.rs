@@ -7,6 +7,7 @@ mod inference;
 mod json;
 mod latex;
 mod protection;
+mod review;
 mod sample;
 mod table;
 mod xlsx;
@@ -23,6 +24,7 @@ pub(crate) fn all(report: &Report) -> Vec<ResultTable> {
     tables.extend([protection::alarms(&report.protection), protection::fates(&report.protection)]);
     tables.extend(report.descriptions.iter().map(described::table));
     tables.extend([grades::failures(report), grades::patterns(report), sample::inputs(report)]);
+    tables.extend(review::all(&report.review));
     tables.retain(|table| !table.rows.is_empty());
     tables.extend(inference::all(report));
     tables

@@ -46,6 +46,7 @@ pub fn report(study: &Study, grades: &Grades, outcomes: &Outcomes) -> Result<Rep
     protection::fill(&mut report, study, grades);
     describe::fill(&mut report, study, outcomes);
     report.provenance = provenance::of(study, grades)?;
+    crate::review::fill(&mut report, study, grades)?;
     Ok(report)
 }
 

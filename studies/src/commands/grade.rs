@@ -9,6 +9,7 @@ use crate::{
     authoring, check,
     grades::{Graded, Grades},
     output::Output,
+    review,
     study::Study,
     submissions::Stray,
     summary::{Summary, counted, listed},
@@ -23,8 +24,9 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     authoring::judge(study, &mut grades, LibreOffice::find().as_ref())?;
     let judged = authoring::write(study, &grades, out)?;
     grades.write(out)?;
-    let open_scenarios = authoring::warnings(study, &grades);
-    for warning in &open_scenarios {
+    let mut warnings = authoring::warnings(study, &grades);
+    warnings.extend(review::warnings(&review::Decisions::read(study)?, &grades));
+    for warning in &warnings {
         eprintln!("warning: {warning}");
     }
     for warning in &grades.matching.warnings {
@@ -45,7 +47,7 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
             || nothing_came
             || !grades.matching.warnings.is_empty()
             || !grades.strays.is_empty()
-            || !open_scenarios.is_empty(),
+            || !warnings.is_empty(),
     })
 }
 

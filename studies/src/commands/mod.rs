@@ -12,6 +12,7 @@ mod personal;
 mod power;
 mod prepare;
 mod recalc;
+mod review;
 mod run;
 mod stats;
 
@@ -38,6 +39,8 @@ pub enum Command {
     Prepare(prepare::Prepare),
     /// Grade the submissions against the hidden scenarios
     Grade(StudyArgs),
+    /// Settle open cases on a blind page, or grade a sample as the second rater
+    Review(review::Review),
     /// Check, prepare, grade and analyze in one
     Run(StudyArgs),
     /// Test the hypotheses on the stored grades and write the report
@@ -72,6 +75,7 @@ impl Command {
             Self::Assign(args) => args.with_study(|study, _| assign::run(study)),
             Self::Prepare(prepare) => prepare.run(),
             Self::Grade(args) => args.with_study(grade::run),
+            Self::Review(review) => review.run(),
             Self::Run(args) => args.with_study(run::run),
             Self::Analyze(args) => args.with_study(analyze::run),
             Self::Inspect(inspect) => inspect.run(),

@@ -11,6 +11,7 @@ use sheetlab_model::Grade;
 use super::{FORMAT, FileHash, Graded, Grades, Inspected, VERSION, inspected::Inspector, task_hash};
 use crate::{
     live::usage::Logs,
+    review::{self, Decisions},
     study::Study,
     submissions::{Handin, Store, Submissions},
 };
@@ -20,16 +21,22 @@ impl Grades {
     pub fn make(study: &Study, grader: &Grader) -> Result<Self> {
         let Submissions { store, roll } = Submissions::open(study)?;
         let (inspector, inspections) = Inspector::new(study)?;
+        let decisions = Decisions::read(study)?;
         let style = ProgressStyle::with_template("Grading {bar:40} {pos}/{len}, {eta} left")?;
         let progress = ProgressBar::new(roll.handins.len() as u64).with_style(style);
         // One participant at a time, so that a slow file holds up no others.
         let handins = roll.handins.par_iter().with_max_len(1);
         let examine = |file: &[u8]| {
-            let (grade, book) = grader.read_and_grade(file);
+            let (grade, book) =
+                grader.grade_settled(file, &decisions.settled(study, &super::sha256(file), false));
             let inspected = book.and_then(|book| inspector.inspect(&book, &grade));
             (grade, inspected)
         };
-        let graded = handins.map(|handin| grade_handin(handin, &store, examine));
+        let graded = handins.map(|handin| {
+            let mut graded = grade_handin(handin, &store, examine);
+            review::apply(&decisions, study, grader, &store, &mut graded);
+            graded
+        });
         let participants = graded.inspect(|_| progress.inc(1)).collect();
         progress.finish_and_clear();
         Ok(Self {
@@ -41,6 +48,7 @@ impl Grades {
             inspections,
             participants,
             logs: Logs::read(&store, &roll),
+            decisions: decisions.file,
             strays: roll.strays,
             matching: roll.matching,
         })
@@ -50,12 +58,14 @@ impl Grades {
 type Examined = (Grade, Option<Inspected>);
 
 fn grade_handin(handin: &Handin, store: &Store, grade: impl Fn(&[u8]) -> Examined) -> Graded {
-    let graded = |files, (grade, inspected)| Graded {
+    let graded = |files: Vec<FileHash>, (grade, inspected)| Graded {
+        is_attributed: handin.contested.is_empty() && files.iter().all(|file| file.sha256 == files[0].sha256),
         participant: handin.participant.clone(),
         files,
         grade,
         inspected,
         authorship: None,
+        second_verdict: None,
     };
     let grade_file = |file: &str| match store.read(file) {
         Ok(bytes) => (FileHash::new(file, Some(&bytes)), catching_panics(|| grade(&bytes))),

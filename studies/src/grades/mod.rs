@@ -18,6 +18,7 @@ pub use tables::COLUMNS;
 use crate::{
     live::usage::Logs,
     output::Output,
+    review::Decisions,
     study::{Study, without_spans},
     submissions::{Handin, Store, Stray, Submissions},
 };
@@ -48,6 +49,8 @@ pub struct Grades {
     /// The logs of live inspection among the submissions.
     #[serde(default)]
     pub logs: Logs,
+    /// The decisions file, if there is one.
+    pub decisions: Option<FileHash>,
 }
 
 /// One participant's grade.
@@ -56,11 +59,24 @@ pub struct Graded {
     pub participant: ParticipantId,
     /// The files that bear the participant's id.
     pub files: Vec<FileHash>,
+    /// Whether the first of the files was graded as theirs.
+    #[serde(default)]
+    is_attributed: bool,
     pub grade: Grade,
     /// The scenarios that they wrote, if the study asks for any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub authorship: Option<sheetlab_model::Authorship>,
     pub inspected: Option<Inspected>,
+    /// The second rater's verdict. It changes no grade.
+    pub second_verdict: Option<Verdict>,
+}
+
+impl Graded {
+    /// The name and hash of the file that was graded.
+    pub fn counted(&self) -> Option<(&str, &str)> {
+        let first = self.files.first().filter(|_| self.is_attributed)?;
+        Some((&first.file, first.sha256.as_deref()?))
+    }
 }
 
 /// A file as it was when it was graded.
@@ -141,6 +157,9 @@ impl Grades {
     fn changed_since(&self, study: &Study) -> Result<Option<String>> {
         if self.task_sha256 != task_hash(study)? || self.simulated != study.simulated {
             return Ok(Some("the study file".into()));
+        }
+        if self.decisions != Decisions::read(study)?.file {
+            return Ok(Some(Decisions::name(study)));
         }
         if self.workbooks != FileHash::of_workbooks(study) {
             return Ok(Some("the reference, the solution or an accepted variant".into()));

@@ -69,6 +69,13 @@ struct Neighbour {
 }
 
 impl SheetView {
+    /// Changes the text of every cell.
+    pub fn reword(&mut self, change: impl Fn(&str) -> String) {
+        for cell in self.rows.iter_mut().flat_map(|row| &mut row.cells).flatten() {
+            cell.text = change(&cell.text);
+        }
+    }
+
     /// The part of the sheet that holds `around`.
     pub fn new(
         book: &Workbook,

@@ -15,6 +15,7 @@ mod lab;
 mod live;
 mod prepare;
 mod recalc;
+mod review;
 mod scenario_writing;
 mod scenarios;
 mod stats;

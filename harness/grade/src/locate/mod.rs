@@ -20,6 +20,7 @@ mod planted;
 mod position;
 mod rewording;
 mod search;
+mod settled;
 mod shape;
 mod sheets;
 mod solution;
@@ -59,18 +60,38 @@ impl Locator {
 
     /// Where each cell is, in the order in which the cells were given.
     pub fn locate(&self, book: &Workbook) -> Vec<Location> {
+        self.locate_settled(book, &[])
+    }
+
+    /// Locates the other cells in the light of those that a person has placed.
+    pub(crate) fn locate_settled(&self, book: &Workbook, settled: &[Location]) -> Vec<Location> {
         let book = &*book.without_scenario_sheets();
+        let pin = |own: &Location| {
+            let (_, _, at) = self.cells.iter().find(|(id, ..)| *id == own.cell)?;
+            Some((*at, own.address().and_then(|address| book.find(address))))
+        };
+        let mut locations = self.search(book, &Vec::from_iter(settled.iter().filter_map(pin)));
+        settled::impose(&mut locations, settled);
+        locations
+    }
+
+    fn search(&self, book: &Workbook, pins: &[settled::Pin]) -> Vec<Location> {
         let keys = &self.solution.keys;
         let outlines = Survey { book, values: &Default::default(), keys }.outlines();
-        let mut search = Search::new(&self.solution, book, &outlines, None);
+        let mut search = Search::pinned(&self.solution, book, &outlines, None, pins);
         if search.pair_by_exact_labels() {
             return self.locations(&search);
         }
         let reads = Reads::new(book);
         let slots = reads.slots(book);
         let with_slots = (!slots.is_empty()).then(|| Survey { book, values: &slots, keys }.outlines());
-        let mut search =
-            Search::new(&self.solution, book, with_slots.as_ref().unwrap_or(&outlines), Some(&reads));
+        let mut search = Search::pinned(
+            &self.solution,
+            book,
+            with_slots.as_ref().unwrap_or(&outlines),
+            Some(&reads),
+            pins,
+        );
         search.pair_study_cells();
         self.locations(&search)
     }

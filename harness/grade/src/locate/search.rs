@@ -11,6 +11,7 @@ use super::{
     outline::{Id, Kind, Outline},
     pairing::Pairing,
     planted::Planted,
+    settled::{Pin, choose_copy},
     sheets::{Correspondence, correspond},
     solution::Solution,
 };
@@ -42,8 +43,22 @@ impl<'a> Search<'a> {
         outlines: &'a [Outline],
         reads: Option<&'a Reads>,
     ) -> Self {
+        Self::pinned(solution, book, outlines, reads, &[])
+    }
+
+    /// A search that starts from settled cells.
+    pub fn pinned(
+        solution: &'a Solution,
+        book: &'a Workbook,
+        outlines: &'a [Outline],
+        reads: Option<&'a Reads>,
+        pins: &[Pin],
+    ) -> Self {
         let planted = Planted::new(book);
-        let sheets = correspond(solution, book, outlines, reads, &planted);
+        let mut sheets = correspond(solution, book, outlines, reads, &planted);
+        for (sheet, found) in solution.sheets.iter().zip(&mut sheets) {
+            choose_copy(found, &sheet.outline, outlines, pins);
+        }
         let mut pairings: Vec<_> = solution
             .sheets
             .iter()
@@ -53,6 +68,7 @@ impl<'a> Search<'a> {
                 _ => None,
             })
             .collect();
+        pairings.iter_mut().for_each(|pairing| pairing.pin(pins));
         // Where two of our sheets share one of theirs, the handout's takes its cells first.
         pairings.sort_by_key(|pairing| (pairing.sheet.handed_out.is_none(), !pairing.sheet.is_read));
         Self {

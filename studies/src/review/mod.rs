@@ -1,0 +1,97 @@
+//! Decisions of people: how they are made, kept, applied to grades and reported.
+
+mod decisions;
+mod page;
+
+use anyhow::Result;
+use sheetlab_analysis::cohen_kappa;
+use sheetlab_grade::Grader;
+use sheetlab_model::{Grade, Verdict};
+use sheetlab_reports::{Review, ReviewDecision, SecondRating};
+
+pub use decisions::Decisions;
+pub use page::{Cases, Page};
+
+use crate::{
+    grades::{Graded, Grades},
+    study::Study,
+    submissions::Store,
+};
+
+/// Overrides the verdict if the first rater did, and works out the second rater's.
+pub fn apply(decisions: &Decisions, study: &Study, grader: &Grader, store: &Store, graded: &mut Graded) {
+    let Some((file, hash)) = graded.counted() else { return };
+    let overridden = |grade: &Grade, second_rater| {
+        let own = decisions.on(hash, second_rater);
+        own.iter().find_map(|one| Some(grader.overridden(grade, one.wrong.as_ref()?, one.reason.as_ref()?)))
+    };
+    let second = overridden(&graded.grade, true).or_else(|| {
+        // Only a rater who placed every cell owes nothing to the locator.
+        let settled = decisions.settled(study, hash, true);
+        let bytes = (settled.len() == study.cells.len()).then(|| store.read(file).ok())??;
+        Some(grader.grade_settled(&bytes, &settled).0)
+    });
+    if let Some(grade) = overridden(&graded.grade, false) {
+        graded.grade = grade;
+    }
+    graded.second_verdict = second.filter(|grade| grade.tally.is_some()).map(|grade| grade.verdict);
+}
+
+/// Decisions that have no effect.
+pub fn warnings(decisions: &Decisions, grades: &Grades) -> Vec<String> {
+    let unused = decisions.entries.iter().filter_map(|entry| {
+        let decision = entry.get_ref();
+        let mut owners = grades.participants.iter().filter(|graded| {
+            graded.counted().is_some_and(|(_, hash)| decision.submission.eq_ignore_ascii_case(hash))
+        });
+        let cause = match owners.next() {
+            None => "matches no graded file; the file was changed or removed, so review it again",
+            Some(one)
+                if decision.second_rater && (one.second_verdict.is_none() || one.grade.tally.is_none()) =>
+            {
+                "is left out of the agreement until both raters have reached a verdict on that file"
+            }
+            Some(_) => return None,
+        };
+        Some(format!("The decision at {} {cause}.", decisions.line(entry)))
+    });
+    unused.collect()
+}
+
+pub fn account(decisions: &Decisions, grades: &Grades) -> Review {
+    let mut review = Review::default();
+    let mut table = [[0; 2]; 2];
+    let mut rated = std::collections::HashSet::new();
+    for graded in &grades.participants {
+        let Some((_, hash)) = graded.counted() else { continue };
+        review.decisions.extend(decisions.on(hash, false).into_iter().map(|one| ReviewDecision {
+            participant: graded.participant.clone(),
+            decision: one.words(),
+            reason: one.reason.clone().unwrap_or_default(),
+        }));
+        // Copies of one file were rated once.
+        if let Some(second) =
+            graded.second_verdict.filter(|_| graded.grade.tally.is_some() && rated.insert(hash))
+        {
+            let verdict = graded.grade.verdict;
+            table[usize::from(verdict == Verdict::Wrong)][usize::from(second == Verdict::Wrong)] += 1;
+            review.ratings.push(SecondRating { participant: graded.participant.clone(), verdict, second });
+        }
+    }
+    review.agreed = table[0][0] + table[1][1];
+    review.kappa = cohen_kappa(table);
+    review
+}
+
+/// Adds the decisions, the agreement and their source to a report.
+pub fn fill(report: &mut sheetlab_reports::Report, study: &Study, grades: &Grades) -> Result<()> {
+    let decisions = Decisions::read(study)?;
+    report.review = account(&decisions, grades);
+    report.warnings.extend(warnings(&decisions, grades));
+    report.provenance.inputs.extend(decisions.file.map(|hash| sheetlab_reports::Input {
+        role: sheetlab_reports::InputRole::Decisions,
+        file: hash.file,
+        sha256: hash.sha256,
+    }));
+    Ok(())
+}
