@@ -13,6 +13,7 @@ mod live;
 mod output;
 mod review;
 mod server;
+mod simulated;
 mod study;
 mod submissions;
 mod summary;

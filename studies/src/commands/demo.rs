@@ -1,55 +1,131 @@
 //! `sheetlab demo`
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::Args;
-use include_dir::{Dir, File, include_dir};
+use include_dir::{Dir, include_dir};
+use sheetlab_workbook::Workbook;
 
-use super::{StudyArgs, run};
-use crate::{output::Output, summary::Summary};
+use super::{StudyArgs, prepare, run};
+use crate::{
+    output::Output,
+    simulated::{self, Dice, Person},
+    study::Study,
+    summary::Summary,
+};
 
-static STUDY: Dir = include_dir!("$CARGO_MANIFEST_DIR/tariff");
+static GUARDIAN: Dir = include_dir!("$CARGO_MANIFEST_DIR/guardian");
+static TARIFF: Dir = include_dir!("$CARGO_MANIFEST_DIR/tariff");
+
+const SEED: u64 = 2017;
+const WRITERS: usize = 12;
+
+/// Contents by their path in the demo's folder.
+type Files = Vec<(PathBuf, Vec<u8>)>;
 
 #[derive(Args)]
 pub struct Demo {
-    /// The folder to write the study to
+    /// The folder to write the studies to
     #[arg(default_value = "sheetlab-demo")]
     folder: PathBuf,
-    /// Where output goes [default: `out` in that folder]
+    /// Where output goes [default: `out` beside each study file]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }
 
 impl Demo {
     pub fn run(self) -> Result<Summary> {
-        self.write_study()?;
-        let heading =
-            format!("Wrote the tariff study to {}. Its participants are simulated.", self.folder.display());
-        let summary = StudyArgs { study: self.folder, out: self.out }.with_study(run::run)?;
+        let mut dice = Dice::new(SEED);
+        let maintainers = Person::maintainers(bundled(&TARIFF, "participants.csv")?.as_bytes())?;
+        let writers = Person::writers(WRITERS, &mut dice);
+        let mut all = files(&TARIFF);
+        all.retain(|(path, _)| path != Path::new("study.toml") && path != Path::new("participants.csv"));
+        all.extend(files(&GUARDIAN));
+        for (folder, people) in [("", &maintainers), ("e1/", &writers)] {
+            let tables =
+                simulated::tables(bundled(&GUARDIAN, &format!("{folder}study.toml"))?, people, &mut dice)?;
+            all.extend(tables.into_iter().map(|(name, bytes)| (Path::new(folder).join(name), bytes)));
+        }
+        self.write(all)?;
+        self.study("playground").with_study(|study, out| prepare::run(study, out, None))?;
+
+        let (e1, maintenance) = rayon::join(
+            || {
+                self.study("e1").with_study(|study, out| {
+                    self.hand_in_worksheets(study, out, &writers, &mut dice)?;
+                    run::run(study, out)
+                })
+            },
+            || StudyArgs { study: self.folder.clone(), out: self.out.clone() }.with_study(run::run),
+        );
+        let (e1, mut json) = (e1?.json, maintenance?.json);
+        let [e1_report, report] =
+            [&e1, &json].map(|run| run["analyze"]["report"].as_str().unwrap_or_default());
+        let text = format!(
+            "Wrote the Spreadsheet Guardian experiments to {}, and ran them on simulated answers.\n\
+             Task sheets, tutorials and questionnaires are in {}.\n\n\
+             Open the reports:\n  \
+             E1, {} simulated participants write scenarios: {e1_report}\n  \
+             E2 and E3, {} simulated participants extend a workbook: {report}",
+            self.folder.display(),
+            self.folder.join("materials").display(),
+            writers.len(),
+            maintainers.len(),
+        );
+        json["e1"] = e1;
         // The study has damaged and missing files on purpose, and nobody needs to see to them.
-        Ok(Summary { text: format!("{heading}\n{}", summary.text), needs_attention: false, ..summary })
+        Ok(Summary { text, json, needs_attention: false })
+    }
+
+    fn study(&self, name: &str) -> StudyArgs {
+        StudyArgs { study: self.folder.join(name), out: self.out.as_ref().map(|out| out.join(name)) }
+    }
+
+    fn hand_in_worksheets(
+        &self,
+        study: &Study,
+        out: &Output,
+        writers: &[Person],
+        dice: &mut Dice,
+    ) -> Result<()> {
+        prepare::run(study, out, None)?;
+        let handout = Workbook::from_bytes(fs::read(out.folder().join("handouts/writers.xlsx"))?)?;
+        let submission = |writer: &Person| {
+            Ok((format!("e1/submissions/{}.xlsx", writer.id).into(), simulated::worksheet(&handout, dice)?))
+        };
+        self.write(writers.iter().map(submission).collect::<Result<_>>()?)
     }
 
     /// Running the demo again is fine, but no file of the user's is replaced.
-    fn write_study(&self) -> Result<()> {
-        let path = |file: &File| self.folder.join(file.path());
-        let (present, absent): (Vec<_>, Vec<_>) =
-            files(&STUDY).into_iter().partition(|file| path(file).exists());
-        if let Some(other) =
-            present.iter().find(|file| fs::read(path(file)).ok().as_deref() != Some(file.contents()))
+    fn write(&self, files: Files) -> Result<()> {
+        let (present, absent): (Files, Files) =
+            files.into_iter().partition(|(path, _)| self.folder.join(path).exists());
+        if let Some((other, _)) =
+            present.iter().find(|(path, bytes)| fs::read(self.folder.join(path)).ok().as_ref() != Some(bytes))
         {
             bail!(
                 "{} differs from the demo's file and was left alone; name another folder, or use `sheetlab run {}`",
-                path(other).display(),
+                self.folder.join(other).display(),
                 self.folder.display()
             );
         }
         let folder = Output::new(self.folder.clone());
-        absent.into_iter().try_for_each(|file| folder.write(file.path(), file.contents()).map(drop))
+        absent.into_iter().try_for_each(|(path, bytes)| folder.write(path, &bytes).map(drop))
     }
 }
 
-fn files<'a>(folder: &'a Dir<'a>) -> Vec<&'a File<'a>> {
-    folder.files().chain(folder.dirs().flat_map(files)).collect()
+fn bundled(folder: &'static Dir, name: &str) -> Result<&'static str> {
+    folder
+        .get_file(name)
+        .and_then(|file| file.contents_utf8())
+        .with_context(|| format!("{name} is not bundled"))
+}
+
+fn files(folder: &Dir) -> Files {
+    let own = folder.files().map(|file| (file.path().to_owned(), file.contents().to_vec()));
+    own.chain(folder.dirs().flat_map(files)).collect()
 }
