@@ -35,6 +35,34 @@ fn the_demo_gives_the_true_grades() {
     assert_eq!(["verdicts", "published"].map(is_marked), [true, false]);
     assert_true_grades(&lab, &["P30", "P50"]);
     assert_true_fates(&lab);
+    assert_triaged_and_judged(&lab);
+    assert!(run.stdout.trim_end().ends_with("report.html") && run.stdout.lines().count() < 10, "{run:?}");
+}
+
+fn assert_triaged_and_judged(lab: &Lab) {
+    let scores = |file| lab.rows(file, &["experiment", "pretest_score"]);
+    for row in
+        [scores("sheetlab-demo/out/outcomes.csv"), scores("sheetlab-demo/e1/out/outcomes.csv")].concat()
+    {
+        let (experiment, score) = row.split_once('|').unwrap();
+        let allowed = match experiment {
+            "E1" => 61..=80,
+            "E2" => 81..=95,
+            _ => 35..=95,
+        };
+        assert!(allowed.contains(&score.parse().unwrap()), "{row}");
+    }
+    // The simulation calculates from the price list, so only a deliberate slip gives a wrong scenario.
+    let mut verdicts = lab.rows("sheetlab-demo/e1/out/scenarios.csv", &["verdict"]);
+    assert_eq!(verdicts.len(), 24);
+    verdicts.sort();
+    verdicts.dedup();
+    assert_eq!(verdicts, ["correct", "wrong"]);
+
+    let found = lab.run("inspect sheetlab-demo/playground/out/handouts/unprotected.xlsx --json").json();
+    let flagged: String =
+        found["findings"].as_array().unwrap().iter().map(|one| one["cell"].to_string()).collect();
+    assert_eq!(["C21", "C23", "C24"].map(|cell| flagged.contains(cell)), [false, true, true]);
 }
 
 /// The truth lists the seeded faults that each simulated participant left.
