@@ -122,9 +122,10 @@ pub fn tables(study: &str, people: &[Person], dice: &mut Dice) -> Result<Vec<(St
             ("questionnaire", person.questionnaire(dice)),
             ("observations", person.observations(dice)),
         ];
-        for (file, mut row) in rows.into_iter().chain(person.diary(dice).map(|row| ("diary", row))) {
-            row.insert(0, ("participant", person.id.clone()));
-            row.push(("origin", "simulated".into()));
+        for (file, row) in rows.into_iter().chain(person.diary(dice).map(|row| ("diary", row))) {
+            let mut row = [vec![("participant", person.id.clone())], row].concat();
+            let origin = format!("{file}_origin");
+            row.push((&origin, "simulated".into()));
             let (header, cells) = row.into_iter().map(|(column, cell)| (column.to_owned(), cell)).unzip();
             files.entry(file).or_insert(vec![header]).push(cells);
         }
