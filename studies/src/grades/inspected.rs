@@ -96,7 +96,11 @@ impl<'a> Inspector<'a> {
     fn count(&self, book: &Workbook, anchors: &Anchors) -> Vec<FindingCounts> {
         // An inspection also runs the scenarios that the participant wrote, which are no part of static rules.
         let run = |part: &Configuration| {
-            if part.rules.is_empty() { inspect_at(book, part, anchors) } else { part.rules.check(book) }
+            if part.rules.is_empty() {
+                inspect_at(book, part, anchors)
+            } else {
+                part.rules.check(&book.without_scenario_sheets())
+            }
         };
         let findings: Vec<_> = self.parts.iter().map(run).collect();
         let count = |parts: &Vec<usize>| {

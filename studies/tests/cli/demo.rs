@@ -58,6 +58,11 @@ fn assert_triaged_and_judged(lab: &Lab) {
     verdicts.sort();
     verdicts.dedup();
     assert_eq!(verdicts, ["correct", "wrong"]);
+    let alarms = lab.rows(
+        "sheetlab-demo/e1/out/tables/alarms.csv",
+        &["inspection", "authors", "workbooks", "beyond_solution"],
+    );
+    assert!(alarms.contains(&"static rules|everyone|strictly correct|0".to_owned()), "{alarms:?}");
 
     let found = lab.run("inspect sheetlab-demo/playground/out/handouts/unprotected.xlsx --json").json();
     let flagged: String =
