@@ -4,6 +4,7 @@
 //! A [`Tracker`] tells what became of them in a submission.
 
 mod fault;
+pub mod mutation;
 mod seed;
 mod tracker;
 

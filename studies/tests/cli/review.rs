@@ -120,7 +120,8 @@ fn a_settled_cell_is_not_taken_for_another() {
 fn swapping_the_conditions_changes_no_page_and_no_grade() {
     let seen = [["plain", "guarded"], ["guarded", "plain"]].map(|[one, other]| {
         let lab = lab();
-        let conditions = "condition = 'group'\n[[condition]]\nname = 'plain'\n[[condition]]\nname = 'guarded'\n";
+        let conditions =
+            "condition = 'group'\n[[condition]]\nname = 'plain'\n[[condition]]\nname = 'guarded'\n";
         lab.write("study.toml", format!("{STUDY}{PARTICIPANTS}{conditions}"));
         lab.write("people.csv", format!("id,group\nanna,{one}\nbert,{other}\ncleo,{one}\n"));
         lab.write("in/bert.xlsx", format!("PK damaged {other}"));

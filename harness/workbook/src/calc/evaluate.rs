@@ -54,6 +54,7 @@ impl Scope<'_> {
 impl Calculator<'_> {
     /// A value, or for an array formula perhaps an array.
     pub(super) fn evaluate_formula(&mut self, formula: &Formula, at: CellRef) -> Outcome<Operand> {
+        self.cover_formula(at);
         let (mode, area) = match formula.kind() {
             FormulaKind::Plain => (Mode::Plain, at.position.into()),
             FormulaKind::Array(area) => (Mode::Array, area),

@@ -5,6 +5,7 @@ mod audit;
 mod cells;
 mod coerce;
 mod compare;
+mod coverage;
 mod data_table;
 mod evaluate;
 mod functions;
@@ -26,6 +27,7 @@ use serde::Serialize;
 use sheetlab_model::{Address, ErrorValue, Value};
 
 use self::{
+    coverage::Coverage,
     graph::{Graph, Key, NodeId},
     iteration::Iteration,
     operand::Stop,
@@ -62,6 +64,8 @@ pub struct Calculator<'a> {
     running: Vec<NodeId>,
     /// Formulas in the order in which they were finished; kept only during an audit.
     finished: Option<Vec<NodeId>>,
+    /// Kept only when asked for.
+    coverage: Option<Coverage>,
     /// Formulas that called the clock or chance.
     volatile: Vec<NodeId>,
     /// Cycles that were entered with saved values.
@@ -86,6 +90,7 @@ impl<'a> Calculator<'a> {
             graph: Graph::default(),
             running: Vec::new(),
             finished: None,
+            coverage: None,
             volatile: Vec::new(),
             iteration: Iteration::default(),
             spills: Spills::default(),
@@ -133,6 +138,7 @@ impl<'a> Calculator<'a> {
     fn forget_all(&mut self) {
         *self = Self {
             changes: std::mem::take(&mut self.changes),
+            coverage: self.coverage.take(),
             is_trial: self.is_trial,
             ..Self::new(self.book)
         };

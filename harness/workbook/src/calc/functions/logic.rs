@@ -71,16 +71,17 @@ fn branch(calculator: &mut Calculator, expr: &Expr, scope: &Scope) -> Outcome<Op
     })
 }
 
-/// Calculates all arguments from the second on, and picks among them item by item.
+/// Calculates all arguments after `first`, which stands for the one at `index`, and picks among them item by item.
+/// `pick` also tells which branch it took.
 fn pick_items(
     calculator: &mut Calculator,
     first: Operand,
-    rest: &[Expr],
+    (arguments, index): (&[Expr], usize),
     scope: &Scope,
-    pick: impl Fn(&[&Value]) -> Outcome<Value>,
+    pick: impl Fn(&[&Value]) -> Outcome<(usize, Value)>,
 ) -> Outcome<Operand> {
     let mut operands = vec![first];
-    for expr in rest {
+    for expr in &arguments[index + 1..] {
         let operand = branch(calculator, expr, scope)?;
         operands.push(calculator.read(operand, &scope.forcing_arrays())?);
     }
@@ -88,8 +89,10 @@ fn pick_items(
     let array = Array::lift(operands.iter(), |row, column| {
         items.clear();
         items.extend(operands.iter().map(|operand| operand.stretched(row, column)));
+        let (way, item) = pick(&items)?;
+        calculator.cover_branch(arguments, way, scope);
         // An empty cell comes out as 0, which is why it counts in AVERAGE(IF(…)).
-        pick(&items).map(|item| if item == Value::Empty { 0.0.into() } else { item })
+        Ok(if item == Value::Empty { 0.0.into() } else { item })
     })?;
     calculator.spend(2 * array.stored_count() * operands.len())?;
     Ok(array.into())
@@ -98,12 +101,14 @@ fn pick_items(
 fn if_then(calculator: &mut Calculator, arguments: &[Expr], scope: &Scope) -> Outcome<Operand> {
     let place = |condition: &Value| coerce::flag(condition).map(|holds| if holds { 1 } else { 2 });
     match selector(calculator, &arguments[0], scope)? {
-        Operand::Value(condition) => match arguments.get(place(&condition)?) {
-            Some(taken) => branch(calculator, taken, scope),
-            None => Ok(false.into()),
-        },
-        conditions => pick_items(calculator, conditions, &arguments[1..], scope, |items| {
-            Ok(items.get(place(items[0])?).map_or(false.into(), |&item| item.clone()))
+        Operand::Value(condition) => {
+            let place = place(&condition)?;
+            calculator.cover_branch(arguments, place - 1, scope);
+            arguments.get(place).map_or(Ok(false.into()), |taken| branch(calculator, taken, scope))
+        }
+        conditions => pick_items(calculator, conditions, (arguments, 0), scope, |items| {
+            let place = place(items[0])?;
+            Ok((place - 1, items.get(place).map_or(false.into(), |&item| item.clone())))
         }),
     }
 }
@@ -116,9 +121,13 @@ fn choose(calculator: &mut Calculator, arguments: &[Expr], scope: &Scope) -> Out
         Ok(place)
     };
     match selector(calculator, &arguments[0], scope)? {
-        Operand::Value(index) => branch(calculator, &arguments[place(&index)?], scope),
-        indices => pick_items(calculator, indices, &arguments[1..], scope, |items| {
-            Ok(items[place(items[0])?].clone())
+        Operand::Value(index) => {
+            let place = place(&index)?;
+            calculator.cover_branch(arguments, place - 1, scope);
+            branch(calculator, &arguments[place], scope)
+        }
+        indices => pick_items(calculator, indices, (arguments, 0), scope, |items| {
+            place(items[0]).map(|place| (place - 1, items[place].clone()))
         }),
     }
 }
@@ -131,10 +140,17 @@ fn if_error(
 ) -> Outcome<Operand> {
     let is_caught = |value: &Value| matches!(value, Value::Error(error) if catches(*error));
     match selector(calculator, &arguments[0], scope)? {
-        Operand::Value(value) if is_caught(&value) => calculator.values(&arguments[1], scope),
-        value @ Operand::Value(_) => Ok(value),
-        values => pick_items(calculator, values, &arguments[1..], scope, |items| {
-            Ok(items[usize::from(is_caught(items[0]))].clone())
+        Operand::Value(value) => {
+            calculator.cover_branch(arguments, is_caught(&value).into(), scope);
+            if is_caught(&value) {
+                calculator.values(&arguments[1], scope)
+            } else {
+                Ok(Operand::Value(value))
+            }
+        }
+        values => pick_items(calculator, values, (arguments, 0), scope, |items| {
+            let way = usize::from(is_caught(items[0]));
+            Ok((way, items[way].clone()))
         }),
     }
 }
@@ -143,14 +159,15 @@ fn ifs(calculator: &mut Calculator, arguments: &[Expr], scope: &Scope) -> Outcom
     for index in (0..arguments.len()).step_by(2) {
         match selector(calculator, &arguments[index], scope)? {
             Operand::Value(condition) if coerce::flag(&condition)? => {
+                calculator.cover_branch(arguments, index / 2, scope);
                 return branch(calculator, &arguments[index + 1], scope);
             }
             Operand::Value(_) => {}
             conditions => {
-                return pick_items(calculator, conditions, &arguments[index + 1..], scope, |items| {
-                    for pair in items.chunks(2) {
+                return pick_items(calculator, conditions, (arguments, index), scope, |items| {
+                    for (later, pair) in items.chunks(2).enumerate() {
                         if coerce::flag(pair[0])? {
-                            return Ok(pair[1].clone());
+                            return Ok((index / 2 + later, pair[1].clone()));
                         }
                     }
                     Err(ErrorValue::NotAvailable.into())
@@ -168,14 +185,16 @@ fn switch(calculator: &mut Calculator, arguments: &[Expr], scope: &Scope) -> Out
     };
     let subject = single(&arguments[0])?;
     let cases = arguments[1..].chunks_exact(2);
-    let mut taken = cases.remainder().first();
-    for case in cases {
+    let mut taken = cases.remainder().first().map(|default| (cases.len(), default));
+    for (way, case) in cases.enumerate() {
         if compare::equal(&subject, &single(&case[0])?)? {
-            taken = Some(&case[1]);
+            taken = Some((way, &case[1]));
             break;
         }
     }
-    branch(calculator, taken.ok_or(ErrorValue::NotAvailable)?, scope)
+    let (way, taken) = taken.ok_or(ErrorValue::NotAvailable)?;
+    calculator.cover_branch(arguments, way, scope);
+    branch(calculator, taken, scope)
 }
 
 fn let_in(calculator: &mut Calculator, arguments: &[Expr], scope: &Scope) -> Outcome<Operand> {

@@ -1,0 +1,52 @@
+//! A scenario whose cells have been found in one workbook.
+
+use std::collections::BTreeMap;
+
+use sheetlab_inspect::Expected;
+use sheetlab_model::{Tolerance, Value};
+use sheetlab_workbook::{Calculator, CellRef};
+
+/// Values for input cells, and the cells to check under them.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Case {
+    /// A cell that is not here keeps what the workbook has in it.
+    pub inputs: BTreeMap<CellRef, Value>,
+    /// A mutant is killed if any of them fails.
+    pub checks: Vec<Check>,
+}
+
+/// What one cell must hold.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Check {
+    /// What the original gives, within a tolerance.
+    Original(CellRef, Tolerance),
+    /// What the scenario's author wrote down.
+    Written(CellRef, Expected),
+}
+
+impl Case {
+    /// Sets its inputs, and takes back those that only the `previous` case had set.
+    pub(super) fn enter(&self, calculator: &mut Calculator, previous: Option<&Self>) {
+        for &cell in previous.iter().flat_map(|case| case.inputs.keys()) {
+            if !self.inputs.contains_key(&cell) {
+                calculator.restore(cell);
+            }
+        }
+        for (&cell, value) in &self.inputs {
+            calculator.set_value(cell, value.clone());
+        }
+    }
+}
+
+impl Check {
+    /// `None` if the original does not pass, so that a failure would say nothing about a mutant.
+    pub(super) fn settle(&self, original: &mut Calculator) -> Option<(CellRef, Expected)> {
+        let (Self::Original(cell, _) | Self::Written(cell, _)) = self;
+        let value = original.value(*cell).ok()?;
+        let expected = match self {
+            &Self::Original(_, tolerance) => Expected::Value { value: value.clone(), tolerance },
+            Self::Written(_, expected) => expected.clone(),
+        };
+        expected.accepts(&value).then_some((*cell, expected))
+    }
+}
