@@ -4,10 +4,12 @@
 //! A [`Tracker`] tells what became of them in a submission.
 
 mod fault;
+mod inputs;
 pub mod mutation;
 mod seed;
 mod tracker;
 
 pub use fault::Fault;
+pub use inputs::{Description, Domain, InputType, domains, random_scenarios};
 pub use seed::{SeedError, seed};
 pub use tracker::Tracker;

@@ -98,6 +98,13 @@ pub struct CellTable {
     pub cell: Text,
     #[serde(default)]
     pub labels: Vec<String>,
+    #[serde(rename = "type")]
+    pub kind: Option<sheetlab_fault_seeds::InputType>,
+    pub minimum: Option<Spanned<toml::Value>>,
+    pub typical: Option<Spanned<toml::Value>>,
+    pub maximum: Option<Spanned<toml::Value>>,
+    #[serde(default)]
+    pub values: Vec<Spanned<toml::Value>>,
     pub tolerance: Option<Tolerance>,
 }
 

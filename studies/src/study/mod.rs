@@ -5,6 +5,7 @@
 
 mod cells;
 mod conditions;
+mod descriptions;
 mod expectation;
 mod faults;
 mod figures;
@@ -72,6 +73,8 @@ pub struct Study {
     pub triage: crate::assign::Triage,
     /// Inputs, then outputs, in the file's order.
     pub cells: Vec<Spanned<StudyCell>>,
+    /// What the researcher says of the values of inputs and outputs.
+    pub descriptions: std::collections::BTreeMap<sheetlab_model::CellId, sheetlab_fault_seeds::Description>,
     /// That of a cell without its own.
     pub tolerance: Tolerance,
     pub faults: Vec<Spanned<Fault>>,
@@ -137,6 +140,7 @@ impl Study {
             confidence: plan.confidence(problems),
             exclusions: plan.exclusions(problems),
             published: plan.published(problems),
+            descriptions: descriptions::read(&file, &cells, &workbooks.solution.book, problems),
             tolerance: cells.tolerance,
             cells: cells.into_list(),
             conditions,
