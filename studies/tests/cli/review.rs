@@ -95,8 +95,7 @@ fn the_page_changes_and_undoes_decisions_and_keeps_comments() {
     let page = Page::open(&lab, &["--participant", "anna"]);
     assert_eq!(page.decide(json!({ "case": 0, "cell": "net", "at": "Order!B4" })), 200);
     assert_eq!(grades(&lab)[0], "wrong|net; gross");
-    assert_eq!(page.decide(json!({ "case": 0, "cell": "net" })), 200);
-    assert_eq!(grades(&lab)[0], "wrong|gross");
+    assert_eq!(page.decide(json!({ "case": 0, "cell": "net" })), 200); assert_eq!(grades(&lab)[0], "review|");
     assert!(String::from_utf8(lab.read(FILE)).unwrap().contains("# agreed on Monday"));
 
     let page = Page::open(&lab, &["--participant", "bert"]);
@@ -129,7 +128,7 @@ fn swapping_the_conditions_changes_no_page_and_no_grade() {
         (page.get(0) + &page.get(1), grades(&lab))
     });
     assert_eq!(seen[0], seen[1]);
-    assert!(seen[0].0.contains("Where is gross?"));
+    assert!(seen[0].0.contains("Where is net?"));
     for secret in ["anna", "bert", "guarded", "250"] {
         assert!(!seen[0].0.contains(secret), "{secret}");
     }
@@ -152,11 +151,11 @@ fn a_click_settles_a_cell_and_a_key_undoes_it() {
     let (lab, browser) = (lab(), Browser::start());
     let page = Page::open(&lab, &["--participant", "anna"]);
     browser.open(&page.0);
-    browser.expect("h2", "Where is gross?");
+    browser.expect("h2", "Where is net?");
     browser.click(".grid [data-at='Order!B4']");
-    browser.expect("button", "Undo: gross is Order!B4");
+    browser.expect("button", "Undo: net is Order!B4");
     assert!(String::from_utf8(lab.read(FILE)).unwrap().contains("Order!B4"));
     let keys = [json!({ "type": "keyDown", "value": "u" }), json!({ "type": "keyUp", "value": "u" })];
     browser.command("actions", json!({ "actions": [{ "type": "key", "id": "keys", "actions": keys }] }));
-    browser.expect("h2", "Where is gross?");
+    browser.expect("h2", "Where is net?");
 }

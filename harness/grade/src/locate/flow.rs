@@ -187,7 +187,9 @@ impl Flow<'_> {
             });
         unique
             .filter(|&(ours, theirs, _)| {
-                pairing.known(ours).old && pairing.is_open(ours) && !pairing.is_named_otherwise(ours, theirs)
+                // Choosing by formula between cells that have its label would be choosing the better answer.
+ let labelled = || pairing.named_candidates(ours).into_iter().any(|other| other != theirs);
+ pairing.known(ours).old && pairing.is_open(ours) && !pairing.is_named_otherwise(ours, theirs) && !labelled()
             })
             .collect()
     }
