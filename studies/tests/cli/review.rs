@@ -95,7 +95,8 @@ fn the_page_changes_and_undoes_decisions_and_keeps_comments() {
     let page = Page::open(&lab, &["--participant", "anna"]);
     assert_eq!(page.decide(json!({ "case": 0, "cell": "net", "at": "Order!B4" })), 200);
     assert_eq!(grades(&lab)[0], "wrong|net; gross");
-    assert_eq!(page.decide(json!({ "case": 0, "cell": "net" })), 200); assert_eq!(grades(&lab)[0], "review|");
+    assert_eq!(page.decide(json!({ "case": 0, "cell": "net" })), 200);
+    assert_eq!(grades(&lab)[0], "review|");
     assert!(String::from_utf8(lab.read(FILE)).unwrap().contains("# agreed on Monday"));
 
     let page = Page::open(&lab, &["--participant", "bert"]);

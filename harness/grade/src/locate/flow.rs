@@ -188,8 +188,11 @@ impl Flow<'_> {
         unique
             .filter(|&(ours, theirs, _)| {
                 // Choosing by formula between cells that have its label would be choosing the better answer.
- let labelled = || pairing.named_candidates(ours).into_iter().any(|other| other != theirs);
- pairing.known(ours).old && pairing.is_open(ours) && !pairing.is_named_otherwise(ours, theirs) && !labelled()
+                let labelled = || pairing.named_candidates(ours).into_iter().any(|other| other != theirs);
+                pairing.known(ours).old
+                    && pairing.is_open(ours)
+                    && !pairing.is_named_otherwise(ours, theirs)
+                    && !labelled()
             })
             .collect()
     }

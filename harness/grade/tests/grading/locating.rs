@@ -54,7 +54,8 @@ fn two_cells_with_the_right_label_are_left_to_a_person() {
 
 #[test]
 fn so_are_two_with_the_label_of_a_cell_that_was_handed_out() {
-    let submission = RENT.replace("| Cost per month |", "| Cost per month | ={in.rent}*3\n| Cost per month |");
+    let submission =
+        RENT.replace("| Cost per month |", "| Cost per month | ={in.rent}*3\n| Cost per month |");
     assert!(matches!(place(RENT, &submission, "out.month"), Place::Uncertain(both) if both.len() == 2));
 }
 
