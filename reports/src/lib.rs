@@ -10,6 +10,7 @@
 
 mod description;
 mod details;
+mod feedback;
 mod figures;
 mod findings;
 mod flow;
@@ -25,6 +26,7 @@ mod words;
 mod writing;
 
 pub use description::{DescribedColumn, DescribedGroup, Description, FigureKind};
+pub use feedback::Feedback;
 pub use plan::{AppliedExclusion, Deviation, Freeze, FrozenPlan, Published, PublishedResult, Unassigned};
 pub use protection::{Alarms, FaultFates, Flagged, GroupAlarms, Protection};
 pub use provenance::{Input, InputRole, Provenance};

@@ -12,6 +12,7 @@ mod inspection;
 mod live;
 mod output;
 mod review;
+mod points;
 mod server;
 mod simulated;
 mod study;

@@ -89,8 +89,11 @@ impl Outcomes {
             &Vec::from_iter(columns.iter().map(String::as_str)),
             rows.collect(),
         )?;
+        let table = crate::points::added_to(table, study, grades)?;
         let mut design = Design::default();
         (design.exclude, design.ranges) = (study.exclusions.clone(), ranges(study));
+        let most = crate::points::sum(study.points.worth.values());
+        design.ranges.extend(study.points.is_stated.then(|| (crate::points::COLUMN.to_owned(), [0.0, most])));
         design.ranges.extend(crate::authoring::ranges(study));
         let Some(people) = &study.participants else {
             return Ok(Self { table, design, renamed: Vec::new() });

@@ -4,9 +4,11 @@ mod analyze;
 mod assign;
 mod check;
 mod demo;
+mod feedback;
 mod freeze;
 mod grade;
 mod init;
+mod gradebook;
 mod inspect;
 mod personal;
 mod power;
@@ -45,6 +47,10 @@ pub enum Command {
     Run(StudyArgs),
     /// Test the hypotheses on the stored grades and write the report
     Analyze(StudyArgs),
+    /// Write a page of feedback for each participant
+    Feedback(feedback::Feedback),
+    /// Write each participant's points to gradebook.csv
+    Gradebook(StudyArgs),
     /// Inspect one workbook with static rules, scenarios and validation rules
     Inspect(inspect::Inspect),
     /// Compare a workbook's calculated values with the ones that it saved
@@ -78,6 +84,8 @@ impl Command {
             Self::Review(review) => review.run(),
             Self::Run(args) => args.with_study(run::run),
             Self::Analyze(args) => args.with_study(analyze::run),
+            Self::Feedback(feedback) => feedback.run(),
+            Self::Gradebook(args) => args.with_study(gradebook::run),
             Self::Inspect(inspect) => inspect.run(),
             Self::Recalc(recalc) => recalc.run(),
             Self::Stats(stats) => stats.run(),

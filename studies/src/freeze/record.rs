@@ -102,6 +102,10 @@ pub fn of(study: &Study) -> Record {
         ];
         add("Scenario writing".into(), properties);
     }
+    if study.points.is_stated {
+        let credit = word(&study.points.follow_through);
+        add("Points".into(), vec![("outputs", values(&study.points.worth)), ("follow-through", credit)]);
+    }
     for fault in study.faults.iter().map(|spanned| spanned.get_ref()) {
         add(
             format!("Fault “{}”", fault.id),

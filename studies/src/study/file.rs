@@ -46,6 +46,7 @@ pub struct StudyFile {
     pub scenario: Vec<Scenario>,
     #[serde(default)]
     pub hidden: Vec<Hidden>,
+    pub points: Option<super::points::PointsTable>,
     #[serde(default)]
     pub validation: Vec<super::validations::ValidationTable>,
     #[serde(default)]
@@ -172,7 +173,9 @@ impl StudyFile {
         let conditions: Vec<_> =
             self.condition.iter().map(|condition| condition.name.get_ref().trim()).collect();
         let faults: Vec<_> = self.fault.iter().map(|fault| fault.id.get_ref().as_str()).collect();
-        crate::analyze::graded_columns(&conditions, &faults, self.scenario_writing.is_some())
+        let mut columns = crate::analyze::graded_columns(&conditions, &faults, self.scenario_writing.is_some());
+        columns.extend(self.points.as_ref().map(|_| crate::points::COLUMN.to_owned()));
+        columns
     }
 
     /// Reads the keys and their types. Without a result, `problems` says why.

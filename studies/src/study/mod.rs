@@ -12,6 +12,7 @@ mod figures;
 mod file;
 mod participants;
 mod plan;
+mod points;
 mod problems;
 mod scenarios;
 #[cfg(test)]
@@ -82,6 +83,7 @@ pub struct Study {
     pub visible: Vec<Spanned<VisibleScenario>>,
     pub validations: Vec<Spanned<Validation>>,
     pub hidden: Vec<Spanned<HiddenScenario>>,
+    pub points: points::Scheme,
     /// Present if participants write scenarios.
     pub writing: Option<Writing>,
     /// Each with its name.
@@ -122,6 +124,7 @@ impl Study {
         let default = Spanned::new(file.workbooks.span(), "submissions".to_owned());
         let submissions = file.workbooks.get_ref().submissions.as_ref().unwrap_or(&default);
         let plan = plan::Plan::new(&file, participants.as_ref());
+        let hidden = scenarios::read_hidden(&file, &cells, &workbooks, problems);
         Some(Self {
             file: FileHash::new(&path.file_name().unwrap_or_default().to_string_lossy(), Some(bytes)),
             stem: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
@@ -133,7 +136,8 @@ impl Study {
             faults: faults::read(&file.fault, &workbooks, problems),
             visible: scenarios::read_visible(&file.scenario, &cells, &workbooks, problems),
             validations: validations::read(&file.validation, &workbooks, problems),
-            hidden: scenarios::read_hidden(&file, &cells, &workbooks, problems),
+            points: points::read(file.points.as_ref(), &cells, &hidden, problems),
+            hidden,
             writing: writing::read(&file, &cells, problems),
             figures: figures::read(&file, participants.as_ref(), problems),
             hypotheses: plan.hypotheses(problems),

@@ -1,0 +1,65 @@
+//! `sheetlab feedback`
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+use sheetlab_model::Verdict;
+use sheetlab_reports::Feedback as Page;
+
+use super::StudyArgs;
+use crate::{
+    grades::{Grades, sha256},
+    output::Output,
+    points,
+    study::{Study, without_spans},
+    summary::{Summary, counted},
+};
+
+#[derive(Args)]
+pub struct Feedback {
+    #[command(flatten)]
+    study: StudyArgs,
+    /// Show the hidden inputs and the expected values of each failed check
+    #[arg(long)]
+    with_values: bool,
+}
+
+impl Feedback {
+    pub fn run(self) -> Result<Summary> {
+        self.study.with_study(|study, out| run(study, out, self.with_values))
+    }
+}
+
+fn run(study: &Study, out: &Output, with_values: bool) -> Result<Summary> {
+    let grades = Grades::read(study, out)?;
+    // Apart, so that a page with the values is never sent in place of one without.
+    let folder = if with_values { "feedback-with-values" } else { "feedback" };
+    let (hidden, mut taken) = (without_spans(&study.hidden), HashSet::new());
+    for (graded, score) in grades.participants.iter().zip(points::scores(study, &grades)?) {
+        let mut page = Page::new(&study.title, &graded.participant, &graded.grade);
+        page.simulated = study.simulated;
+        page.hidden = with_values.then_some(&hidden);
+        let total = score.total().filter(|_| study.points.is_stated);
+        page.points = total.map(|total| [total, points::sum(study.points.worth.values())]);
+        page.follows = score.credited;
+        let id = graded.participant.as_str();
+        let mut name = id.replace(|letter: char| !letter.is_alphanumeric() && !"-_@. ".contains(letter), "_");
+        if !taken.insert(name.to_lowercase()) {
+            name = format!("{name}-{}", &sha256(id.as_bytes())[..8]);
+        }
+        out.write(format!("{folder}/{name}.html"), page.render()?.as_bytes())?;
+    }
+    let (pages, open) = (grades.participants.len(), grades.count(Verdict::Review));
+    if open > 0 {
+        eprintln!("warning: {} still open, and those pages give no result", counted(open, "review"));
+    }
+    let folder = out.folder().join(folder).display().to_string();
+    let how = if with_values { "with" } else { "without" };
+    Ok(Summary {
+        text: format!("Wrote {} to {folder}, {how} the hidden values.", counted(pages, "page")),
+        json: json!({ "simulated": study.simulated, "folder": folder, "pages": pages, "with_values": with_values }),
+        needs_attention: open > 0,
+    })
+}
