@@ -44,7 +44,15 @@ struct Failure<'a> {
 impl<'a> Feedback<'a> {
     /// Feedback without points or hidden values.
     pub fn new(title: &'a str, participant: &'a ParticipantId, grade: &'a Grade) -> Self {
-        Self { title, participant, grade, simulated: false, hidden: None, points: None, follows: BTreeMap::new() }
+        Self {
+            title,
+            participant,
+            grade,
+            simulated: false,
+            hidden: None,
+            points: None,
+            follows: BTreeMap::new(),
+        }
     }
 
     /// A self-contained HTML page. The grade's reason is left out, since it can name others.
@@ -68,7 +76,8 @@ impl<'a> Feedback<'a> {
     fn output(&self, location: &'a Location) -> Option<Output<'_>> {
         let id = &location.cell;
         let checks: Vec<_> = self.grade.checks.iter().filter(|check| check.output == *id).collect();
-        let wrong = self.grade.verdict == Verdict::Wrong && self.grade.tally.as_ref()?.wrong_outputs.contains(id);
+        let wrong =
+            self.grade.verdict == Verdict::Wrong && self.grade.tally.as_ref()?.wrong_outputs.contains(id);
         let failed = checks.iter().filter(|check| !check.passed);
         (!checks.is_empty()).then(|| Output {
             id,

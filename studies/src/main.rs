@@ -12,6 +12,7 @@ mod inspection;
 mod live;
 mod output;
 mod review;
+mod package;
 mod points;
 mod server;
 mod simulated;

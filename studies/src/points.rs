@@ -62,8 +62,15 @@ fn score(study: &Study, task: &Task, store: &Store, graded: &Graded) -> Result<S
         (Verdict::Correct, _) => &[][..],
         (Verdict::Wrong, Some(tally)) if !tally.wrong_outputs.is_empty() => &tally.wrong_outputs,
         (Verdict::Missing, _) => return Ok(score),
-        (Verdict::Review, _) => return Ok(Score { note: Some("no points until the review is settled"), ..score }),
-        _ => return Ok(Score { note: Some("it is not known which outputs are wrong; give points by hand"), ..score }),
+        (Verdict::Review, _) => {
+            return Ok(Score { note: Some("no points until the review is settled"), ..score });
+        }
+        _ => {
+            return Ok(Score {
+                note: Some("it is not known which outputs are wrong; give points by hand"),
+                ..score
+            });
+        }
     };
     if study.points.follow_through && wrong.len() > 1 {
         let is_ours = grade.tally.as_ref().is_some_and(|tally| tally.calculated_by == CalculatedBy::Sheetlab);

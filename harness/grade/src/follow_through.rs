@@ -31,8 +31,8 @@ pub fn follow_through(task: &Task, book: &Workbook, grade: &Grade) -> Option<BTr
     };
     let mut model = Bench::new(task, solution, |cell| solution.find(&cell.address));
     let mut bench = Bench::new(task, book, found);
-    let inputs = task.cells.iter().filter(|cell| cell.role == Role::Input);
-    let inputs: FxHashSet<_> = inputs.filter_map(found).collect();
+    // An input or a right output is no slip, even where a range takes it in by mistake.
+    let listed: FxHashSet<_> = task.cells.iter().filter_map(found).collect();
 
     let mut wrong = Vec::new();
     for cell in task.cells.iter().filter(|cell| tally.wrong_outputs.contains(&cell.id)) {
@@ -63,7 +63,7 @@ pub fn follow_through(task: &Task, book: &Workbook, grade: &Grade) -> Option<BTr
             continue;
         }
         let later = &wrong[index + 1..];
-        let shared = shared_slip(&mut bench, &mut model, output, later, &inputs);
+        let shared = shared_slip(&mut bench, &mut model, output, later, &listed);
         for (cell, trace) in shared.into_iter().chain([(output.at, output.expected.clone())]) {
             bench.set(cell, &trace);
             repairs.push((cell, &output.cell.id));
@@ -90,15 +90,11 @@ fn shared_slip(
     model: &mut Bench,
     output: &Wrong,
     later: &[Wrong],
-    inputs: &FxHashSet<CellRef>,
+    listed: &FxHashSet<CellRef>,
 ) -> Option<(CellRef, Trace)> {
     let later: Vec<_> = later.iter().filter(|other| !bench.passes(other)).collect();
-    let is_shared = |cell: &CellRef| {
-        *cell != output.at
-            && !inputs.contains(cell)
-            && later.iter().any(|other| other.cone.contains(cell))
-            && later.iter().all(|other| other.at != *cell)
-    };
+    let is_shared =
+        |cell: &CellRef| !listed.contains(cell) && later.iter().any(|other| other.cone.contains(cell));
     let mut shared: Vec<_> = output.cone.iter().copied().filter(is_shared).collect();
     shared.retain(|cell| !bench.repaired.contains(cell));
     if shared.is_empty() {

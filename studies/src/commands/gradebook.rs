@@ -34,7 +34,8 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     }
     let path = out.write("gradebook.csv", &sheetlab_analysis::to_csv(rows))?.display().to_string();
     let scored = scores.iter().filter(|score| score.total().is_some()).count();
-    let everyone = counted(scores.len(), if study.simulated { "simulated participant" } else { "participant" });
+    let everyone =
+        counted(scores.len(), if study.simulated { "simulated participant" } else { "participant" });
     let list = listed(notes.iter().cloned(), "gradebook.csv");
     Ok(Summary {
         text: format!("Gave points, out of {most}, to {scored} of {everyone}.{list}\nWrote {path}."),

@@ -10,6 +10,7 @@ mod grade;
 mod init;
 mod gradebook;
 mod inspect;
+mod package;
 mod personal;
 mod power;
 mod prepare;
@@ -51,6 +52,8 @@ pub enum Command {
     Feedback(feedback::Feedback),
     /// Write each participant's points to gradebook.csv
     Gradebook(StudyArgs),
+    /// Write a replication package, with other ids and without authors' names
+    Package(package::Package),
     /// Inspect one workbook with static rules, scenarios and validation rules
     Inspect(inspect::Inspect),
     /// Compare a workbook's calculated values with the ones that it saved
@@ -86,6 +89,7 @@ impl Command {
             Self::Analyze(args) => args.with_study(analyze::run),
             Self::Feedback(feedback) => feedback.run(),
             Self::Gradebook(args) => args.with_study(gradebook::run),
+            Self::Package(package) => package.run(),
             Self::Inspect(inspect) => inspect.run(),
             Self::Recalc(recalc) => recalc.run(),
             Self::Stats(stats) => stats.run(),

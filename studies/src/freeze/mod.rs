@@ -108,6 +108,17 @@ impl Frozen {
         Ok(Self { format: FORMAT, sha256: plan.hash()?, plan })
     }
 
+    /// The plan with each old text replaced by its new one, and with the hash that follows.
+    pub fn reworded(mut self, texts: &[(String, String)], amends: Option<String>) -> Result<Self> {
+        let reword = |text: String| texts.iter().fold(text, |text, (old, new)| text.replace(old, new));
+        let record = self.plan.record.into_iter().map(|(subject, properties)| {
+            (reword(subject), properties.into_iter().map(|(name, value)| (name, reword(value))).collect())
+        });
+        self.plan = Plan { amends, record: record.collect(), ..self.plan };
+        self.sha256 = self.plan.hash()?;
+        Ok(self)
+    }
+
     pub fn deviations(&self, study: &Study) -> Vec<Deviation> {
         record::deviations(&self.plan.record, &record::of(study))
     }

@@ -4,7 +4,7 @@ mod fingerprint;
 mod instance;
 pub mod kit;
 pub mod launch;
-mod log;
+pub mod log;
 mod page;
 mod session;
 mod tracking;

@@ -173,7 +173,8 @@ impl StudyFile {
         let conditions: Vec<_> =
             self.condition.iter().map(|condition| condition.name.get_ref().trim()).collect();
         let faults: Vec<_> = self.fault.iter().map(|fault| fault.id.get_ref().as_str()).collect();
-        let mut columns = crate::analyze::graded_columns(&conditions, &faults, self.scenario_writing.is_some());
+        let mut columns =
+            crate::analyze::graded_columns(&conditions, &faults, self.scenario_writing.is_some());
         columns.extend(self.points.as_ref().map(|_| crate::points::COLUMN.to_owned()));
         columns
     }

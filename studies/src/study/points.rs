@@ -63,7 +63,8 @@ pub(super) fn read(
     }
     require_distinct(table.task.iter().map(|task| &task.name), "task", problems);
     let mut tasks: Vec<(String, Vec<CellId>)> = Vec::new();
-    let is_taken = |tasks: &[(String, Vec<CellId>)], id: &CellId| tasks.iter().any(|(_, ids)| ids.contains(id));
+    let is_taken =
+        |tasks: &[(String, Vec<CellId>)], id: &CellId| tasks.iter().any(|(_, ids)| ids.contains(id));
     for task in &table.task {
         let mut ids = Vec::new();
         for name in &task.outputs {
@@ -91,7 +92,11 @@ pub(super) fn read(
     if let Some(last) = table.task.last()
         && let Some((id, _)) = worth.iter().find(|(id, worth)| **worth > 0.0 && !is_taken(&tasks, id))
     {
-        problems.error(last.name.span(), format!("`{id}` is in no task"), "add it to one, or give it the weight 0");
+        problems.error(
+            last.name.span(),
+            format!("`{id}` is in no task"),
+            "add it to one, or give it the weight 0",
+        );
     }
     Scheme { is_stated: stated.is_some(), follow_through: table.follow_through.unwrap_or(true), worth, tasks }
 }

@@ -1,0 +1,62 @@
+//! `sheetlab package`
+
+use std::fs;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use serde_json::json;
+
+use super::StudyArgs;
+use crate::{
+    grades::Grades,
+    output::Output,
+    package,
+    study::Study,
+    summary::{Summary, counted},
+};
+
+#[derive(Args)]
+pub struct Package {
+    #[command(flatten)]
+    study: StudyArgs,
+    /// Also keep this column of the participants' tables; may be repeated
+    #[arg(long, value_name = "COLUMN")]
+    keep: Vec<String>,
+}
+
+impl Package {
+    pub fn run(self) -> Result<Summary> {
+        self.study.with_study(|study, out| run(study, out, &self.keep))
+    }
+}
+
+fn run(study: &Study, out: &Output, keep: &[String]) -> Result<Summary> {
+    let grades = Grades::read(study, out)?;
+    let folder = out.folder().join("package");
+    ensure!(
+        !folder.exists(),
+        "{} exists; delete it, or move it away with package-key.csv, since each package gets new ids",
+        folder.display()
+    );
+    let draft = tempfile::tempdir_in(out.folder())?;
+    let made = package::write(study, &grades, keep, &draft.path().join("package"))?;
+    let rows = made.ids.iter().map(|(old, new)| [old.as_str(), new]);
+    let rows = [["participant", "in_package"]].into_iter().chain(rows);
+    let key = out.write("package-key.csv", &sheetlab_analysis::to_csv(rows))?.display().to_string();
+    fs::rename(draft.path().join("package"), &folder)?;
+    for warning in &made.warnings {
+        eprintln!("warning: {warning}");
+    }
+    let folder = folder.display().to_string();
+    let columns = if made.columns.is_empty() { "none".to_owned() } else { made.columns.join(", ") };
+    let notes: String = made.notes.iter().map(|note| format!("\n  {note}")).collect();
+    Ok(Summary {
+        text: format!(
+            "Wrote {folder}, with {}. It was rerun, and gave the same outcomes and test results.{notes}\n\
+             Columns kept: {columns}.\nKeep {key} private: it tells who is who.",
+            counted(made.ids.len(), "participant")
+        ),
+        json: json!({ "package": folder, "key": key, "columns": made.columns, "notes": made.notes, "warnings": made.warnings }),
+        needs_attention: !made.warnings.is_empty(),
+    })
+}

@@ -1,0 +1,245 @@
+//! A replication package: the study again, with other ids and without names.
+
+mod key;
+mod leftovers;
+mod rerun;
+mod table;
+mod workbook;
+
+use std::{fs, path::Path};
+
+use anyhow::{Context, Result, bail};
+use sheetlab_model::Verdict;
+use sheetlab_workbook::{Patch, ReadError, SavedValues, Workbook};
+use toml::Value;
+
+use self::{key::Key, leftovers::Texts, workbook::Scrubber};
+use crate::{
+    freeze,
+    grades::{Grades, sha256},
+    live::log,
+    output::Output,
+    points,
+    study::{FILE_NAME, Study},
+    submissions::Submissions,
+};
+
+/// A package that gave the study's numbers.
+pub struct Package {
+    /// Each participant's old id and new one.
+    pub ids: Vec<(String, String)>,
+    /// Those of the participants' tables that it has.
+    pub columns: Vec<String>,
+    /// Files that it has in another form, or not at all.
+    pub notes: Vec<String>,
+    /// What may still identify someone.
+    pub warnings: Vec<String>,
+}
+
+struct Packer<'a> {
+    study: &'a Study,
+    out: Output,
+    key: Key,
+    scrubber: Scrubber,
+    texts: Texts,
+    notes: Vec<String>,
+}
+
+/// Fills the empty `folder`, and reruns it.
+pub fn write(study: &Study, grades: &Grades, more_columns: &[String], folder: &Path) -> Result<Package> {
+    let mut packer = Packer {
+        study,
+        out: Output::new(folder.to_owned()),
+        key: Key::draw(grades)?,
+        scrubber: Scrubber::new()?,
+        texts: Texts::default(),
+        notes: Vec::new(),
+    };
+    let mut file = read_toml(&study.folder.join(&study.file.file))?;
+    let people = table::people(study, &file, more_columns, &packer.key)?;
+    packer.text("participants.csv", &String::from_utf8_lossy(&people.csv))?;
+    packer.scrubber.names.extend(people.names);
+    packer.submissions(grades)?;
+    packer.key.translate("", &mut file, &["participant", "participants"]);
+    let renamed = packer.study_file(file)?;
+    packer.records()?;
+    let packaged = Study::open(folder).context("the packaged study cannot be read")?;
+    let plans = packer.plans(&packaged, renamed)?;
+    let deviations = rerun::compare(study, grades, &packaged, &packer.key)
+        .context("no package was written, because it does not rerun to the same numbers")?;
+    let Packer { out, key, scrubber, texts, mut notes, .. } = packer;
+    if deviations > 0 {
+        notes.push(format!("Packaging adds deviations from the frozen plan to the report: {deviations}."));
+    }
+    let list: String = notes.iter().chain(&plans).map(|note| format!("- {note}\n")).collect();
+    let read_me = format!(
+        "# Replication package: {}\n\n{}Run `sheetlab run .` in this folder, with sheetlab {}, and open `out/report.html`.\n\n\
+         Ids were replaced at random, and authors' names were removed from the workbooks. The participants' \
+         tables are joined and recoded, and may have had more columns.\n\n{list}",
+        study.title,
+        if study.simulated { "The participants are simulated.\n\n" } else { "" },
+        grades.sheetlab,
+    );
+    out.write("README.md", read_me.as_bytes())?;
+    let warnings = texts.warnings(key.ids.iter().map(|(old, _)| old.as_str()), &scrubber.names);
+    Ok(Package { ids: key.ids, columns: people.columns, notes, warnings })
+}
+
+fn read_toml(path: &Path) -> Result<Value> {
+    let read = || anyhow::Ok(toml::from_str(&encoding_rs::UTF_8.decode(&fs::read(path)?).0)?);
+    read().with_context(|| format!("{} cannot be read", path.display()))
+}
+
+impl Packer<'_> {
+    fn text(&mut self, name: &str, text: &str) -> Result<()> {
+        for (line, number) in text.lines().zip(1..) {
+            let is_markup = log::is_log(name);
+            self.texts.add(name, &format!("line {number}"), line, is_markup);
+        }
+        self.out.write(name, text.as_bytes()).map(drop)
+    }
+
+    /// Writes a cleaned copy, and gives its hash.
+    fn workbook(&mut self, name: &str, bytes: &[u8], book: &Workbook) -> Result<String> {
+        let (cleaned, texts) = self.scrubber.clean(bytes)?;
+        texts.iter().for_each(|(part, text)| self.texts.add(name, part, text, true));
+        self.texts.add_workbook(name, book);
+        self.out.write(name, &cleaned)?;
+        Ok(sha256(&cleaned))
+    }
+
+    fn submissions(&mut self, grades: &Grades) -> Result<()> {
+        let Submissions { store, roll } = Submissions::open(self.study)?;
+        fs::create_dir_all(self.out.folder().join("submissions"))?;
+        for (graded, (_, id)) in grades.participants.iter().zip(self.key.ids.clone()) {
+            // Files that tie for review stay apart. Otherwise only the graded one is needed.
+            let count = if graded.grade.verdict == Verdict::Review { usize::MAX } else { 1 };
+            for (index, file) in graded.files.iter().take(count).enumerate() {
+                let stem = if index == 0 { id.clone() } else { format!("{id}-{}", index + 1) };
+                let bytes = store.read(&file.file).unwrap_or_default();
+                let (name, hash) = self
+                    .submission(&stem, &file.file, &bytes)
+                    .with_context(|| format!("{} cannot be packaged", file.file))?;
+                self.key.hashes.push((sha256(&bytes), hash));
+                self.key.files.push((file.file.clone(), name));
+            }
+        }
+        for (index, (_, id)) in self.key.ids.clone().into_iter().enumerate() {
+            let own = grades.logs.files.iter().filter(|log| roll.named_in(&log.file) == [index]);
+            for (log, number) in own.zip(1..) {
+                let name = format!("submissions/{id}-{number}.{}", log::EXTENSION);
+                self.text(&name, &String::from_utf8_lossy(&store.read(&log.file)?))?;
+            }
+        }
+        self.notes.sort();
+        if !grades.strays.is_empty() {
+            self.notes.push(format!(
+                "Files that are no single participant's are left out: {}.",
+                grades.strays.len()
+            ));
+        }
+        Ok(())
+    }
+
+    /// The file's new name and hash.
+    fn submission(&mut self, stem: &str, old_name: &str, bytes: &[u8]) -> Result<(String, String)> {
+        let name =
+            format!("{stem}.{}", if old_name.to_lowercase().ends_with(".xlsm") { "xlsm" } else { "xlsx" });
+        let path = format!("submissions/{name}");
+        let hash = match Workbook::from_bytes(bytes) {
+            Ok(book) => self.workbook(&path, bytes, &book)?,
+            Err(ReadError::OtherFormat(format)) if let Ok(book) = points::open(bytes) => {
+                self.notes.push(format!(
+                    "{name} was converted from .{format} by LibreOffice, as it is for grading."
+                ));
+                self.workbook(&path, &Patch::new(&book).write(SavedValues::Refreshed)?, &book)?
+            }
+            Err(ReadError::OtherFormat(format)) if sheetlab_workbook::LibreOffice::find().is_none() => {
+                bail!(
+                    "names can only be removed from an .{format} file by converting it; install LibreOffice"
+                )
+            }
+            Err(_) => {
+                self.notes.push(format!("{name} stands in for an unreadable file, which cannot be cleaned."));
+                let stand_in = format!("{name} stands in for a file that could not be read.\n");
+                self.out.write(path, stand_in.as_bytes())?;
+                sha256(stand_in.as_bytes())
+            }
+        };
+        Ok((name, hash))
+    }
+
+    /// Writes the study file and its workbooks. Gives what a frozen plan must now say in other words.
+    fn study_file(&mut self, mut file: Value) -> Result<Vec<(String, String)>> {
+        let (study, mut renamed) = (self.study, Vec::new());
+        let mut copy = |own: &crate::study::StudyWorkbook| {
+            let name = format!("workbooks/{}", own.name.rsplit(['/', '\\']).next().unwrap_or_default());
+            let is_plain = !own.name.contains(['/', '\\']);
+            let name = if is_plain {
+                own.name.clone()
+            } else {
+                name.replacen('/', &format!("/{}-", renamed.len() / 2), 1)
+            };
+            renamed.push((sha256(&own.bytes), self.workbook(&name, &own.bytes, &own.book)?));
+            renamed.push((format!("“{}”", own.name), format!("“{name}”")));
+            anyhow::Ok(Value::from(name))
+        };
+        let mut workbooks = toml::Table::new();
+        if let Some(reference) = &study.workbooks.reference {
+            workbooks.insert("reference".into(), copy(reference)?);
+        }
+        workbooks.insert("solution".into(), copy(&study.workbooks.solution)?);
+        let accepted = study.workbooks.accepted.iter().map(copy).collect::<Result<Vec<_>>>()?;
+        workbooks.insert("accepted".into(), accepted.into());
+        let mut people = toml::Table::new();
+        people.insert("file".into(), "participants.csv".into());
+        people.insert("id".into(), table::id_column(study).into());
+        for key in ["condition", "stratum"] {
+            people.extend(
+                file.get("participants").and_then(|old| Some((key.to_owned(), old.get(key)?.clone()))),
+            );
+        }
+        if let Value::Table(tables) = &mut file {
+            // Its rules choose among files that the package does not have.
+            tables.remove("submissions");
+            tables.insert("workbooks".into(), workbooks.into());
+            tables.insert("participants".into(), people.into());
+        }
+        self.text(FILE_NAME, &toml::to_string(&file)?)?;
+        Ok(renamed)
+    }
+
+    /// The assignments and the decisions, which lie beside the study file.
+    fn records(&mut self) -> Result<()> {
+        for kind in ["assignments", "decisions"] {
+            let path = self.study.folder.join(format!("{}.{kind}.toml", self.study.stem));
+            if path.exists() {
+                let mut record = read_toml(&path)?;
+                self.key.translate("", &mut record, &["id", "participant"]);
+                self.text(&format!("study.{kind}.toml"), &toml::to_string(&record)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The frozen plans with the new ids and hashes, and a note on each.
+    fn plans(&mut self, packaged: &Study, mut renamed: Vec<(String, String)>) -> Result<Vec<String>> {
+        let rules = |study: &Study| {
+            let own = study.hypotheses.iter().flat_map(|(_, hypothesis)| &hypothesis.exclude);
+            Vec::from_iter(study.exclusions.iter().chain(own).map(ToString::to_string))
+        };
+        renamed.extend(rules(self.study).into_iter().zip(rules(packaged)));
+        let (mut notes, mut earlier) = (Vec::new(), None);
+        for (frozen, number) in freeze::history(self.study)?.into_iter().zip(1..) {
+            let name = format!("study.frozen-{number}.json");
+            notes.push(format!(
+                "{name} is the plan that was frozen as `{}`, with the package's ids and workbook hashes put in.",
+                frozen.sha256
+            ));
+            let frozen = frozen.reworded(&renamed, earlier)?;
+            self.text(&name, &serde_json::to_string_pretty(&frozen)?)?;
+            earlier = Some(frozen.sha256);
+        }
+        Ok(notes)
+    }
+}
