@@ -13,6 +13,9 @@ const MAX_PART_BYTES: u64 = 512 << 20;
 /// Parts that are left out, by a piece of their path.
 const DROPPED: &str = "thumbnail|revisions/|printerSettings/|docProps/custom|docMetadata/|_xmlsignatures/";
 
+/// The name and text of parts of a file.
+type PartTexts = Vec<(String, String)>;
+
 /// Remembers the names that it removed, so that they can be looked for elsewhere.
 pub struct Scrubber {
     pub names: BTreeSet<String>,
@@ -57,7 +60,7 @@ impl Scrubber {
     }
 
     /// The cleaned .xlsx or .xlsm file, and the text outside its cells in which a name may remain.
-    pub fn clean(&mut self, bytes: &[u8]) -> Result<(Vec<u8>, Vec<(String, String)>)> {
+    pub fn clean(&mut self, bytes: &[u8]) -> Result<(Vec<u8>, PartTexts)> {
         let mut archive = ZipArchive::new(Cursor::new(bytes))?;
         let (mut cleaned, mut texts) = (ZipWriter::new(Cursor::new(Vec::new())), Vec::new());
         let options = SimpleFileOptions::DEFAULT.compression_level(Some(3));

@@ -55,7 +55,10 @@ fn a_package_names_nobody_and_reruns_to_the_same_numbers() {
         assert!(!text.contains("secret") && !(1..=6).any(|n| text.contains(&format!("old{n}"))), "{entry:?}");
     }
     let [before, after] = ["run . --json", "run out/package --json"].map(|command| lab.run(command).json());
-    assert!(before["analyze"]["findings"].to_string().contains("p = "), "{before}");
+    assert!(
+        before["analyze"]["findings"].to_string().contains("The median of points is 1.5 in a"),
+        "{before}"
+    );
     assert_eq!(before["grade"]["counts"], after["grade"]["counts"]);
     let ids = lab.rows("out/package/out/outcomes.csv", &["id"]);
     let points = lab.rows("out/package/out/outcomes.csv", &["points"]);
