@@ -3,6 +3,7 @@
 mod analyze;
 mod assign;
 mod authoring;
+mod bundled;
 mod check;
 mod commands;
 mod freeze;

@@ -38,7 +38,7 @@ fn known_grades() -> Grades {
         .collect();
     let stored = json!({
         "format": 1, "sheetlab": "", "simulated": true, "task_sha256": "", "workbooks": [], "strays": [],
-        "participants": rows,
+        "participants": rows, "inspections": [],
     });
     serde_json::from_value(stored).unwrap()
 }

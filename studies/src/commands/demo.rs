@@ -7,25 +7,20 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use include_dir::{Dir, include_dir};
+use include_dir::Dir;
 use sheetlab_workbook::Workbook;
 
 use super::{StudyArgs, prepare, run};
 use crate::{
+    bundled::{Files, GUARDIAN, TARIFF, files},
     output::Output,
     simulated::{self, Dice, Person},
     study::Study,
     summary::Summary,
 };
 
-static GUARDIAN: Dir = include_dir!("$CARGO_MANIFEST_DIR/guardian");
-static TARIFF: Dir = include_dir!("$CARGO_MANIFEST_DIR/tariff");
-
 const SEED: u64 = 2017;
 const WRITERS: usize = 12;
-
-/// Contents by their path in the demo's folder.
-type Files = Vec<(PathBuf, Vec<u8>)>;
 
 #[derive(Args)]
 pub struct Demo {
@@ -123,9 +118,4 @@ fn bundled(folder: &'static Dir, name: &str) -> Result<&'static str> {
         .get_file(name)
         .and_then(|file| file.contents_utf8())
         .with_context(|| format!("{name} is not bundled"))
-}
-
-fn files(folder: &Dir) -> Files {
-    let own = folder.files().map(|file| (file.path().to_owned(), file.contents().to_vec()));
-    own.chain(folder.dirs().flat_map(files)).collect()
 }

@@ -11,6 +11,7 @@ use serde_json::json;
 use sheetlab_workbook::Workbook;
 
 use crate::{
+    bundled,
     init::{self, Proposal, quoted},
     output::Output,
     study::FILE_NAME,
@@ -95,11 +96,18 @@ impl Init {
             FILE_NAME,
             format!("{head}\n{}\n\n{}", tables.trim_end(), self.template.tables()).as_bytes(),
         )?;
+        if self.template != Template::Course {
+            let materials = bundled::GUARDIAN.get_dir("materials").map(bundled::files).unwrap_or_default();
+            for (name, bytes) in materials.into_iter().filter(|(name, _)| !self.folder.join(name).exists()) {
+                out.write(name, &bytes)?;
+            }
+        }
         let (file, submissions) = (path.display(), self.folder.join("submissions"));
         let handouts = match self.template {
             Template::Course => String::new(),
             _ => format!(
-                "\n  Fill in the commented tables, and write the handouts: sheetlab prepare \"{file}\""
+                "\n  Adapt the task sheets and questionnaires in the folder `materials`.\
+                 \n  Fill in the commented tables, and write the handouts: sheetlab prepare \"{file}\""
             ),
         };
         let text = format!(

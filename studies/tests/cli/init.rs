@@ -49,6 +49,7 @@ fn each_template_passes_check_and_nothing_is_overwritten() {
         let lab = Lab::empty();
         lab.write("solution.xlsx", workbook(&[("Größe (m²)", "4"), ("Цена", "3"), ("Net total", NET)]));
         assert_eq!(lab.run(&format!("init --template {template}")).status, 0);
+        assert_eq!(lab.path("materials/debriefing.md").exists(), template != "course");
         let check = lab.run("check study.toml");
         assert!(check.stdout.contains("No errors"), "{template}: {check:?}");
         let study = String::from_utf8(lab.read("study.toml")).unwrap();
