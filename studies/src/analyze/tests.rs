@@ -160,7 +160,8 @@ fn a_study_without_a_participants_table_reports_grades_alone() {
             "figures/verdicts.svg",
             "figures/wrong-outputs.svg",
             "figures/failures-by-output.svg",
-            "figures/failure-map.svg"
+            "figures/failure-map.svg",
+            "figures/seeded-faults.svg"
         ]
     );
 }

@@ -60,7 +60,7 @@ fn a_package_names_nobody_and_reruns_to_the_same_numbers() {
         "{before}"
     );
     assert_eq!(before["grade"]["counts"], after["grade"]["counts"]);
-    let ids = lab.rows("out/package/out/outcomes.csv", &["id"]);
+    let ids = lab.rows("out/package/out/outcomes.csv", &["participant"]);
     let points = lab.rows("out/package/out/outcomes.csv", &["points"]);
     let key = lab.rows("out/package-key.csv", &["in_package"]);
     let by_old_id = key.iter().map(|new| &points[ids.iter().position(|id| id == new).unwrap()]);
