@@ -16,6 +16,7 @@ mod lettering;
 mod map;
 mod pairs;
 mod protection;
+mod shares;
 mod stacked;
 mod text;
 mod verdicts;
@@ -73,7 +74,11 @@ fn draw(report: &Report) -> Result<Vec<Drawing>, RenderError> {
         let Ok(result) = &tested.result else { continue };
         for (suffix, remark, result) in ways(result) {
             add(format!("hypothesis-{number}{suffix}"), &format!("{}{remark}", tested.name), &|canvas| {
-                boxes::draw(canvas, report, &tested.hypothesis, result);
+                if result.pooled.binary {
+                    shares::draw(canvas, &tested.hypothesis, result);
+                } else {
+                    boxes::draw(canvas, report, &tested.hypothesis, result);
+                }
             })?;
         }
     }
