@@ -1,15 +1,20 @@
 //! Seeds faults into workbooks.
 //!
 //! [`seed`] patches the faults into the fault-free reference, so that nothing else in the file changes.
+//! [`mutants`] lists the small changes that each [`Operator`] makes to a cell.
 //! A [`Tracker`] tells what became of them in a submission.
 
 mod fault;
 mod inputs;
+mod mutant;
 pub mod mutation;
+mod operators;
 mod seed;
 mod tracker;
 
 pub use fault::Fault;
 pub use inputs::{Description, Domain, InputType, domains, random_scenarios};
+pub use mutant::{Content, Mutant, mutants, mutants_by};
+pub use operators::{Operator, UnknownOperator};
 pub use seed::{SeedError, seed};
 pub use tracker::Tracker;

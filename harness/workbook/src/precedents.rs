@@ -24,6 +24,13 @@ impl Workbook {
         found
     }
 
+    /// The regions that part of a formula at `at` names.
+    pub fn regions(&self, part: &Expr, at: CellRef) -> Vec<Region> {
+        let mut found = Vec::new();
+        self.collect_regions(part, at, &mut Vec::new(), &mut found);
+        found
+    }
+
     /// These cells, and every filled cell that they name, directly or through other formulas.
     pub fn cone(&self, cells: impl IntoIterator<Item = CellRef>) -> FxHashSet<CellRef> {
         let mut cone: FxHashSet<_> = cells.into_iter().collect();

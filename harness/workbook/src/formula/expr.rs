@@ -92,6 +92,11 @@ pub enum BinaryOp {
 }
 
 impl Expr {
+    /// The bytes of its constant, reference, operator or function name in the text that it was parsed from.
+    pub fn token(&self) -> Range<usize> {
+        self.token.clone()
+    }
+
     /// This node and all below it, parents first and operands from left to right.
     pub fn nodes(&self) -> impl Iterator<Item = &Expr> {
         let mut waiting = vec![self];

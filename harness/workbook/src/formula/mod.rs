@@ -49,13 +49,18 @@ impl Formula {
         Self(Arc::new(Source { kind, text, origin, tree: OnceLock::new() }))
     }
 
+    /// Another text for the cell `at`, which holds this formula. An array formula stays one.
+    pub fn retyped(&self, text: &str, at: Position) -> Self {
+        Self::of_kind(self.0.kind, text, self.anchor(at))
+    }
+
     /// How it fills cells.
     pub fn kind(&self) -> FormulaKind {
         self.0.kind
     }
 
     /// The cells that it fills together, unless it is plain.
-    pub(crate) fn area(&self) -> Option<Area> {
+    pub fn area(&self) -> Option<Area> {
         match self.0.kind {
             FormulaKind::Plain => None,
             FormulaKind::Array(area) | FormulaKind::Spill(area) | FormulaKind::DataTable(area) => Some(area),

@@ -76,7 +76,7 @@ impl CellsReference {
     }
 
     /// The text after the sheet's name, in a formula at `at`.
-    pub(crate) fn a1(&self, at: Position) -> String {
+    pub fn a1(&self, at: Position) -> String {
         let corner = |end: usize| {
             let position = self.corner(end, at);
             let column =

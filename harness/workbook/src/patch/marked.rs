@@ -200,7 +200,7 @@ impl<'a> Marking<'a> {
 }
 
 /// Adds entries to a list of the styles part, and gives the number of the first.
-fn append_styles(xml: &mut String, list: &str, entries: &str) -> Result<usize, ReadError> {
+pub(super) fn append_styles(xml: &mut String, list: &str, entries: &str) -> Result<usize, ReadError> {
     let count =
         |fragment: &str| Ok::<_, ReadError>(Element::root(&format!("<a>{fragment}</a>"))?.children()?.len());
     let root = Element::root(xml)?;

@@ -11,6 +11,7 @@ mod prefixes;
 mod sheet;
 #[cfg(test)]
 mod tests;
+mod white;
 
 use std::collections::BTreeMap;
 
