@@ -11,6 +11,7 @@ mod grades;
 mod init;
 mod inspection;
 mod live;
+mod mutation;
 mod output;
 mod package;
 mod points;

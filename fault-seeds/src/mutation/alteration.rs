@@ -1,7 +1,9 @@
 //! A mutant or a fault as the calculator sees it.
 
+use std::collections::BTreeSet;
+
 use sheetlab_model::Value;
-use sheetlab_workbook::{Calculator, CellRef, formula::Formula};
+use sheetlab_workbook::{Calculator, CellRef, Patch, PatchError, SavedValues, Workbook, formula::Formula};
 
 #[derive(Debug, Clone)]
 enum Content {
@@ -25,6 +27,38 @@ impl Alteration {
     /// Puts a constant into a cell.
     pub fn value(cell: CellRef, value: Value) -> Self {
         Self(vec![(cell, Content::Value(value))])
+    }
+
+    /// What turns `original` into `changed`, a patched copy of it.
+    pub fn between(original: &Workbook, changed: &Workbook) -> Self {
+        let filled = |book: &Workbook| {
+            Vec::from_iter(book.sheets().flat_map(|(sheet, content)| {
+                content.cells().iter().map(move |cell| CellRef { sheet, position: cell.position })
+            }))
+        };
+        let content = |book: &Workbook, at| match book.cell(at) {
+            Some(cell) => cell.formula.clone().map_or_else(|| Content::Value(cell.value.clone()), Content::Formula),
+            None => Content::Value(Value::Empty),
+        };
+        let cells = BTreeSet::from_iter(filled(original).into_iter().chain(filled(changed)));
+        let differences = cells.into_iter().filter_map(|at| match (content(original, at), content(changed, at)) {
+            (Content::Value(old), Content::Value(new)) if old == new => None,
+            (Content::Formula(old), Content::Formula(new)) if old.tree() == new.tree() => None,
+            (_, new) => Some((at, new)),
+        });
+        Self(differences.collect())
+    }
+
+    /// The bytes of the workbook with these changes.
+    pub fn write(&self, book: &Workbook) -> Result<Vec<u8>, PatchError> {
+        let mut patch = Patch::new(book);
+        for (cell, content) in &self.0 {
+            match content {
+                Content::Formula(formula) => patch.set_formula(*cell, &formula.text_at(cell.position)),
+                Content::Value(value) => patch.set_value(*cell, value.clone()),
+            };
+        }
+        patch.write(SavedValues::Refreshed)
     }
 
     /// The cells that it changes.

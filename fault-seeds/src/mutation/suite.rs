@@ -85,6 +85,13 @@ impl<'a> Suite<'a> {
         mutants.par_chunks(BATCH).flat_map_iter(|batch| self.run_batch(batch, until)).collect()
     }
 
+    /// Whether the case at this place fails on a patched copy of the original, calculated from nothing.
+    pub fn replay(&self, case: usize, copy: &Workbook) -> Result<bool, Unsupported> {
+        let mut calculator = Calculator::new(copy);
+        self.cases[case].enter(&mut calculator, None);
+        fails(&mut calculator, &self.expected[case])
+    }
+
     /// The case stays while the mutants change, so that only what follows a mutated cell is calculated again.
     fn run_batch(&self, mutants: &[Alteration], until: Until) -> Vec<Outcome> {
         let mut outcomes = vec![Outcome::Survived; mutants.len()];

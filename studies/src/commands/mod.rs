@@ -11,6 +11,7 @@ mod gradebook;
 mod init;
 mod inspect;
 mod package;
+mod mutate;
 mod personal;
 mod power;
 mod prepare;
@@ -58,6 +59,8 @@ pub enum Command {
     Inspect(inspect::Inspect),
     /// Compare a workbook's calculated values with the ones that it saved
     Recalc(recalc::Recalc),
+    /// Run mutants of the solution against the scenarios, and show the survivors
+    Mutate(mutate::Mutate),
     /// Run statistical tests on any CSV or .xlsx table
     #[command(subcommand)]
     Stats(stats::Stats),
@@ -92,6 +95,7 @@ impl Command {
             Self::Package(package) => package.run(),
             Self::Inspect(inspect) => inspect.run(),
             Self::Recalc(recalc) => recalc.run(),
+            Self::Mutate(mutate) => mutate.run(),
             Self::Stats(stats) => stats.run(),
             Self::Power(power) => power.run(),
         }

@@ -2,7 +2,7 @@
 //!
 //! It shows no more than the workbook does: no formula, no hidden row or column, and white text stays white.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 use sheetlab_model::{Area, Position};
@@ -69,6 +69,18 @@ struct Neighbour {
 }
 
 impl SheetView {
+    /// The parts of the sheet that hold any of these cells.
+    pub fn holding(
+        book: &Workbook,
+        formats: &Formats,
+        id: SheetId,
+        cells: &[Position],
+        markers: &HashMap<Position, Marker>,
+    ) -> Vec<Self> {
+        let parts = BTreeMap::from_iter(cells.iter().map(|&at| ((at.row / PART.row, at.column / PART.column), at)));
+        parts.into_values().map(|around| Self::new(book, formats, id, around, markers)).collect()
+    }
+
     /// Changes the text of every cell.
     pub fn reword(&mut self, change: impl Fn(&str) -> String) {
         for cell in self.rows.iter_mut().flat_map(|row| &mut row.cells).flatten() {

@@ -1,0 +1,80 @@
+//! Which cells are worth mutating.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde::Serialize;
+use sheetlab_workbook::{CellRef, Workbook, formula::ExprKind};
+
+/// The cells to mutate, and what was left out.
+#[derive(Serialize)]
+pub struct Targets {
+    #[serde(skip)]
+    pub cells: BTreeSet<CellRef>,
+    /// Every formula that may feed an output, sampled or not.
+    #[serde(skip)]
+    pub formulas: Vec<CellRef>,
+    pub formulas_feeding_no_output: usize,
+    pub sampled_blocks: usize,
+    pub cells_left_out_of_blocks: usize,
+}
+
+impl Targets {
+    /// Of a block of copied formulas or a column of data, `most` cells are taken, evenly spaced.
+    pub fn new(book: &Workbook, inputs: &BTreeSet<CellRef>, outputs: &[CellRef], most: usize) -> Self {
+        let mut feeding = BTreeSet::from_iter(book.cone(outputs.iter().copied()));
+        if feeding.iter().any(|&cell| reaches_unnamed_cells(book, cell)) {
+            feeding.extend(book.cone(book.formulas().map(|(cell, _)| cell)));
+        }
+        feeding.retain(|cell| !inputs.contains(cell));
+        let (formulas, others): (Vec<_>, Vec<_>) =
+            book.formulas().map(|(cell, _)| cell).partition(|cell| feeding.contains(cell));
+        let (mut cells, mut sampled_blocks) = (BTreeSet::new(), 0);
+        for block in blocks(book, &feeding) {
+            sampled_blocks += usize::from(block.len() > most);
+            cells.extend(spread(block.len(), most).map(|index| block[index]));
+        }
+        cells.extend(outputs.iter().filter(|output| feeding.contains(output)));
+        Self {
+            formulas_feeding_no_output: others.len(),
+            cells_left_out_of_blocks: feeding.len() - cells.len(),
+            sampled_blocks,
+            formulas,
+            cells,
+        }
+    }
+}
+
+/// At most `most` of the places below `count`, evenly spaced from the first to the last.
+pub fn spread(count: usize, most: usize) -> impl Iterator<Item = usize> {
+    let taken = count.min(most);
+    (0..taken).map(move |step| step * (count - 1) / (taken - 1).max(1))
+}
+
+fn reaches_unnamed_cells(book: &Workbook, cell: CellRef) -> bool {
+    let tree = book.cell(cell).and_then(|cell| cell.formula.as_ref()?.tree().ok());
+    tree.into_iter()
+        .flat_map(|tree| tree.nodes())
+        .any(|node| matches!(&node.kind, ExprKind::Call(name, _) if name == "OFFSET" || name == "INDIRECT"))
+}
+
+/// A cell joins the block of the last cell above it if both are constants or copies, or else that of a copy before it.
+fn blocks(book: &Workbook, cells: &BTreeSet<CellRef>) -> Vec<Vec<CellRef>> {
+    let tree = |cell| book.cell(cell).and_then(|cell| cell.formula.as_ref()).map(|formula| formula.tree());
+    let (mut blocks, mut above, mut before) = (Vec::<Vec<CellRef>>::new(), HashMap::new(), None);
+    for &cell in cells {
+        let column = (cell.sheet, cell.position.column);
+        let candidates = above.get(&column).copied().into_iter().chain(before.filter(|_| tree(cell).is_some()));
+        let mut alike = candidates.filter(|&block: &usize| {
+            let first = blocks[block][0];
+            first.sheet == cell.sheet && tree(first) == tree(cell)
+        });
+        let block = alike.next().unwrap_or(blocks.len());
+        if block == blocks.len() {
+            blocks.push(Vec::new());
+        }
+        blocks[block].push(cell);
+        above.insert(column, block);
+        before = Some(block);
+    }
+    blocks
+}
