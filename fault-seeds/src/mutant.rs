@@ -75,7 +75,7 @@ impl Mutant {
         self.cells().for_each(|cell| calculator.restore(cell));
     }
 
-    fn cells(&self) -> impl Iterator<Item = CellRef> {
+    pub(crate) fn cells(&self) -> impl Iterator<Item = CellRef> {
         self.area.positions().map(|position| CellRef { position, ..self.cell })
     }
 }

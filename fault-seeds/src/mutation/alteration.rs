@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use sheetlab_model::Value;
 use sheetlab_workbook::{Calculator, CellRef, Patch, PatchError, SavedValues, Workbook, formula::Formula};
 
+use crate::Mutant;
+
 #[derive(Debug, Clone)]
 enum Content {
     Formula(Formula),
@@ -37,15 +39,18 @@ impl Alteration {
             }))
         };
         let content = |book: &Workbook, at| match book.cell(at) {
-            Some(cell) => cell.formula.clone().map_or_else(|| Content::Value(cell.value.clone()), Content::Formula),
+            Some(cell) => {
+                cell.formula.clone().map_or_else(|| Content::Value(cell.value.clone()), Content::Formula)
+            }
             None => Content::Value(Value::Empty),
         };
         let cells = BTreeSet::from_iter(filled(original).into_iter().chain(filled(changed)));
-        let differences = cells.into_iter().filter_map(|at| match (content(original, at), content(changed, at)) {
-            (Content::Value(old), Content::Value(new)) if old == new => None,
-            (Content::Formula(old), Content::Formula(new)) if old.tree() == new.tree() => None,
-            (_, new) => Some((at, new)),
-        });
+        let differences =
+            cells.into_iter().filter_map(|at| match (content(original, at), content(changed, at)) {
+                (Content::Value(old), Content::Value(new)) if old == new => None,
+                (Content::Formula(old), Content::Formula(new)) if old.tree() == new.tree() => None,
+                (_, new) => Some((at, new)),
+            });
         Self(differences.collect())
     }
 
@@ -74,6 +79,17 @@ impl Alteration {
                 Content::Value(value) => calculator.set_value(*cell, value.clone()),
             }
         }
+    }
+}
+
+impl From<&Mutant> for Alteration {
+    fn from(mutant: &Mutant) -> Self {
+        let content = match (mutant.formula(), &mutant.content) {
+            (Some(formula), _) => Content::Formula(formula.clone()),
+            (None, crate::Content::Constant(value)) => Content::Value(value.clone()),
+            (None, _) => Content::Value(Value::Empty),
+        };
+        Self(mutant.cells().map(|cell| (cell, content.clone())).collect())
     }
 }
 

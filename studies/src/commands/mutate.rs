@@ -41,7 +41,7 @@ impl Mutate {
             let compared = techniques.as_deref().map(comparison::table);
             let [plain, others] = analysis.tables();
             let path = out.write("mutants.csv", &to_csv(plain))?;
-            out.write("other-mutants.csv", &to_csv(others))?;
+            out.write("uncalculated-mutants.csv", &to_csv(others))?;
             out.write("mutants.html", page::render(&analysis, compared.as_deref())?.as_bytes())?;
 
             let (total, operators, cells) = (analysis.total(), analysis.by_operator(), analysis.by_cell());
@@ -55,7 +55,7 @@ impl Mutate {
             parts.extend((total.survived > 0).then(|| aligned(&Score::table("Most survivors", weakest))));
             parts.extend(compared.as_deref().map(aligned));
             let mut lines = analysis.remarks();
-            lines.push(format!("Wrote {}, with other-mutants.csv and mutants.html.", path.display()));
+            lines.push(format!("Wrote {}, with mutants.html and uncalculated-mutants.csv.", path.display()));
             parts.push(lines.join("\n"));
             let survivors = analysis.mutants.iter().filter(|judged| judged.status == Status::Survived);
             let json = json!({

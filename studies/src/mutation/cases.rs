@@ -41,7 +41,8 @@ pub fn visible(inspections: Option<&Inspections>, trial: &Trial) -> Vec<Case> {
 }
 
 fn anchored(scenario: &Scenario, anchors: &Anchors) -> Case {
-    let inputs = scenario.inputs.iter().filter_map(|(&name, value)| Some((anchors.cell(name)?, value.clone())));
+    let inputs =
+        scenario.inputs.iter().filter_map(|(&name, value)| Some((anchors.cell(name)?, value.clone())));
     let checks = scenario
         .checks()
         .filter_map(|(name, expected)| Some(Check::Written(anchors.cell(name)?, expected.clone())));

@@ -17,7 +17,7 @@ use sheetlab_inspect::Rules;
 use sheetlab_model::{Address, RuleId};
 use sheetlab_workbook::Workbook;
 
-use super::{Analysis, cases, generated::Generated, listing, score::Ratio, targets::spread};
+use super::{Analysis, cases, generated::Generated, score::Ratio, targets::spread};
 use crate::check::Trial;
 
 /// Static rules need each mutant as a file, so they get a sample.
@@ -65,27 +65,35 @@ pub fn compare<'a>(analysis: &'a Analysis<'a>) -> Result<Vec<Technique>> {
     if let Some(reference) = &reference {
         for fault in study.faults.iter().map(|table| table.get_ref()) {
             let file = seed(reference.book, slice::from_ref(fault))?;
-            let name = Named { id: fault.id.clone(), severity: listing::severity(fault) };
+            let name = Named { id: fault.id.clone(), severity: None };
             faults.push(Seeded { name, book: Workbook::from_bytes(file.as_slice())?, file });
         }
     }
     let contest = Contest { analysis, mutants: analysis.counted(), reference, faults };
     let mut techniques = vec![
         contest.static_rules()?,
-        contest.scenarios("visible", Instant::now(), |trial| cases::visible(analysis.inspections.as_ref(), trial)),
+        contest.scenarios("visible", Instant::now(), |trial| {
+            cases::visible(analysis.inspections.as_ref(), trial)
+        }),
         contest.scenarios("hidden", Instant::now(), |trial| cases::hidden(study, trial)),
     ];
-    for (name, kind) in [("suggested", Generated::Suggested), ("random", Generated::Random)] {
+    for (name, kind) in [("boundary", Generated::Boundary), ("random", Generated::Random)] {
         let start = Instant::now();
         let settings = kind.inputs(study)?;
-        techniques
-            .push(contest.scenarios(name, start, |trial| cases::checking_every_output(study, trial, &settings)));
+        techniques.push(
+            contest.scenarios(name, start, |trial| cases::checking_every_output(study, trial, &settings)),
+        );
     }
     Ok(techniques)
 }
 
 impl Contest<'_> {
-    fn scenarios(&self, technique: &'static str, start: Instant, cases: impl Fn(&Trial) -> Vec<Case>) -> Technique {
+    fn scenarios(
+        &self,
+        technique: &'static str,
+        start: Instant,
+        cases: impl Fn(&Trial) -> Vec<Case>,
+    ) -> Technique {
         let suite = Suite::new(self.analysis.solution.book, cases(&self.analysis.solution));
         let outcomes = suite.run(&self.mutants, Until::FirstKill);
         let coverage = suite.coverage(self.analysis.targets.formulas.iter().copied());
@@ -102,9 +110,13 @@ impl Contest<'_> {
         if let Some(reference) = &self.reference {
             let suite = Suite::new(reference.book, cases(reference));
             let faults = self.faults.iter().map(|fault| Alteration::between(reference.book, &fault.book));
-            for (fault, outcome) in self.faults.iter().zip(suite.run(&Vec::from_iter(faults), Until::FirstKill)) {
+            for (fault, outcome) in
+                self.faults.iter().zip(suite.run(&Vec::from_iter(faults), Until::FirstKill))
+            {
                 match outcome {
-                    Outcome::Killed(cases) => result.found(fault, suite.replay(cases[0], &fault.book) == Ok(true)),
+                    Outcome::Killed(cases) => {
+                        result.found(fault, suite.replay(cases[0], &fault.book) == Ok(true))
+                    }
                     Outcome::Survived => result.faults_missed.push(fault.name.clone()),
                     Outcome::Uncalculated(_) => result.faults_uncalculated.push(fault.name.clone()),
                 }
@@ -117,7 +129,11 @@ impl Contest<'_> {
     fn static_rules(&self) -> Result<Technique> {
         let (start, rules) = (Instant::now(), "all".parse::<Rules>()?);
         let alarms = |book: &Workbook| -> HashSet<(RuleId, Address)> {
-            rules.check(&book.without_scenario_sheets()).into_iter().map(|found| (found.rule, found.cell)).collect()
+            rules
+                .check(&book.without_scenario_sheets())
+                .into_iter()
+                .map(|found| (found.rule, found.cell))
+                .collect()
         };
         let solution = self.analysis.solution.book;
         let before = alarms(solution);
@@ -127,7 +143,8 @@ impl Contest<'_> {
             Some(!alarms(&mutant).is_subset(&before))
         });
         let noticed: Vec<_> = noticed.collect();
-        let killed = Ratio { count: noticed.iter().filter(|&&is_noticed| is_noticed).count(), of: noticed.len() };
+        let killed =
+            Ratio { count: noticed.iter().filter(|&&is_noticed| is_noticed).count(), of: noticed.len() };
         let mut result = Technique::new("static rules", killed);
         let before = self.reference.as_ref().map(|reference| alarms(reference.book)).unwrap_or_default();
         for fault in &self.faults {
@@ -165,9 +182,13 @@ impl Technique {
     }
 
     fn faults(&self) -> impl Iterator<Item = (&Named, &'static str)> {
-        [(&self.faults_found, "found"), (&self.faults_missed, "missed"), (&self.faults_uncalculated, "unknown")]
-            .into_iter()
-            .flat_map(|(faults, word)| faults.iter().map(move |fault| (fault, word)))
+        [
+            (&self.faults_found, "found"),
+            (&self.faults_missed, "missed"),
+            (&self.faults_uncalculated, "unknown"),
+        ]
+        .into_iter()
+        .flat_map(|(faults, word)| faults.iter().map(move |fault| (fault, word)))
     }
 }
 
@@ -184,7 +205,8 @@ pub fn table(techniques: &[Technique]) -> Vec<Vec<String>> {
     ];
     let faults = techniques.iter().flat_map(Technique::faults).map(|(fault, _)| (&fault.id, &fault.severity));
     for (id, severity) in BTreeSet::from_iter(faults) {
-        let label = severity.as_ref().map_or_else(|| format!("  {id}"), |severity| format!("  {id} ({severity})"));
+        let label =
+            severity.as_ref().map_or_else(|| format!("  {id}"), |severity| format!("  {id} ({severity})"));
         rows.push(row(&label, &|it| Some(it.faults().find(|(fault, _)| fault.id == *id)?.1.to_owned())));
     }
     rows.extend([

@@ -85,7 +85,13 @@ impl<'a> Analysis<'a> {
         let targets = Targets::new(book, &cells(Role::Input).collect(), &outputs, sample);
         let (listed, inspections) = rayon::join(
             || listing::mutants(book, &targets.cells),
-            || if study.visible.is_empty() { Ok(None) } else { Inspections::of(study, &mut study.problems()) },
+            || {
+                if study.visible.is_empty() {
+                    Ok(None)
+                } else {
+                    Inspections::of(study, &mut study.problems())
+                }
+            },
         );
         let inspections = inspections?;
         let alterations = Vec::from_iter(listed.iter().map(|mutant| mutant.alteration.clone()));
@@ -153,23 +159,22 @@ impl<'a> Analysis<'a> {
         self.grouped(|mutant| mutant.at).into_iter().map(|(cell, all)| Score::new(name(cell), &all)).collect()
     }
 
-    /// `mutants.csv` has the calculated mutants that one formula in one cell describes, and the other table the rest.
-    pub fn tables(&self) -> [Vec<[String; 8]>; 2] {
-        let header = ["cell", "operator", "formula", "hidden_kills", "visible_kills", "status", "change", "reason"];
+    /// `mutants.csv` has the mutants with a count of kills, and the other table those that cannot be calculated.
+    pub fn tables(&self) -> [Vec<[String; 7]>; 2] {
+        let header = ["cell", "operator", "formula", "hidden_kills", "visible_kills", "status", "reason"];
         let mut tables = [(); 2].map(|()| vec![header.map(str::to_owned)]);
         for Judged { mutant, status, hidden_kills, visible_kills, reason } in &self.mutants {
             let kills = |count: &usize| if reason.is_some() { String::new() } else { count.to_string() };
-            let formula = mutant.formula.clone().unwrap_or_default();
+            let formula = mutant.formula.clone();
             // In brackets it means the same, and needs no guard against being taken for a formula.
             let has_sign = formula.starts_with(['-', '+', '@']) && formula.parse::<f64>().is_err();
-            tables[usize::from(reason.is_some() || mutant.formula.is_none())].push([
+            tables[usize::from(reason.is_some())].push([
                 mutant.cell.to_string(),
                 mutant.operator.to_string(),
                 if has_sign { format!("({formula})") } else { formula },
                 kills(hidden_kills),
                 kills(visible_kills),
                 status.as_str().to_owned(),
-                mutant.change.clone(),
                 reason.clone().unwrap_or_default(),
             ]);
         }
@@ -184,9 +189,18 @@ impl<'a> Analysis<'a> {
             (targets.formulas_feeding_no_output, "Formulas skipped because they feed no output".to_owned()),
             (targets.cells_left_out_of_blocks, "Cells of large blocks left out by --sample".to_owned()),
             (total.uncalculated, "Mutants set apart because they cannot be calculated".to_owned()),
-            (total.indistinguishable, format!("Mutants set apart because none of {tried} tried inputs shows them")),
-            (self.dropped_visible_checks, "Visible checks left out because the solution fails them".to_owned()),
-            (self.dropped_hidden_checks, "Hidden checks left out because the solution gives no value".to_owned()),
+            (
+                total.indistinguishable,
+                format!("Mutants set apart because none of {tried} tried inputs shows them"),
+            ),
+            (
+                self.dropped_visible_checks,
+                "Visible checks left out because the solution fails them".to_owned(),
+            ),
+            (
+                self.dropped_hidden_checks,
+                "Hidden checks left out because the solution gives no value".to_owned(),
+            ),
         ]
         .into_iter()
         .filter(|(count, _)| *count > 0)
@@ -204,6 +218,12 @@ impl Judged {
             (Outcome::Killed(_), _) => (Status::Killed, None),
             (Outcome::Survived, _) => (Status::Survived, None),
         };
-        Self { mutant, status, hidden_kills: hidden.kills().len(), visible_kills: visible.kills().len(), reason }
+        Self {
+            mutant,
+            status,
+            hidden_kills: hidden.kills().len(),
+            visible_kills: visible.kills().len(),
+            reason,
+        }
     }
 }

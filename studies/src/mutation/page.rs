@@ -37,7 +37,8 @@ pub fn render(analysis: &Analysis, comparison: Option<&[Vec<String>]>) -> Result
         let (mut markers, mut cells, mut places) = (HashMap::new(), Vec::new(), Vec::new());
         for ((&at, mutants), key) in groups.iter().zip(0..).filter(|((at, _), _)| at.sheet == id) {
             let score = Score::new(String::new(), mutants).hidden();
-            let survivors = Vec::from_iter(mutants.iter().copied().filter(|it| it.status == Status::Survived));
+            let survivors =
+                Vec::from_iter(mutants.iter().copied().filter(|it| it.status == Status::Survived));
             let title = format!("{} of {} survived", survivors.len(), counted(score.of, "mutant"));
             let tone = match survivors.len() {
                 0 => "muted",
@@ -46,7 +47,8 @@ pub fn render(analysis: &Analysis, comparison: Option<&[Vec<String>]>) -> Result
             };
             markers.insert(at.position, Marker { key, tone, title: title.clone(), is_chosen: false });
             if let Some(cell) = book.cell(at).filter(|_| !survivors.is_empty()) {
-                let formula = cell.formula.as_ref().map(|formula| format!("={}", formula.text_at(at.position)));
+                let formula =
+                    cell.formula.as_ref().map(|formula| format!("={}", formula.text_at(at.position)));
                 let content = formula.unwrap_or_else(|| cell.value.to_string());
                 cells.push(Cell { key, position: at.position.to_string(), content, tone, title, survivors });
                 places.push(at.position);

@@ -63,7 +63,8 @@ fn blocks(book: &Workbook, cells: &BTreeSet<CellRef>) -> Vec<Vec<CellRef>> {
     let (mut blocks, mut above, mut before) = (Vec::<Vec<CellRef>>::new(), HashMap::new(), None);
     for &cell in cells {
         let column = (cell.sheet, cell.position.column);
-        let candidates = above.get(&column).copied().into_iter().chain(before.filter(|_| tree(cell).is_some()));
+        let candidates =
+            above.get(&column).copied().into_iter().chain(before.filter(|_| tree(cell).is_some()));
         let mut alike = candidates.filter(|&block: &usize| {
             let first = blocks[block][0];
             first.sheet == cell.sheet && tree(first) == tree(cell)

@@ -77,7 +77,8 @@ impl SheetView {
         cells: &[Position],
         markers: &HashMap<Position, Marker>,
     ) -> Vec<Self> {
-        let parts = BTreeMap::from_iter(cells.iter().map(|&at| ((at.row / PART.row, at.column / PART.column), at)));
+        let parts =
+            BTreeMap::from_iter(cells.iter().map(|&at| ((at.row / PART.row, at.column / PART.column), at)));
         parts.into_values().map(|around| Self::new(book, formats, id, around, markers)).collect()
     }
 

@@ -13,6 +13,7 @@ mod inspect;
 mod kit;
 mod lab;
 mod live;
+mod mutate;
 mod package;
 mod prepare;
 mod recalc;

@@ -1,0 +1,57 @@
+//! `sheetlab mutate`
+
+use serde_json::json;
+
+use crate::lab::{Lab, STUDY, order};
+
+const COLUMNS: [&str; 4] = ["cell", "formula", "hidden_kills", "status"];
+
+/// The only hidden scenario orders 100, so it never takes the second branch.
+fn lab(tables: &str) -> Lab {
+    let lab = Lab::new(&format!("{STUDY}{tables}"));
+    lab.write("order.xlsx", order("=IF(B2>=1,ROUND(B1*B2,2),B1)", "=B4*1.2"));
+    lab
+}
+
+fn row(lab: &Lab, formula: &str) -> String {
+    let rows = lab.rows("out/mutants.csv", &COLUMNS);
+    rows.iter().find(|row| row.contains(formula)).unwrap_or_else(|| panic!("{formula} in {rows:#?}")).clone()
+}
+
+#[test]
+fn mutants_are_killed_or_survive_whatever_the_number_of_threads() {
+    let lab = lab("");
+    let run = lab.run("mutate study.toml");
+    assert_eq!(run.status, 1, "{run:?}");
+    assert!(row(&lab, "B4+1.2").ends_with("killed"));
+    assert!(row(&lab, "IF(B2>1,").ends_with("survived"));
+    assert!(row(&lab, "(-B4*1.2)").ends_with("killed"));
+    assert!(String::from_utf8(lab.read("out/mutants.html")).unwrap().contains("=IF(B2&gt;1,"));
+    lab.run_with("mutate study.toml --out one", &[("RAYON_NUM_THREADS", "1")]);
+    assert_eq!(lab.read("out/mutants.csv"), lab.read("one/mutants.csv"));
+}
+
+#[test]
+fn only_a_mutant_that_no_input_shows_is_set_apart() {
+    let lab = lab("");
+    lab.write("order.xlsx", order("=IF(B2>=1,B1*1,0)", "=B4*1.2"));
+    lab.run("mutate study.toml --equivalents");
+    assert!(row(&lab, "B1/1").ends_with("indistinguishable"));
+    assert!(row(&lab, "IF(B2>1,").ends_with("survived"));
+}
+
+#[test]
+fn techniques_are_compared_on_the_seeded_faults() {
+    let fault =
+        "[[fault]]\nid = \"zero\"\ncell = \"Order!B4\"\nformula = \"=IF(B2>=1,ROUND(B1*B2,2),B1+B1)\"\n";
+    let result = lab(fault).run("mutate study.toml --compare --json").json();
+    let technique = |name: &str| {
+        result["comparison"].as_array().unwrap().iter().find(|it| it["technique"] == name).unwrap().clone()
+    };
+    let (hidden, random) = (technique("hidden"), technique("random"));
+    assert_eq!(hidden["faults_missed"][0]["id"], "zero");
+    assert_eq!(hidden["branch_coverage"], json!({ "count": 1, "of": 2 }));
+    assert_eq!(random["faults_found"][0]["id"], "zero");
+    assert_eq!(random["branch_coverage"], json!({ "count": 2, "of": 2 }));
+    assert_eq!(random["failures_replayed"], json!({ "count": 1, "of": 1 }));
+}
