@@ -26,7 +26,7 @@ pub struct Mutate {
     #[arg(long)]
     compare: bool,
     /// The most cells to mutate in a block of copied formulas or a column of data
-    #[arg(long, value_name = "N", default_value = "25")]
+    #[arg(long, value_name = "N", default_value = "50")]
     sample: NonZeroUsize,
 }
 

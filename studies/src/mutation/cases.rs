@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sheetlab_fault_seeds::mutation::{Case, Check};
+use sheetlab_fault_seeds::mutation::{Case, Check, Suite};
 use sheetlab_inspect::{Anchors, Scenario};
 use sheetlab_model::{CellId, Role, Value};
 
@@ -37,7 +37,23 @@ pub fn visible(inspections: Option<&Inspections>, trial: &Trial) -> Vec<Case> {
     let Some(inspections) = inspections else { return Vec::new() };
     let addresses = BTreeMap::from_iter(trial.cells.iter().map(|(id, &cell)| (id, trial.book.address(cell))));
     let anchors = inspections.anchors(trial.book, addresses.iter().map(|(&id, address)| (id, address)));
-    inspections.scenarios.iter().map(|scenario| anchored(scenario.get_ref(), &anchors)).collect()
+    let cases = inspections.scenarios.iter().map(|scenario| anchored(scenario.get_ref(), &anchors));
+    cases.map(|case| up_to_date(case, trial)).collect()
+}
+
+/// As in an inspection, inputs that the tasks added are set to zero, singly or all, if more checks then pass.
+fn up_to_date(case: Case, trial: &Trial) -> Case {
+    let numbers = trial.defaults.iter().filter(|(_, default)| matches!(default, Value::Number(_)));
+    let cells = numbers.filter_map(|(id, _)| trial.cells.get(id).copied());
+    let added = Vec::from_iter(cells.filter(|cell| !case.inputs.contains_key(cell)));
+    let variants = [&[][..]].into_iter().chain(added.chunks(1)).chain([&added[..]]).map(|zeroed| {
+        let mut variant = case.clone();
+        variant.inputs.extend(zeroed.iter().map(|&cell| (cell, 0.0.into())));
+        variant
+    });
+    let suite = Suite::new(trial.book, variants.collect());
+    let best = (0..suite.cases().len()).min_by_key(|&variant| suite.dropped_checks(variant));
+    best.map_or(case, |variant| suite.cases()[variant].clone())
 }
 
 fn anchored(scenario: &Scenario, anchors: &Anchors) -> Case {

@@ -69,7 +69,7 @@ struct Neighbour {
 }
 
 impl SheetView {
-    /// The parts of the sheet that hold any of these cells.
+    /// The parts of the sheet that hold any of these cells, cut to the rows near them.
     pub fn holding(
         book: &Workbook,
         formats: &Formats,
@@ -79,7 +79,17 @@ impl SheetView {
     ) -> Vec<Self> {
         let parts =
             BTreeMap::from_iter(cells.iter().map(|&at| ((at.row / PART.row, at.column / PART.column), at)));
-        parts.into_values().map(|around| Self::new(book, formats, id, around, markers)).collect()
+        let is_near =
+            |row: &Row| cells.iter().any(|at| (at.row.saturating_sub(2)..=at.row + 2).contains(&row.number));
+        let cut = |around| {
+            let mut view = Self::new(book, formats, id, around, markers);
+            // Without one of its rows, a merged cell would push its neighbours aside.
+            if view.rows.iter().flat_map(|row| &row.cells).flatten().all(|cell| cell.rows == 1) {
+                view.rows.retain(is_near);
+            }
+            view
+        };
+        parts.into_values().map(cut).collect()
     }
 
     /// Changes the text of every cell.

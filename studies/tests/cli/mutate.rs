@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::lab::{Lab, STUDY, order};
+use crate::lab::{Lab, STUDY, order, workbook};
 
 const COLUMNS: [&str; 4] = ["cell", "formula", "hidden_kills", "status"];
 
@@ -54,4 +54,19 @@ fn techniques_are_compared_on_the_seeded_faults() {
     assert_eq!(random["faults_found"][0]["id"], "zero");
     assert_eq!(random["branch_coverage"], json!({ "count": 2, "of": 2 }));
     assert_eq!(random["failures_replayed"], json!({ "count": 1, "of": 1 }));
+}
+
+#[test]
+fn a_visible_scenario_still_kills_after_the_tasks_added_an_input() {
+    let study = STUDY
+        .replace("submissions =", "solution = \"solution.xlsx\"\nsubmissions =")
+        .replace("[outputs]", "postage = \"Order!B3\"\n[outputs]");
+    let lab =
+        Lab::new(&format!("{study}[[scenario]]\nname = \"few\"\ninputs = {{ price = 3, quantity = 5 }}\n"));
+    let inputs = [("Price", "4"), ("Quantity", "3"), ("Postage", "7")];
+    let totals = [("Net total", "=B1*B2+B3"), ("Gross total", "=B4*1.2")];
+    lab.write("solution.xlsx", workbook(&[&inputs[..], &totals].concat()));
+    let result = lab.run("mutate study.toml --json").json();
+    assert_eq!(result["dropped_checks"]["visible"], 0, "{result}");
+    assert!(result["total"]["killed_by_visible"].as_u64() > Some(0));
 }
