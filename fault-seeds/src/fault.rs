@@ -1,12 +1,66 @@
 //! One fault, and whether it fits a workbook.
 
-use sheetlab_model::Address;
+use serde::{Deserialize, Serialize};
+use sheetlab_model::{Address, Value};
 use sheetlab_workbook::{
-    CellRef, Workbook,
+    Calculator, CellRef, Workbook,
     formula::{ExprKind, Formula, Reference},
 };
 
-use crate::SeedError;
+use crate::{Content, Operator, SeedError, operators::filled_down};
+
+/// How much a fault matters, as the researcher judges it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FaultSeverity {
+    /// Little.
+    #[serde(alias = "Low")]
+    Low,
+    /// Somewhat.
+    #[serde(alias = "Medium")]
+    Medium,
+    /// Much.
+    #[serde(alias = "High")]
+    High,
+}
+
+impl std::fmt::Display for FaultSeverity {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(["low", "medium", "high"][*self as usize])
+    }
+}
+
+/// What a fault does to the cells of the reference.
+#[derive(Debug, Clone)]
+pub struct Changes(pub(crate) Vec<(CellRef, Content, Option<Formula>)>);
+
+impl Changes {
+    /// The cells that change.
+    pub fn cells(&self) -> impl Iterator<Item = CellRef> {
+        self.0.iter().map(|(cell, ..)| *cell)
+    }
+
+    /// The changes but those to some cells.
+    pub fn without(&self, is_spared: impl Fn(CellRef) -> bool) -> Self {
+        Self(self.0.iter().filter(|(cell, ..)| !is_spared(*cell)).cloned().collect())
+    }
+
+    /// Makes the changes in a calculator of the reference.
+    pub fn apply(&self, calculator: &mut Calculator) {
+        for (cell, content, formula) in &self.0 {
+            match (formula, content) {
+                (Some(formula), _) => calculator.set_formula(*cell, formula.clone()),
+                (None, Content::Constant(value)) => calculator.set_value(*cell, value.clone()),
+                (None, _) => calculator.set_value(*cell, Value::Empty),
+            }
+        }
+    }
+
+    /// Gives the cells back what the reference has in them.
+    pub fn undo(&self, calculator: &mut Calculator) {
+        self.cells().for_each(|cell| calculator.restore(cell));
+    }
+}
 
 /// A wrong formula for one cell of the reference.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -18,12 +72,40 @@ pub struct Fault {
     pub cell: Address,
     /// The wrong formula, in English syntax. The leading `=` is optional.
     pub formula: String,
+    /// Its kind. Some kinds delete the cell, type a constant or fill the formula down: see [`Self::changes`].
+    pub operator: Option<Operator>,
+    /// How much it matters.
+    pub severity: Option<FaultSeverity>,
 }
 
 impl Fault {
     /// The fault that puts `formula` into `cell`.
     pub fn formula(id: String, cell: Address, formula: String) -> Self {
-        Self { id, cell, formula }
+        Self { id, cell, formula, operator: None, severity: None }
+    }
+
+    /// What it does to the reference, for calculating. An index that is to be hidden is still in its formula.
+    pub fn changes(&self, reference: &Workbook) -> Result<Changes, SeedError> {
+        let cell = self.target(reference)?;
+        let original = reference.cell(cell).and_then(|cell| cell.formula.as_ref());
+        let (at, text) = (cell.position, self.formula.as_str());
+        let formula = original.map_or_else(|| Formula::new(text, at), |original| original.retyped(text, at));
+        let typed = || {
+            let constant =
+                constant(&formula).ok_or_else(|| self.refused(format!("`{text}` is no constant")))?;
+            Ok::<_, SeedError>(Changes(vec![(cell, Content::Constant(constant), None)]))
+        };
+        let positions = match self.operator {
+            Some(Operator::Fdl) => return Ok(Changes(vec![(cell, Content::Deleted, None)])),
+            Some(Operator::Frc) => return typed(),
+            Some(Operator::Crp | Operator::NumberAsText) if original.is_none() => return typed(),
+            Some(Operator::FilledDown) => filled_down::block(reference, cell),
+            _ => formula.area().unwrap_or(at.into()).positions().collect(),
+        };
+        let change = |position| {
+            (CellRef { position, ..cell }, Content::Formula(formula.text_at(position)), Some(formula.clone()))
+        };
+        Ok(Changes(positions.into_iter().map(change).collect()))
     }
 
     /// The cell that it changes. What looks like a slip in the fault itself is refused.
@@ -33,6 +115,10 @@ impl Fault {
         let content = reference
             .cell(cell)
             .ok_or_else(|| self.refused(format!("{} is empty in the reference", self.cell)))?;
+        if self.operator == Some(Operator::Fdl) {
+            let is_empty = self.formula.trim().is_empty();
+            return is_empty.then_some(cell).ok_or_else(|| self.refused("FDL leaves no formula".into()));
+        }
         let formula = Formula::new(&self.formula, cell.position);
         let tree = formula.tree().map_err(|error| self.refused(error.to_string()))?;
         if content.formula.as_ref().is_some_and(|right| right.tree() == Ok(tree)) {
@@ -54,5 +140,12 @@ impl Fault {
 
     pub(crate) fn refused(&self, cause: String) -> SeedError {
         SeedError::Refused { fault: self.id.clone(), cause }
+    }
+}
+
+fn constant(formula: &Formula) -> Option<Value> {
+    match &formula.tree().ok()?.kind {
+        ExprKind::Constant(value) => Some(value.clone()),
+        _ => formula.text_at(Default::default()).parse::<f64>().ok().map(Value::from),
     }
 }

@@ -4,6 +4,7 @@
 //! [`mutants`] lists the small changes that each [`Operator`] makes to a cell.
 //! A [`Tracker`] tells what became of them in a submission.
 
+mod draw;
 mod fault;
 mod inputs;
 mod mutant;
@@ -12,7 +13,8 @@ mod operators;
 mod seed;
 mod tracker;
 
-pub use fault::Fault;
+pub use draw::{DrawError, Probe, Wish, draw};
+pub use fault::{Changes, Fault, FaultSeverity};
 pub use inputs::{Description, Domain, InputType, domains, random_scenarios};
 pub use mutant::{Content, Mutant, mutants, mutants_by};
 pub use operators::{Operator, UnknownOperator};

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use sheetlab_model::{Address, Value};
 use sheetlab_workbook::{Patch, PatchError, SavedValues, Workbook};
 
-use crate::Fault;
+use crate::{Content, Fault, Operator, operators::white_index};
 
 /// Why faults could not be seeded.
 #[derive(Debug, thiserror::Error)]
@@ -25,28 +26,46 @@ pub enum SeedError {
 
 /// The bytes of the reference with the faults in it. Saved values show their effects, and give nothing away.
 pub fn seed(reference: &Workbook, faults: &[Fault]) -> Result<Vec<u8>, SeedError> {
-    let (mut patch, mut seeded) = (Patch::new(reference), BTreeMap::new());
+    let (mut patch, mut seeded, mut white) = (Patch::new(reference), BTreeMap::new(), Vec::new());
     for fault in faults {
-        let cell = fault.target(reference)?;
-        if let Some(earlier) = seeded.insert(cell, fault) {
-            return Err(fault.refused(format!("`{}` changes {} too", earlier.id, fault.cell)));
+        for (cell, content, formula) in fault.changes(reference)?.0 {
+            if let Some(earlier) = seeded.insert(cell, fault) {
+                let address = Address { position: cell.position, ..fault.cell.clone() };
+                return Err(fault.refused(format!("`{}` changes {address} too", earlier.id)));
+            }
+            // An array formula is typed once, where the fault says.
+            if formula.is_some_and(|formula| formula.area().is_some()) && cell.position != fault.cell.position
+            {
+                continue;
+            }
+            match content {
+                Content::Formula(text) => patch.set_formula(cell, &text),
+                Content::Constant(value) => patch.set_value(cell, value),
+                Content::Deleted => patch.set_value(cell, Value::Empty),
+            };
         }
-        patch.set_formula(cell, &fault.formula);
+        if fault.operator == Some(Operator::WhiteIndex) {
+            let cell = fault.target(reference)?;
+            let hidden = white_index::hide(reference, cell, &fault.formula, |cell| white.contains(&cell));
+            let cause = "its formula must be the reference's lookup with an index that is one off";
+            let hidden = hidden.ok_or_else(|| fault.refused(cause.into()))?;
+            patch.set_formula(cell, &hidden.formula).set_value(hidden.cell, hidden.index.into());
+            white.push(hidden.cell);
+        }
     }
-    patch.write(SavedValues::Refreshed).map_err(|error| {
+    let bytes = patch.write(SavedValues::Refreshed).map_err(|error| {
         if let PatchError::Refused { cell, cause } = &error
             && let Some(fault) = reference.find(cell).and_then(|cell| seeded.get(&cell))
         {
             return fault.refused(cause.clone());
         }
         error.into()
-    })
+    })?;
+    Ok(white.into_iter().try_fold(bytes, |bytes, cell| Workbook::from_bytes(bytes)?.with_white_font(cell))?)
 }
 
 #[cfg(test)]
 mod tests {
-    use sheetlab_model::Value;
-
     use super::*;
 
     /// 2 and 3, their sum in A3, and ten times that in A4.
@@ -70,6 +89,54 @@ mod tests {
         let saved: Vec<_> =
             handout.formulas().map(|(cell, _)| handout.cell(cell).unwrap().value.clone()).collect();
         assert_eq!(saved, [Value::Number(8.0), Value::Number(80.0)]);
+    }
+
+    #[test]
+    fn operators_delete_type_fill_and_hide_and_the_tracker_follows_them() {
+        use sheetlab_model::Fate;
+
+        use crate::operators::tests::{book, cell};
+        let formulas = [
+            ("E1", "A1*$B$1"),
+            ("E2", "A2*$B$1"),
+            ("E3", "A3*$B$1"),
+            ("D4", "A4+1"),
+            ("D5", "A5+2"),
+            ("E6", "VLOOKUP(21,A1:C6,3,0)"),
+        ];
+        let faults = [
+            (Operator::FilledDown, "S!E1", "=A1*$B1"),
+            (Operator::Fdl, "S!D4", ""),
+            (Operator::Frc, "S!D5", "=-53"),
+            (Operator::WhiteIndex, "S!E6", "=VLOOKUP(21,A1:C6,2,0)"),
+            (Operator::NumberAsText, "S!C1", "=\"13\""),
+        ];
+        let faults =
+            faults.map(|(operator, at, text)| Fault { operator: Some(operator), ..fault(at, at, text) });
+        let reference = book(&formulas);
+        let handout = Workbook::from_bytes(seed(&reference, &faults).unwrap()).unwrap();
+        let content = |at| {
+            let found = handout.cell(cell(&handout, at))?;
+            Some((found.formula.as_ref().map(|formula| formula.text_at(found.position)), found.value.clone()))
+        };
+        assert_eq!(content("E3"), Some((Some("A3*$B3".into()), 992.0.into())));
+        assert_eq!(content("D4"), None);
+        assert_eq!(content("D5"), Some((None, (-53.0).into())));
+        assert_eq!(content("E6"), Some((Some("VLOOKUP(21,A1:C6,G6,0)".into()), 22.0.into())));
+        assert_eq!(content("G6"), Some((None, 2.0.into())));
+        assert_eq!(content("C1"), Some((None, "13".into())));
+
+        let tracker = crate::Tracker::new(&reference, &handout, &faults).unwrap();
+        let fates = tracker.fates(&handout);
+        assert_eq!([fates[0], fates[2]], [Fate::Left; 2]);
+        // The others lie in cells without a label, which may not be found.
+        assert!(fates.iter().all(|fate| matches!(fate, Fate::Left | Fate::Unknown)));
+        let mut mended = Patch::new(&handout);
+        mended.set_formula(cell(&handout, "E2"), "A2*$B$1").set_value(cell(&handout, "G6"), 3.0.into());
+        let fates =
+            tracker.fates(&Workbook::from_bytes(mended.write(SavedValues::Dropped).unwrap()).unwrap());
+        assert_eq!(fates[0], Fate::Left);
+        assert_ne!(fates[3], Fate::Left);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use sheetlab_grade::{Locator, SetupError};
 use sheetlab_model::{Fate, Role, StudyCell, Tolerance};
 use sheetlab_workbook::{CellRef, Workbook, formula::ExprKind};
 
-use crate::Fault;
+use crate::{Fault, Operator};
 
 /// A fault in a long range differs in many cells, and the first few tell.
 const MOST_MARKS: usize = 12;
@@ -20,7 +20,14 @@ pub struct Tracker {
     locator: Locator,
     /// The cells that the locator looks for, in the handout.
     cells: Vec<CellRef>,
+    faults: Vec<Followed>,
+}
+
+/// A fault with each cell that shows it.
+struct Followed {
     traces: Vec<Trace>,
+    /// The cell that holds an index in white.
+    hidden: Option<Trace>,
 }
 
 struct Trace {
@@ -51,8 +58,9 @@ impl Part {
 impl Tracker {
     /// `handout` is `reference` with the faults seeded. A fault on a sheet that they lack is left out of the results.
     pub fn new(reference: &Workbook, handout: &Workbook, faults: &[Fault]) -> Result<Self, SetupError> {
-        let cells = faults.iter().filter_map(|fault| reference.find(&fault.cell));
-        let traces: Vec<_> = cells.map(|cell| Trace::new(cell, [reference, handout])).collect();
+        let faults =
+            Vec::from_iter(faults.iter().filter_map(|fault| Followed::new(fault, [reference, handout])));
+        let traces = Vec::from_iter(faults.iter().flat_map(|fault| fault.traces.iter().chain(&fault.hidden)));
         let marked = traces.iter().flat_map(|trace| &trace.marks).filter_map(|(part, _)| part.cell());
         let cells: BTreeSet<_> = marked.chain(traces.iter().map(|trace| trace.cell)).collect();
         let describe = |&cell: &CellRef| StudyCell {
@@ -64,17 +72,45 @@ impl Tracker {
         };
         let wanted: Vec<_> = cells.iter().map(describe).collect();
         let locator = Locator::new(Some(handout.clone()), handout.clone(), &wanted)?;
-        Ok(Self { locator, cells: cells.into_iter().collect(), traces })
+        Ok(Self { locator, cells: cells.into_iter().collect(), faults })
     }
 
     /// The fate of each fault, in the order in which they were given.
     pub fn fates(&self, book: &Workbook) -> Vec<Fate> {
-        if self.traces.is_empty() {
+        if self.faults.is_empty() {
             return Vec::new();
         }
         let locations = self.locator.locate(book);
         let image = |cell| book.find(locations[self.cells.binary_search(&cell).ok()?].address()?);
-        self.traces.iter().map(|trace| trace.fate(book, image).unwrap_or(Fate::Unknown)).collect()
+        let fate = |trace: &Trace| trace.fate(book, image).unwrap_or(Fate::Unknown);
+        self.faults.iter().map(|fault| fault.fate(fate)).collect()
+    }
+}
+
+impl Followed {
+    fn new(fault: &Fault, books: [&Workbook; 2]) -> Option<Self> {
+        let (cell, trace) = (books[0].find(&fault.cell)?, |cell| Trace::new(cell, books));
+        let traces = match fault.changes(books[0]) {
+            Ok(changes) if fault.operator == Some(Operator::FilledDown) => {
+                changes.cells().map(trace).filter(|trace| !trace.marks.is_empty()).collect()
+            }
+            _ => vec![trace(cell)],
+        };
+        let read = books[1].precedents(cell).into_iter().filter_map(|region| region.single_cell());
+        let mut added = read.filter(|&read| books[0].cell(read).is_none() && books[1].cell(read).is_some());
+        Some(Self { traces, hidden: added.next().map(trace) })
+    }
+
+    /// A fault is left while any of its cells has it, and fixed once all are.
+    fn fate(&self, fate: impl Fn(&Trace) -> Fate) -> Fate {
+        let fates: Vec<_> = self.traces.iter().map(&fate).collect();
+        let worst = [Fate::Left, Fate::Unknown, Fate::Rewritten, Fate::Fixed]
+            .into_iter()
+            .find(|one| fates.contains(one));
+        match (worst.unwrap_or(Fate::Unknown), self.hidden.as_ref().map(&fate)) {
+            (Fate::Left, Some(Fate::Fixed | Fate::Rewritten)) => Fate::Rewritten,
+            (worst, _) => worst,
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The `sheetlab` command.
 
 mod analyze;
+mod answer_key;
 mod assign;
 mod authoring;
 mod bundled;

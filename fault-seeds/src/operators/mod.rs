@@ -9,6 +9,7 @@ mod crr;
 mod crs;
 mod fdl;
 mod ffr;
+pub(crate) mod filled_down;
 mod frc;
 mod lcr;
 mod lost_dollar;
@@ -27,6 +28,7 @@ mod term_twice;
 #[cfg(test)]
 pub(crate) mod tests;
 mod uoi;
+pub(crate) mod white_index;
 
 use std::{fmt, str::FromStr};
 
@@ -163,16 +165,8 @@ impl Operator {
                 ("criterion-boundary", criterion_boundary::DESCRIPTION, criterion_boundary::mutate)
             }
             Self::NumberAsText => ("number-as-text", number_as_text::DESCRIPTION, number_as_text::mutate),
-            Self::WhiteIndex => {
-                ("white-index", "Makes a lookup read a stale index from a cell with a white font", |_| {
-                    Vec::new()
-                })
-            }
-            Self::FilledDown => {
-                ("filled-down", "Makes one slip in a formula and fills it down over the copies below", |_| {
-                    Vec::new()
-                })
-            }
+            Self::WhiteIndex => ("white-index", white_index::DESCRIPTION, |_| Vec::new()),
+            Self::FilledDown => ("filled-down", filled_down::DESCRIPTION, |_| Vec::new()),
         }
     }
 }

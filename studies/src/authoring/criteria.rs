@@ -260,15 +260,20 @@ impl<'a> Case<'a> {
             results.iter().filter(|&(&at, value)| holds(at, value)).map(|(&at, _)| at).collect();
         let mut revealed = Vec::new();
         // A value that is typed over a faulty formula hides it.
-        for (id, cell, formula) in
-            self.standard.faults.as_ref()?.iter().filter(|(_, cell, _)| !self.inputs.contains_key(cell))
+        for (id, changes) in self
+            .standard
+            .faults
+            .as_ref()?
+            .iter()
+            .filter(|(_, changes)| changes.cells().any(|cell| !self.inputs.contains_key(&cell)))
         {
-            calculator.set_formula(*cell, formula.clone());
+            let changes = changes.without(|cell| self.inputs.contains_key(&cell));
+            changes.apply(calculator);
             let outcomes = passing.iter().map(|&at| calculator.value(at).ok().map(|value| holds(at, &value)));
             if outcomes.collect::<Option<Vec<_>>>()?.contains(&false) {
                 revealed.push((*id).to_owned());
             }
-            calculator.restore(*cell);
+            changes.undo(calculator);
         }
         Some(revealed)
     }

@@ -3,10 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sheetlab_model::{Role, StudyCell};
-use sheetlab_workbook::{
-    CellRef, Region, Workbook,
-    formula::{ExprKind, Formula},
-};
+use sheetlab_workbook::{CellRef, Region, Workbook, formula::ExprKind};
 
 use crate::{check::Trial, study::Study};
 
@@ -16,7 +13,7 @@ pub struct Standard<'a> {
     /// Those of the study's cells that it has.
     pub cells: BTreeMap<CellRef, &'a StudyCell>,
     /// The seeded faults, if this is the workbook that they were seeded into.
-    pub faults: Option<Vec<(&'a str, CellRef, Formula)>>,
+    pub faults: Option<Vec<(&'a str, sheetlab_fault_seeds::Changes)>>,
     /// Whether it is the workbook before the tasks, or the only one.
     pub is_first: bool,
     output_reaches: BTreeMap<CellRef, Reach>,
@@ -77,10 +74,11 @@ impl<'a> Standard<'a> {
             cells.filter_map(|cell| Some((*trial.cells.get(&cell.id)?, cell))).collect();
         let outputs = cells.iter().filter(|(_, cell)| cell.role == Role::Output);
         let output_reaches = outputs.map(|(&at, _)| (at, Reach::of(book, [at]))).collect();
-        let faults = study.faults.iter().map(|fault| fault.get_ref()).filter_map(|fault| {
-            let cell = book.find(&fault.cell)?;
-            Some((fault.id.as_str(), cell, Formula::new(&fault.formula, cell.position)))
-        });
+        let faults = study
+            .faults
+            .iter()
+            .map(|fault| fault.get_ref())
+            .filter_map(|fault| Some((fault.id.as_str(), fault.changes(book).ok()?)));
         Self { name, book, cells, faults: is_first.then(|| faults.collect()), is_first, output_reaches }
     }
 

@@ -2,7 +2,7 @@
 
 use sheetlab_fault_seeds::Fault;
 use sheetlab_model::Role;
-use sheetlab_workbook::{Calculator, formula::Formula};
+use sheetlab_workbook::Calculator;
 
 use super::trial::Trial;
 use crate::study::{Problems, Study};
@@ -28,9 +28,8 @@ pub fn find_unnoticed(study: &Study, reference: &Trial, problems: &mut Problems)
 
 /// Each fault is tried alone, since a participant may mend all the others.
 fn changes_an_output(study: &Study, reference: &Trial, fault: &Fault) -> anyhow::Result<bool> {
-    let target = fault.target(reference.book)?;
     let (mut right, mut faulty) = (Calculator::new(reference.book), Calculator::new(reference.book));
-    faulty.set_formula(target, Formula::new(&fault.formula, target.position));
+    fault.changes(reference.book)?.apply(&mut faulty);
     let mut unknown = None;
     for scenario in study.hidden.iter().map(|table| table.get_ref()) {
         reference.set_inputs(&mut right, &scenario.inputs);

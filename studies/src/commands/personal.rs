@@ -26,6 +26,7 @@ pub fn run(study: &Study, out: &Output, program: Option<&Path>) -> Result<Summar
     if left_out.len() > 0 && study.conditions.iter().any(|condition| condition.scenarios) {
         warnings.push("Parts of the visible scenarios were left out: `sheetlab check` says which.".into());
     }
+    let key = crate::answer_key::write(study, out, &inspections.seeded)?;
     let (mut handouts, mut kits, mut names, mut unassigned) =
         (Vec::new(), Vec::new(), HashSet::new(), Vec::new());
     for (row, id) in people.ids.iter().enumerate() {
@@ -59,7 +60,7 @@ pub fn run(study: &Study, out: &Output, program: Option<&Path>) -> Result<Summar
     let folder = out.folder().join("personal");
     Ok(Summary {
         text: format!(
-            "Wrote {} and {} to {}.",
+            "Wrote {} and {} to {}.{key}",
             counted(handouts.len(), "handout"),
             counted(kits.len(), "kit"),
             folder.display()

@@ -52,6 +52,7 @@ pub fn run(study: &Study, out: &Output, program: Option<&Path>) -> Result<Summar
     if conditions.is_empty() {
         conditions.push(None);
     }
+    let key = crate::answer_key::write(study, out, &inspections.seeded)?;
     let (mut paths, mut kits) = (Vec::new(), Vec::new());
     for condition in conditions {
         let handout = inspections
@@ -80,6 +81,7 @@ pub fn run(study: &Study, out: &Output, program: Option<&Path>) -> Result<Summar
     if study.writing.is_some() {
         text += "\n  Those who write scenarios get a worksheet for them.";
     }
+    text += &key;
     let is_incomplete = warnings.len() > 0 && study.conditions.iter().any(|condition| condition.scenarios);
     if is_incomplete {
         text += "\n  Parts of the visible scenarios were left out: `sheetlab check` says which.";

@@ -107,10 +107,10 @@ pub fn of(study: &Study) -> Record {
         add("Points".into(), vec![("outputs", values(&study.points.worth)), ("follow-through", credit)]);
     }
     for fault in study.faults.iter().map(|spanned| spanned.get_ref()) {
-        add(
-            format!("Fault “{}”", fault.id),
-            vec![("cell", fault.cell.to_string()), ("formula", fault.formula.clone())],
-        );
+        let mut properties = vec![("cell", fault.cell.to_string()), ("formula", fault.formula.clone())];
+        properties.extend(fault.operator.map(|operator| ("operator", operator.to_string())));
+        properties.extend(fault.severity.map(|severity| ("severity", severity.to_string())));
+        add(format!("Fault “{}”", fault.id), properties);
     }
     let books = &study.workbooks;
     let reference = books.reference.iter().map(|book| ("Reference workbook".to_owned(), book));

@@ -109,8 +109,15 @@ impl FileHash {
 }
 
 fn task_hash(study: &Study) -> Result<String> {
-    let faults: Vec<_> =
-        study.faults.iter().map(|fault| (&fault.get_ref().cell, &fault.get_ref().formula)).collect();
+    let faults: Vec<_> = study
+        .faults
+        .iter()
+        .map(|fault| fault.get_ref())
+        .map(|fault| {
+            let operator = fault.operator.map(|operator| format!(" by {operator}")).unwrap_or_default();
+            (&fault.cell, format!("{}{operator}", fault.formula))
+        })
+        .collect();
     // Judgements name the faults that a scenario reveals.
     let ids = Vec::from_iter(study.faults.iter().map(|fault| &fault.get_ref().id));
     let writing = study.writing.as_ref().map(|writing| (writing, ids));

@@ -1,39 +1,156 @@
-//! The `[[fault]]` tables.
+//! The `[[fault]]` tables and `[drawn_faults]`.
 
-use sheetlab_fault_seeds::Fault;
-use sheetlab_model::Address;
+use sheetlab_fault_seeds::{Fault, FaultSeverity, Operator, Probe, Wish, draw};
+use sheetlab_model::{Address, Role};
+use sheetlab_workbook::CellRef;
 use toml::Spanned;
 
-use super::{Problems, Workbooks, file, require_distinct};
+use super::{
+    Problems, Span, Study, StudyWorkbook,
+    file::{self, StudyFile, Text},
+    pinned::Pinned,
+    require_distinct, without_spans,
+};
+use crate::check::Trial;
 
-pub(super) fn read(
-    tables: &[file::Fault],
-    workbooks: &Workbooks,
-    problems: &mut Problems,
-) -> Vec<Spanned<Fault>> {
-    require_distinct(tables.iter().map(|table| &table.id), "fault", problems);
-    tables.iter().filter_map(|table| read_one(table, workbooks, problems)).collect()
+/// A fault whose formula the study leaves open.
+struct Open {
+    wish: Wish,
+    severity: Option<FaultSeverity>,
+    span: Span,
 }
 
-fn read_one(table: &file::Fault, workbooks: &Workbooks, problems: &mut Problems) -> Option<Spanned<Fault>> {
-    let id = &table.id;
-    if let Some(operator) = &table.operator {
-        let message = "this version of sheetlab cannot seed a fault by operator";
-        problems.error(operator.span(), message, "give the `cell` and its faulty `formula` instead");
-        return None;
+/// The faults in the file's order, and then those of `[drawn_faults]`.
+pub(super) fn read(
+    file: &StudyFile,
+    study: &Study,
+    problems: &mut Problems,
+) -> (Vec<Spanned<Fault>>, Option<Pinned>) {
+    let counted = file.drawn_faults.iter().flat_map(|table| {
+        (1..=*table.count.get_ref()).map(|number| Spanned::new(table.count.span(), format!("drawn-{number}")))
+    });
+    let counted: Vec<_> = counted.collect();
+    let ids = Vec::from_iter(file.fault.iter().map(|table| &table.id).chain(&counted));
+    require_distinct(ids.iter().copied(), "fault", problems);
+    let Some(reference) = &study.workbooks.reference else {
+        for id in ids {
+            let help = "add `reference` to `[workbooks]`";
+            problems.error(id.span(), format!("the fault `{id}` has no reference to be seeded into"), help);
+        }
+        return (Vec::new(), None);
+    };
+    let (known_problems, mut faults, mut open) = (problems.len(), Vec::new(), Vec::new());
+    for table in &file.fault {
+        read_one(table, reference, &mut faults, &mut open, problems);
     }
-    let (Some(cell), Some(formula)) = (&table.cell, &table.formula) else {
-        let help = "add lines like `cell = \"Sheet1!B9\"` and `formula = \"=SUM(B2:B7)\"`";
-        problems.error(id.span(), format!("the fault `{id}` needs a `cell` and a `formula`"), help);
-        return None;
+    let named = file.drawn_faults.iter().flat_map(|table| &table.operators);
+    let mut operators: Vec<_> = named.filter_map(|name| operator(name, problems)).collect();
+    if operators.is_empty() {
+        operators = Operator::ALL.into();
+    }
+    open.extend(counted.iter().map(|id| Open {
+        wish: Wish { id: id.to_string(), operators: operators.clone(), cell: None },
+        severity: None,
+        span: id.span(),
+    }));
+    if open.is_empty() || problems.len() > known_problems {
+        return (faults, None);
+    }
+    let pinned = settle(study, reference, &without_spans(&faults), &open, problems);
+    for (mut fault, open) in pinned.iter().flat_map(Pinned::faults).zip(&open) {
+        fault.severity = open.severity;
+        faults.push(Spanned::new(open.span.clone(), fault));
+    }
+    faults.sort_by_key(|fault| ids.iter().position(|id| *id.get_ref() == fault.get_ref().id));
+    (faults, pinned)
+}
+
+fn operator(name: &Text, problems: &mut Problems) -> Option<Operator> {
+    name.get_ref().parse().map_err(|error| problems.error(name.span(), error, "")).ok()
+}
+
+fn read_one(
+    table: &file::Fault,
+    reference: &StudyWorkbook,
+    faults: &mut Vec<Spanned<Fault>>,
+    open: &mut Vec<Open>,
+    problems: &mut Problems,
+) -> Option<()> {
+    let id = &table.id;
+    let operator = match &table.operator {
+        Some(name) => Some(operator(name, problems)?),
+        None => None,
     };
-    let Some(reference) = &workbooks.reference else {
-        let help = "add `reference` to `[workbooks]`";
-        problems.error(id.span(), format!("the fault `{id}` has no reference to be seeded into"), help);
-        return None;
+    let cell = match &table.cell {
+        Some(cell) => {
+            let address: Address =
+                cell.get_ref().parse().map_err(|error| problems.error(cell.span(), error, "")).ok()?;
+            let sheet = reference.sheet(&address.sheet, cell.span(), problems)?;
+            Some((CellRef { sheet, position: address.position }, address))
+        }
+        None => None,
     };
-    let address: Address =
-        cell.get_ref().parse().map_err(|error| problems.error(cell.span(), error, "")).ok()?;
-    reference.sheet(&address.sheet, cell.span(), problems)?;
-    Some(Spanned::new(id.span(), Fault::formula(id.to_string(), address, formula.to_string())))
+    match (cell, &table.formula, operator) {
+        (Some((_, address)), Some(formula), _) => {
+            let mut fault = Fault::formula(id.to_string(), address, formula.to_string());
+            (fault.operator, fault.severity) = (operator, table.severity);
+            faults.push(Spanned::new(id.span(), fault));
+        }
+        (cell, None, Some(operator)) => {
+            let wish =
+                Wish { id: id.to_string(), operators: vec![operator], cell: cell.map(|(cell, _)| cell) };
+            open.push(Open { wish, severity: table.severity, span: id.span() });
+        }
+        _ => {
+            let help = "add lines like `cell = \"Sheet1!B9\"` and `formula = \"=SUM(B2:B7)\"`, or only an `operator`";
+            problems.error(id.span(), format!("the fault `{id}` needs a `cell` and a `formula`"), help);
+        }
+    }
+    Some(())
+}
+
+/// The faults that were pinned, or else a new draw.
+fn settle(
+    study: &Study,
+    reference: &StudyWorkbook,
+    given: &[Fault],
+    open: &[Open],
+    problems: &mut Problems,
+) -> Option<Pinned> {
+    let wishes: Vec<_> = open.iter().map(|open| open.wish.clone()).collect();
+    match Pinned::open(study, &reference.book, &wishes) {
+        Ok(None) => {}
+        Ok(pinned) => return pinned,
+        Err(error) => {
+            let help = "undo the change or, if no handout is out yet, delete that file to draw again";
+            problems.error(open[0].span.clone(), format!("{error:#}"), help);
+            return None;
+        }
+    }
+    let probes = Trial::of_reference(study).map(|trial| probes(study, &trial)).unwrap_or_default();
+    match draw(&reference.book, &probes, given, &wishes, study.seed) {
+        Ok(faults) => Some(Pinned::new(study.seed, &reference.book, &faults)),
+        Err(error) => {
+            let span = open.iter().find(|open| open.wish.id == error.id).map(|open| open.span.clone());
+            let help =
+                "ask for fewer faults, allow other operators or cells, or add outputs and hidden scenarios";
+            problems.error(span.unwrap_or_default(), error, help);
+            None
+        }
+    }
+}
+
+fn probes(study: &Study, trial: &Trial) -> Vec<Probe> {
+    let probes = study.hidden.iter().map(Spanned::get_ref).map(|scenario| {
+        let inputs = trial.defaults.iter().filter_map(|(id, default)| {
+            Some((*trial.cells.get(id)?, scenario.inputs.get(id).unwrap_or(default).clone()))
+        });
+        let outputs = study
+            .cells_with(Role::Output)
+            .map(Spanned::get_ref)
+            .filter(|output| scenario.check.contains(&output.id));
+        let outputs = outputs.filter_map(|output| Some((*trial.cells.get(&output.id)?, output.tolerance)));
+        Probe { inputs: inputs.collect(), outputs: outputs.collect() }
+    });
+    probes.collect()
 }

@@ -40,6 +40,7 @@ pub struct StudyFile {
     pub outputs: Cells,
     #[serde(default)]
     pub fault: Vec<Fault>,
+    pub drawn_faults: Option<DrawnFaults>,
     #[serde(default)]
     pub condition: Vec<Condition>,
     #[serde(default)]
@@ -127,6 +128,15 @@ pub struct Fault {
     pub cell: Option<Text>,
     pub formula: Option<Text>,
     pub operator: Option<Text>,
+    pub severity: Option<sheetlab_fault_seeds::FaultSeverity>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DrawnFaults {
+    pub count: Spanned<u8>,
+    #[serde(default)]
+    pub operators: Vec<Text>,
 }
 
 #[derive(Deserialize)]

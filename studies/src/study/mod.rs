@@ -11,6 +11,7 @@ mod faults;
 mod figures;
 mod file;
 mod participants;
+mod pinned;
 mod plan;
 mod points;
 mod problems;
@@ -42,6 +43,7 @@ pub use expectation::Expectation;
 pub use figures::{Answer, Figure};
 use file::{StudyFile, Text};
 pub use participants::Participants;
+pub use pinned::{Pinned, original};
 pub use plan::{Published, PublishedData};
 use problems::Source;
 pub use problems::{Problems, Span, did_you_mean};
@@ -78,7 +80,10 @@ pub struct Study {
     pub descriptions: std::collections::BTreeMap<sheetlab_model::CellId, sheetlab_fault_seeds::Description>,
     /// That of a cell without its own.
     pub tolerance: Tolerance,
+    /// Those that were written out, and those that were drawn.
     pub faults: Vec<Spanned<Fault>>,
+    /// Present if any fault was drawn.
+    pub pinned: Option<pinned::Pinned>,
     pub conditions: Vec<Condition>,
     pub visible: Vec<Spanned<VisibleScenario>>,
     pub validations: Vec<Spanned<Validation>>,
@@ -125,7 +130,7 @@ impl Study {
         let submissions = file.workbooks.get_ref().submissions.as_ref().unwrap_or(&default);
         let plan = plan::Plan::new(&file, participants.as_ref());
         let hidden = scenarios::read_hidden(&file, &cells, &workbooks, problems);
-        Some(Self {
+        let mut study = Self {
             file: FileHash::new(&path.file_name().unwrap_or_default().to_string_lossy(), Some(bytes)),
             stem: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             title: file.title.clone().unwrap_or_else(|| "Untitled study".to_owned()),
@@ -133,7 +138,8 @@ impl Study {
             simulated: file.simulated,
             submissions: Spanned::new(submissions.span(), resolve(&folder, submissions)),
             file_rules: file.submissions.clone(),
-            faults: faults::read(&file.fault, &workbooks, problems),
+            faults: Vec::new(),
+            pinned: None,
             visible: scenarios::read_visible(&file.scenario, &cells, &workbooks, problems),
             validations: validations::read(&file.validation, &workbooks, problems),
             points: points::read(file.points.as_ref(), &cells, &hidden, problems),
@@ -153,7 +159,9 @@ impl Study {
             workbooks,
             folder,
             source,
-        })
+        };
+        (study.faults, study.pinned) = faults::read(&file, &study, problems);
+        Some(study)
     }
 
     /// An empty list for problems that point into this study's file.

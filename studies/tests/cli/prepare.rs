@@ -44,3 +44,23 @@ fn each_condition_gets_the_reference_with_the_fault_and_its_effects() {
     let lists = ["[Content_Types].xml", "xl/_rels/workbook.xml.rels", "xl/workbook.xml"];
     assert_eq!(changed, [&lists[..], &["xl/worksheets/sheet1.xml", "xl/worksheets/sheetlab.xml"]].concat());
 }
+
+#[test]
+fn drawn_faults_are_listed_and_pinned() {
+    let study =
+        format!("{STUDY}[[fault]]\nid = 'sign'\noperator = 'aor'\ncell = 'Order!B4'\nseverity = 'high'\n");
+    let lab = Lab::new(&study);
+    assert_eq!(lab.run("prepare . --out there").status, 0);
+    let key = String::from_utf8(lab.read("there/answer-key.csv")).unwrap();
+    assert!(key.contains("sign,AOR,high,Order!B4,'=B1*B2,'=B1"), "{key}");
+
+    // No draw would give this formula, so it can only come from the file.
+    let mut pinned: serde_json::Value = serde_json::from_slice(&lab.read("study.faults.json")).unwrap();
+    pinned["faults"][0]["formula"] = "=B1+99".into();
+    lab.write("study.faults.json", pinned.to_string());
+    assert_eq!(lab.run("prepare . --out there").status, 0);
+    assert!(String::from_utf8(lab.read("there/answer-key.csv")).unwrap().contains("=B1+99"));
+
+    lab.write("study.toml", format!("{study}[drawn_faults]\ncount = 1"));
+    assert!(lab.run("prepare . --out there").stderr.contains("other faults than those pinned"));
+}

@@ -67,10 +67,7 @@ fn each_slip_in_a_table_is_one_error_on_its_line() {
         ("check = []", "20: the scenario checks nothing"),
         ("check = ['nett']", "20: unknown output `nett`"),
         ("[[hidden]]\nname = 'Bulk'", "21: another hidden scenario is also called `Bulk`"),
-        (
-            "[[fault]]\nid = 'f'\noperator = 'AOR'",
-            "22: this version of sheetlab cannot seed a fault by operator",
-        ),
+        ("[[fault]]\nid = 'f'\noperator = 'AOX'", "22: there is no operator `AOX`"),
         ("[[fault]]\nid = 'f'\ncell = 'Order!B4'", "21: the fault `f` needs a `cell` and a `formula`"),
         ("[[fault]]\nid = 'f'\ncell = 'Order!B4'\nformula = '=B1*'", "21: the fault `f` cannot be seeded"),
         ("[[condition]]\nname = '../a'", "21: `../a` cannot be the name of a file"),
