@@ -312,6 +312,22 @@ impl Pairing<'_> {
         }
     }
 
+    /// Another constant under the label of an input, which formulas read while they ignore the one that was found.
+    pub fn twin_in_use(&self, value: Id, flow: &Flow) -> Option<Id> {
+        let is_read = |id| flow.reads.includes(self.theirs.cell(id));
+        let label = |id| {
+            Axis::BOTH.into_iter().find_map(|axis| self.theirs[self.theirs.own_label(id, axis)?].wording())
+        };
+        let image = self
+            .image(value)
+            .filter(|&image| self.known(value).role == Some(Role::Input) && !is_read(image))?;
+        let own = label(image)?;
+        let is_twin = |&id: &Id| {
+            self.is_free(id) && self.theirs[id].kind != Kind::Formula && label(id) == Some(own) && is_read(id)
+        };
+        self.theirs.values().find(is_twin)
+    }
+
     /// The candidates that keep a value from being called absent, likeliest first.
     pub fn doubts(&self, value: Id, flow: &Flow) -> Vec<Id> {
         let mut candidates = self.candidates(value, flow);

@@ -117,6 +117,15 @@ impl Search<'_> {
         if let Some(&blank) = pairing.blanks.get(&id) {
             return (found(blank), [labels, vec!["the cell is empty".into()]].concat());
         }
+        if let Some((image, twin)) =
+            flow.and_then(|flow| pairing.image(id).zip(pairing.twin_in_use(id, flow)))
+        {
+            let phrase = "no formula reads it, and one reads another cell with the same label".into();
+            return (
+                Place::Uncertain(vec![address(theirs, twin), address(theirs, image)]),
+                [labels, vec![phrase]].concat(),
+            );
+        }
         if let Some((image, reason)) = pairing.image(id).zip(pairing.reason(id)) {
             let phrase = match reason {
                 Reason::Wording | Reason::Labels if !labels.is_empty() => None,

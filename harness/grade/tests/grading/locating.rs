@@ -70,6 +70,12 @@ fn an_input_that_no_formula_reads_is_still_that_input() {
 }
 
 #[test]
+fn unless_the_formulas_read_another_cell_with_its_label() {
+    let submission = RENT.replace("+{in.heating}", "+{twin}") + "\n|\n| Heating per month | twin: 90";
+    assert!(matches!(place(RENT, &submission, "in.heating"), Place::Uncertain(both) if both.len() == 2));
+}
+
+#[test]
 fn the_sheet_that_was_worked_on_counts_whatever_its_name() {
     let worked_on = RENT.replace("sheet Rent", "sheet Rent (2)");
     assert_located(RENT, &format!("sheet Rent{RENT_HANDED_OUT}{worked_on}"));
