@@ -65,7 +65,7 @@ pub fn compare<'a>(analysis: &'a Analysis<'a>) -> Result<Vec<Technique>> {
     if let Some(reference) = &reference {
         for fault in study.faults.iter().map(|table| table.get_ref()) {
             let file = seed(reference.book, slice::from_ref(fault))?;
-            let name = Named { id: fault.id.clone(), severity: None };
+            let name = Named { id: fault.id.clone(), severity: fault.severity.map(|it| it.to_string()) };
             faults.push(Seeded { name, book: Workbook::from_bytes(file.as_slice())?, file });
         }
     }
