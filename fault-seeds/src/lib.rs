@@ -10,6 +10,7 @@ mod inputs;
 mod mutant;
 pub mod mutation;
 mod operators;
+pub mod random;
 mod seed;
 mod tracker;
 

@@ -25,6 +25,9 @@ pub fn run(study: &Study) -> Result<Summary> {
         counted(study.faults.len(), "fault"),
         counted(warnings.len(), "warning"),
     );
+    if let Some(account) = study.random.account() {
+        text += &format!("\n  {account}");
+    }
     for revealed in preview.revealed.iter().filter(|_| !study.faults.is_empty()) {
         text += &format!("\n  {revealed}");
     }
@@ -39,6 +42,7 @@ pub fn run(study: &Study) -> Result<Summary> {
     let mut json = warnings.to_json();
     json["places"] = json!(places);
     json["revealed"] = json!(preview.revealed);
+    json["random"] = json!({ "graded": study.random.graded, "left_out": study.random.left_out });
     json["outdated"] = json!(preview.outdated);
     json["study"] = json!({
         "title": study.title,

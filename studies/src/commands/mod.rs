@@ -15,6 +15,7 @@ mod package;
 mod personal;
 mod power;
 mod prepare;
+mod random;
 mod recalc;
 mod review;
 mod run;
@@ -57,6 +58,8 @@ pub enum Command {
     Package(package::Package),
     /// Inspect one workbook with static rules, scenarios and validation rules
     Inspect(inspect::Inspect),
+    /// Change inputs at random until an oracle objects, or replay a sequence that failed
+    Random(random::Random),
     /// Compare a workbook's calculated values with the ones that it saved
     Recalc(recalc::Recalc),
     /// Run mutants of the solution against the scenarios, and show the survivors
@@ -94,6 +97,7 @@ impl Command {
             Self::Gradebook(args) => args.with_study(gradebook::run),
             Self::Package(package) => package.run(),
             Self::Inspect(inspect) => inspect.run(),
+            Self::Random(random) => random.run(),
             Self::Recalc(recalc) => recalc.run(),
             Self::Mutate(mutate) => mutate.run(),
             Self::Stats(stats) => stats.run(),

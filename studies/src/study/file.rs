@@ -59,6 +59,7 @@ pub struct StudyFile {
     #[serde(default)]
     pub published: Vec<keys::Published>,
     pub scenario_writing: Option<super::writing::WritingTable>,
+    pub random: Option<super::random::RandomTable>,
     pub confidence: Option<keys::Confidence>,
     pub pretest: Option<crate::assign::Pretest>,
     pub assignment: Option<crate::assign::Assignment>,

@@ -15,6 +15,7 @@ mod pinned;
 mod plan;
 mod points;
 mod problems;
+mod random;
 mod scenarios;
 #[cfg(test)]
 mod schema_tests;
@@ -41,13 +42,14 @@ use toml::Spanned;
 pub use conditions::Condition;
 pub use expectation::Expectation;
 pub use figures::{Answer, Figure};
+pub use file::with_straight_quotes;
 use file::{StudyFile, Text};
 pub use participants::Participants;
 pub use pinned::{Pinned, original};
 pub use plan::{Published, PublishedData};
 use problems::Source;
 pub use problems::{Problems, Span, did_you_mean};
-pub use scenarios::VisibleScenario;
+pub use scenarios::{VisibleScenario, cell_value};
 pub use workbooks::{StudyWorkbook, Workbooks};
 pub use writing::{Ruling, Writing};
 
@@ -89,6 +91,7 @@ pub struct Study {
     pub validations: Vec<Spanned<Validation>>,
     pub hidden: Vec<Spanned<HiddenScenario>>,
     pub points: points::Scheme,
+    pub random: random::Random,
     /// Present if participants write scenarios.
     pub writing: Option<Writing>,
     /// Each with its name.
@@ -131,6 +134,7 @@ impl Study {
         let plan = plan::Plan::new(&file, participants.as_ref());
         let hidden = scenarios::read_hidden(&file, &cells, &workbooks, problems);
         let mut study = Self {
+            random: random::Random::default(),
             file: FileHash::new(&path.file_name().unwrap_or_default().to_string_lossy(), Some(bytes)),
             stem: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             title: file.title.clone().unwrap_or_else(|| "Untitled study".to_owned()),
@@ -161,6 +165,7 @@ impl Study {
             source,
         };
         (study.faults, study.pinned) = faults::read(&file, &study, problems);
+        random::read(file.random.as_ref(), &mut study, problems);
         Some(study)
     }
 

@@ -170,7 +170,7 @@ fn looks_like_number(text: &str) -> bool {
 }
 
 /// What is wrong with a value, and what to do.
-pub(super) type Refusal = (String, &'static str);
+pub type Refusal = (String, &'static str);
 
 fn read_values<T>(
     table: &Values,
@@ -219,7 +219,7 @@ fn flattened(value: &toml::Value) -> Vec<&toml::Value> {
     value.as_array().map_or_else(|| vec![value], |items| items.iter().flat_map(flattened).collect())
 }
 
-pub(super) fn cell_value(value: &toml::Value, book: &Workbook) -> Result<Value, Refusal> {
+pub fn cell_value(value: &toml::Value, book: &Workbook) -> Result<Value, Refusal> {
     let read = match value {
         toml::Value::Integer(number) => Some(Value::Number(*number as f64)),
         toml::Value::Float(number) if number.is_finite() => Some(Value::Number(*number)),

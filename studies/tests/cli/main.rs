@@ -16,6 +16,7 @@ mod live;
 mod mutate;
 mod package;
 mod prepare;
+mod random;
 mod recalc;
 mod review;
 mod scenario_writing;

@@ -1,0 +1,154 @@
+//! Draws sequences, and collects their distinct failures.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+use sheetlab_model::{CellId, StudyCell, Value};
+use sheetlab_workbook::{Calculator, Workbook};
+
+use super::{Judgement, Oracles, Subject, Symptom, oracle::shown, shrink::shrink, subject::start};
+use crate::Domain;
+
+/// How much is tried.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Budget {
+    /// The same seed gives the same sequences, and more sequences give the same ones first.
+    pub seed: u64,
+    /// The number of sequences.
+    pub sequences: usize,
+    /// The changes in each.
+    pub steps: usize,
+}
+
+/// One input gets one value.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Step {
+    /// The input.
+    pub input: CellId,
+    /// Its new value.
+    pub value: Value,
+}
+
+impl std::fmt::Display for Step {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} = {}", self.input, shown(&self.value))
+    }
+}
+
+/// A shrunk sequence, and what is wrong after it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Failure {
+    /// Without steps, the solution's own inputs fail.
+    pub steps: Vec<Step>,
+    /// The steps as they were drawn, up to the one that failed.
+    pub original: Vec<Step>,
+    /// Each symptom that no earlier failure has, with the values that show it.
+    pub symptoms: BTreeMap<Symptom, String>,
+    /// The number of sequences that showed one of the symptoms.
+    pub sequences: usize,
+}
+
+/// The result of a run.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Outcome {
+    /// In the order in which they were found.
+    pub failures: Vec<Failure>,
+    /// Each reason why an oracle could not tell, with the number of states.
+    pub undecided: BTreeMap<String, usize>,
+}
+
+/// Tests one workbook.
+pub struct Tester<'a> {
+    cells: &'a [StudyCell],
+    domains: &'a [Domain],
+    oracles: &'a Oracles,
+    subject: Subject<'a>,
+    expected: Option<Subject<'a>>,
+    scratch: Calculator<'a>,
+    start: Vec<Value>,
+}
+
+impl<'a> Tester<'a> {
+    /// Only inputs among `domains` are changed. With `expected`, outputs are also compared with that workbook's.
+    pub fn new(
+        solution: &'a Workbook,
+        cells: &'a [StudyCell],
+        domains: &'a [Domain],
+        oracles: &'a Oracles,
+        subject: Subject<'a>,
+        expected: Option<Subject<'a>>,
+    ) -> Self {
+        let (scratch, start) = (Calculator::new(solution), start(solution, cells));
+        Self { cells, domains, oracles, subject, expected, scratch, start }
+    }
+
+    /// Every judgement after these steps, taken from the solution's own inputs.
+    pub fn replay(&mut self, steps: &[Step]) -> BTreeMap<Symptom, Judgement> {
+        let last: BTreeMap<_, _> = steps.iter().map(|step| (&step.input, &step.value)).collect();
+        let value = |(cell, own): (&StudyCell, &Value)| last.get(&cell.id).copied().unwrap_or(own).clone();
+        let state: Vec<_> = self.cells.iter().zip(&self.start).map(value).collect();
+        let actual = self.subject.read(self.cells, &state);
+        let expected = self.expected.as_mut().map(|expected| expected.read(self.cells, &state));
+        self.oracles.judge(self.cells, &actual, expected.as_deref(), &mut self.scratch)
+    }
+
+    /// Runs every sequence to its end, so that an early failure hides no later one.
+    pub fn run(&mut self, budget: Budget) -> Outcome {
+        self.run_until(budget, usize::MAX)
+    }
+
+    pub(super) fn run_until(&mut self, budget: Budget, most_failures: usize) -> Outcome {
+        let (mut outcome, mut rng) = (Outcome::default(), ChaCha8Rng::seed_from_u64(budget.seed));
+        for _ in 0..budget.sequences {
+            let steps: Vec<_> = (0..budget.steps).map_while(|_| self.draw(&mut rng)).collect();
+            let mut shown_here = BTreeSet::new();
+            for taken in (0..=steps.len()).map(|count| &steps[..count]) {
+                let mut reasons = BTreeSet::new();
+                for (symptom, judgement) in self.replay(taken) {
+                    match judgement {
+                        Judgement::Passes => {}
+                        Judgement::Undecided(reason) => drop(reasons.insert(reason)),
+                        Judgement::Fails(values) => {
+                            shown_here.insert(self.file(symptom, values, taken, &mut outcome.failures));
+                        }
+                    }
+                }
+                reasons.into_iter().for_each(|reason| *outcome.undecided.entry(reason).or_default() += 1);
+                if outcome.failures.len() >= most_failures {
+                    return outcome;
+                }
+            }
+            shown_here.into_iter().for_each(|index| outcome.failures[index].sequences += 1);
+        }
+        outcome
+    }
+
+    fn draw(&self, rng: &mut ChaCha8Rng) -> Option<Step> {
+        let count = u32::try_from(self.domains.len()).ok().filter(|&count| count > 0)?;
+        let domain = &self.domains[rng.random_range(0..count) as usize];
+        Some(Step { input: domain.id.clone(), value: domain.random(rng) })
+    }
+
+    /// The place of the failure that has this symptom. A new one is shrunk and added.
+    fn file(&mut self, symptom: Symptom, values: String, taken: &[Step], known: &mut Vec<Failure>) -> usize {
+        let place = |symptom: &Symptom| known.iter().position(|other| other.symptoms.contains_key(symptom));
+        if let Some(index) = place(&symptom) {
+            return index;
+        }
+        let domains = self.domains;
+        let steps = shrink(
+            taken.to_vec(),
+            |step| domains.iter().any(|domain| domain.id == step.input && domain.allows(&step.value)),
+            |steps| matches!(self.replay(steps).get(&symptom), Some(Judgement::Fails(_))),
+        );
+        // One fault mostly shows in several outputs at once, which is one failure.
+        let mut symptoms = BTreeMap::from([(symptom, values)]);
+        for (other, judgement) in self.replay(&steps) {
+            if let (Judgement::Fails(values), None) = (judgement, place(&other)) {
+                symptoms.insert(other, values);
+            }
+        }
+        known.push(Failure { steps, original: taken.to_vec(), symptoms, sequences: 0 });
+        known.len() - 1
+    }
+}

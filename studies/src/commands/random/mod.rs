@@ -1,0 +1,190 @@
+//! `sheetlab random`
+
+mod saved;
+mod target;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, value_parser};
+use serde_json::json;
+use sheetlab_fault_seeds::random::{Budget, Failure, Judgement, Tester};
+
+use self::{
+    saved::Saved,
+    target::{Located, Target},
+};
+use super::StudyArgs;
+use crate::{
+    grades::sha256,
+    output::Output,
+    study::{Study, without_spans},
+    summary::{Summary, counted, listed},
+};
+
+#[derive(Args)]
+pub struct Random {
+    #[command(flatten)]
+    study: StudyArgs,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Args)]
+struct Options {
+    /// The workbook to test [default: the solution]
+    workbook: Option<PathBuf>,
+    /// Test the handout, with its seeded faults
+    #[arg(long, conflicts_with = "workbook")]
+    handout: bool,
+    /// The number of sequences
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u32).range(1..=1_000_000))]
+    sequences: u32,
+    /// The input changes in each sequence
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u32).range(1..=1000))]
+    steps: u32,
+    /// The seed [default: the study's]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Run a saved sequence again, on its own workbook unless another is given
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["sequences", "steps", "seed"])]
+    replay: Option<PathBuf>,
+}
+
+impl Random {
+    pub fn run(self) -> Result<Summary> {
+        let Self { study, options } = self;
+        study.with_study(|study, out| {
+            let target = match &options.workbook {
+                Some(path) => Some(Target::file(path, study)?),
+                None => options.handout.then_some(Target::Handout),
+            };
+            let budget = Budget {
+                seed: options.seed.unwrap_or(study.seed),
+                sequences: options.sequences as usize,
+                steps: options.steps as usize,
+            };
+            match &options.replay {
+                Some(file) => replay(study, file, target).with_context(|| file.display().to_string()),
+                None => search(study, &target.unwrap_or(Target::Solution), budget, out),
+            }
+        })
+    }
+}
+
+fn search(study: &Study, target: &Target, budget: Budget, out: &Output) -> Result<Summary> {
+    let (solution, cells) = (&study.workbooks.solution.book, without_spans(&study.cells));
+    let (located, mut domains) = (target.locate(study)?, study.domains());
+    if *target == Target::Handout {
+        let found = || cells.iter().zip(&located.places).filter(|(_, place)| place.is_some());
+        domains.retain(|domain| found().any(|(cell, _)| cell.id == domain.id));
+    }
+    ensure!(!domains.is_empty(), "{} has no input to change; list some under `[inputs]`", target.name());
+    let runs = target.expected(study)?.into_iter().map(|(accepted, expected)| {
+        let (oracles, expected) = (&study.random.oracles, expected.as_ref().map(Located::subject));
+        (accepted, Tester::new(solution, &cells, &domains, oracles, located.subject(), expected).run(budget))
+    });
+    // As in grading, one variant counts for the whole workbook, and the solution wins a tie.
+    let symptoms = |failures: &[Failure]| failures.iter().map(|own| own.symptoms.len()).sum::<usize>();
+    let (accepted, outcome) =
+        runs.min_by_key(|(_, outcome)| symptoms(&outcome.failures)).context("the study has no solution")?;
+
+    let mut text = format!(
+        "Ran {} of {} on {} with seed {}{}: {}.",
+        counted(budget.sequences, "sequence"),
+        counted(budget.steps, "step"),
+        target.name(),
+        budget.seed,
+        accepted.as_ref().map(|name| format!(", against {name}")).unwrap_or_default(),
+        counted(outcome.failures.len(), "distinct failure"),
+    );
+    let mut failures = Vec::new();
+    for failure in &outcome.failures {
+        // Named by its content, so that no run replaces another's sequence.
+        let saved = Saved::text(study, target, accepted.as_deref(), failure)?;
+        let file = out.write(format!("random/{}.toml", &sha256(saved.as_bytes())[..8]), saved.as_bytes())?;
+        text += &described(failure, &file);
+        let steps = failure.steps.iter().map(|step| json!({ "input": step.input, "value": step.value }));
+        let symptoms =
+            failure.symptoms.iter().map(|(own, values)| json!({ "symptom": own, "detail": values }));
+        failures.push(json!({
+            "file": file,
+            "sequences": failure.sequences,
+            "steps": Vec::from_iter(steps),
+            "symptoms": Vec::from_iter(symptoms),
+        }));
+    }
+    let undecided =
+        outcome.undecided.iter().map(|(why, &count)| format!("in {}, {why}", counted(count, "state")));
+    let untested: Vec<_> = located.untested.iter().cloned().chain(undecided).collect();
+    if !untested.is_empty() {
+        text += &format!("\n\nNeither passed nor failed:{}", listed(untested.iter().cloned(), "--json"));
+    }
+    let needs_attention = !failures.is_empty() || !untested.is_empty();
+    let json = json!({
+        "workbook": target,
+        "accepted": accepted,
+        "seed": budget.seed,
+        "failures": failures,
+        "untested": untested,
+    });
+    Ok(Summary { text, json, needs_attention })
+}
+
+fn described(failure: &Failure, file: &Path) -> String {
+    let steps = match Vec::from_iter(failure.steps.iter().map(ToString::to_string)).join(", ") {
+        steps if steps.is_empty() => "On the solution's own inputs".to_owned(),
+        steps => format!("After {steps} (shrunk from {})", counted(failure.original.len(), "step")),
+    };
+    format!(
+        "\n\n{steps}:{}\n  Seen in {}. Saved as {}",
+        listed(failure.symptoms.iter().map(|(symptom, values)| format!("{symptom}: {values}")), "--json"),
+        counted(failure.sequences, "sequence"),
+        file.display(),
+    )
+}
+
+fn replay(study: &Study, file: &Path, target: Option<Target>) -> Result<Summary> {
+    let saved = Saved::read(file)?;
+    let (steps, target) = (saved.steps(study)?, target.unwrap_or_else(|| saved.workbook.clone()));
+    let (solution, cells) = (&study.workbooks.solution.book, without_spans(&study.cells));
+    let located = target.locate(study)?;
+    let expected = match (&target, target.expected(study)?) {
+        (Target::File(_), all) => {
+            let same = all.into_iter().find(|(accepted, _)| *accepted == saved.accepted);
+            same.context("the study no longer accepts its variant; remove the line `accepted`")?.1
+        }
+        (_, all) => all.into_iter().find_map(|(_, expected)| expected),
+    };
+    let (oracles, expected) = (&study.random.oracles, expected.as_ref().map(Located::subject));
+    let mut all = Tester::new(solution, &cells, &[], oracles, located.subject(), expected).replay(&steps);
+    let unknown = || Judgement::Undecided("the study lacks this oracle, or the output is not tested".into());
+    let judged =
+        Vec::from_iter(saved.symptom.iter().map(|own| (own, all.remove(own).unwrap_or_else(unknown))));
+
+    let (result, verdict) = if judged.iter().any(|(_, own)| matches!(own, Judgement::Fails(_))) {
+        ("fails", "still fails")
+    } else if judged.iter().all(|(_, own)| *own == Judgement::Passes) {
+        ("passes", "no longer fails")
+    } else {
+        ("undecided", "cannot be judged")
+    };
+    let lines = judged.iter().map(|(symptom, judgement)| match judgement {
+        Judgement::Fails(values) => format!("{symptom}: {values}"),
+        Judgement::Passes => format!("gone: {symptom}"),
+        Judgement::Undecided(reason) => format!("not known whether {symptom}: {reason}"),
+    });
+    let mut text = format!("The sequence {verdict} on {}.{}", target.name(), listed(lines, "--json"));
+    if !located.untested.is_empty() {
+        text += &format!("\nNot tested:{}", listed(located.untested.iter().cloned(), "--json"));
+    }
+    let symptoms = judged.iter().map(|(symptom, judgement)| {
+        let mut entry = json!(judgement);
+        entry["symptom"] = json!(symptom);
+        entry
+    });
+    let symptoms = Vec::from_iter(symptoms);
+    let json =
+        json!({ "workbook": target, "result": result, "symptoms": symptoms, "untested": located.untested });
+    Ok(Summary { text, json, needs_attention: result != "passes" })
+}

@@ -1,0 +1,158 @@
+//! The workbook that is tested, and where it has the study's cells.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+use sheetlab_fault_seeds::random::Subject;
+use sheetlab_model::{Place, Role};
+use sheetlab_workbook::{Calculator, CellRef, LibreOffice, Workbook};
+
+use crate::{
+    check::{self, Trial},
+    grades::sha256,
+    review::Decisions,
+    study::Study,
+};
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Target {
+    Solution,
+    Handout,
+    /// Relative to the study file, unless it is absolute.
+    #[serde(untagged)]
+    File(PathBuf),
+}
+
+/// A workbook whose calculation can be trusted.
+pub struct Located {
+    book: Workbook,
+    /// In the order of the study's cells.
+    pub places: Vec<Option<CellRef>>,
+    /// What is not tested, and why.
+    pub untested: Vec<String>,
+}
+
+impl Target {
+    /// The workbook at a path as it was typed.
+    pub fn file(path: &Path, study: &Study) -> Result<Self> {
+        let (path, folder) = (std::path::absolute(path)?, std::path::absolute(study.folder.join("."))?);
+        Ok(Self::File(match path.strip_prefix(folder) {
+            Ok(inside) => inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into(),
+            Err(_) => path,
+        }))
+    }
+
+    pub fn name(&self) -> String {
+        match self {
+            Self::Solution => "the solution".to_owned(),
+            Self::Handout => "the handout".to_owned(),
+            Self::File(path) => path.display().to_string(),
+        }
+    }
+
+    pub fn locate(&self, study: &Study) -> Result<Located> {
+        let located = match self {
+            Self::Solution => Located::at_addresses(study, &study.workbooks.solution.book),
+            Self::Handout => {
+                let reference = study.workbooks.reference.as_ref().context(NO_REFERENCE)?;
+                let book = Workbook::from_bytes(check::handout(study, reference)?)?;
+                Located { book, ..Located::reference(study)? }.audited(study)
+            }
+            Self::File(path) => Located::as_in_grading(study, &study.folder.join(path)),
+        };
+        located.with_context(|| format!("{} cannot be tested", self.name()))
+    }
+
+    /// The workbooks that may give the expected values. Accepted variants have a name.
+    pub fn expected(&self, study: &Study) -> Result<Vec<(Option<String>, Option<Located>)>> {
+        match self {
+            Self::Solution => Ok(vec![(None, None)]),
+            // The handout is not meant to do what the tasks add.
+            Self::Handout => Ok(vec![(None, Some(Located::reference(study)?))]),
+            Self::File(_) => (study.workbooks.variants().enumerate())
+                .map(|(index, file)| {
+                    let located = Located::at_addresses(study, &file.book)
+                        .with_context(|| format!("{} gives no expected values", file.name))?;
+                    Ok(((index > 0).then(|| file.name.clone()), Some(located)))
+                })
+                .collect(),
+        }
+    }
+}
+
+const NO_REFERENCE: &str = "the study has no handout; add `reference` to `[workbooks]`";
+
+impl Located {
+    pub fn subject(&self) -> Subject<'_> {
+        Subject::new(Calculator::new(&self.book), self.places.clone())
+    }
+
+    fn at_addresses(study: &Study, book: &Workbook) -> Result<Self> {
+        let places = study.cells.iter().map(|cell| book.find(&cell.get_ref().address)).collect();
+        Self { book: book.clone(), places, untested: Vec::new() }.audited(study)
+    }
+
+    fn reference(study: &Study) -> Result<Self> {
+        let trial = Trial::of_reference(study).context(NO_REFERENCE)?;
+        let ids = || study.cells.iter().map(|cell| &cell.get_ref().id);
+        let lacking = ids().filter(|id| !trial.cells.contains_key(id));
+        let untested =
+            lacking.map(|id| format!("`{id}` is not in the handout, or not with certainty")).collect();
+        let places = ids().map(|id| trial.cells.get(id).copied()).collect();
+        Self { book: trial.book.clone(), places, untested }.audited(study)
+    }
+
+    fn as_in_grading(study: &Study, path: &Path) -> Result<Self> {
+        let bytes = fs::read(path)?;
+        let settled = Decisions::read(study)?.settled(study, &sha256(&bytes), false);
+        let (grade, book) = check::grader(study, LibreOffice::find())?.grade_settled(&bytes, &settled);
+        let book = book.context(grade.reason)?;
+        let mut untested = Vec::new();
+        for location in &grade.locations {
+            let id = &location.cell;
+            match &location.place {
+                Place::Found(_) => {}
+                Place::Absent => untested.push(format!("`{id}` is absent")),
+                Place::Uncertain(candidates) => {
+                    let maybe: String = candidates.iter().map(|cell| format!("; it may be {cell}")).collect();
+                    // Every output would be compared on inputs that the workbook did not get.
+                    if location.role == Role::Input {
+                        bail!(
+                            "the input `{id}` was not found with certainty{maybe}; settle it in `sheetlab review`"
+                        );
+                    }
+                    untested.push(format!("`{id}` was not found with certainty{maybe}"));
+                }
+            }
+        }
+        let places = grade.locations.iter().map(|location| book.find(location.address()?)).collect();
+        Self { book, places, untested }.audited(study)
+    }
+
+    /// Sets aside each output that sheetlab does not calculate as the program that saved the file did.
+    fn audited(mut self, study: &Study) -> Result<Self> {
+        let is_output = |index: &usize| study.cells[*index].get_ref().role == Role::Output;
+        let outputs: Vec<_> = (0..self.places.len()).filter(is_output).collect();
+        let all: Vec<_> = outputs.iter().filter_map(|&index| self.places[index]).collect();
+        let mut calculator = Calculator::new(&self.book);
+        if calculator.audit(&all).is_err() {
+            for &index in &outputs {
+                if let Some(Err(doubt)) = self.places[index].map(|cell| calculator.audit(&[cell])) {
+                    self.untested.push(format!("`{}`, because {doubt}", study.cells[index].get_ref().id));
+                    self.places[index] = None;
+                }
+            }
+        }
+        ensure!(
+            outputs.iter().any(|&index| self.places[index].is_some()),
+            "no output is left to test, such as {}",
+            self.untested.last().map_or("", String::as_str)
+        );
+        Ok(self)
+    }
+}
