@@ -7,6 +7,7 @@
 mod draw;
 mod fault;
 mod inputs;
+mod maintainer;
 mod mutant;
 pub mod mutation;
 mod operators;
@@ -17,6 +18,7 @@ mod tracker;
 pub use draw::{DrawError, Probe, Wish, draw};
 pub use fault::{Changes, Fault, FaultSeverity};
 pub use inputs::{Description, Domain, InputType, domains, random_scenarios};
+pub use maintainer::{Chances, Maintainers, SimulationError, Submission, TrueGrade, Work};
 pub use mutant::{Content, Mutant, mutants, mutants_by};
 pub use operators::{Operator, UnknownOperator};
 pub use seed::{SeedError, seed};

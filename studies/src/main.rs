@@ -19,6 +19,7 @@ mod points;
 mod review;
 mod server;
 mod simulated;
+mod simulation;
 mod study;
 mod submissions;
 mod summary;

@@ -19,6 +19,7 @@ mod random;
 mod recalc;
 mod review;
 mod run;
+mod simulate;
 mod stats;
 
 use std::path::PathBuf;
@@ -36,6 +37,8 @@ pub enum Command {
     Init(init::Init),
     /// Find errors and weaknesses in a study
     Check(StudyArgs),
+    /// Rehearse a study with simulated maintainers: test the grader and find the power
+    Simulate(simulate::Simulate),
     /// Record the hypotheses and hidden scenarios with a hash, as a text to preregister
     Freeze(freeze::Freeze),
     /// Score the pre-test, and assign tracks and conditions to those who have none
@@ -86,6 +89,7 @@ impl Command {
             Self::Demo(demo) => demo.run(),
             Self::Init(init) => init.run(),
             Self::Check(args) => args.with_study(|study, _| check::run(study)),
+            Self::Simulate(simulate) => simulate.run(),
             Self::Freeze(freeze) => freeze.run(),
             Self::Assign(args) => args.with_study(|study, _| assign::run(study)),
             Self::Prepare(prepare) => prepare.run(),

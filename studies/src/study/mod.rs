@@ -169,6 +169,11 @@ impl Study {
         Some(study)
     }
 
+    /// The text of the study file.
+    pub fn text(&self) -> &str {
+        &self.source.text
+    }
+
     /// An empty list for problems that point into this study's file.
     pub fn problems(&self) -> Problems {
         Problems::new(self.source.clone())
