@@ -129,8 +129,6 @@ mod tests {
         let tracker = crate::Tracker::new(&reference, &handout, &faults).unwrap();
         let fates = tracker.fates(&handout);
         assert_eq!([fates[0], fates[2]], [Fate::Left; 2]);
-        // The others lie in cells without a label, which may not be found.
-        assert!(fates.iter().all(|fate| matches!(fate, Fate::Left | Fate::Unknown)));
         let mut mended = Patch::new(&handout);
         mended.set_formula(cell(&handout, "E2"), "A2*$B$1").set_value(cell(&handout, "G6"), 3.0.into());
         let fates =

@@ -65,7 +65,11 @@ impl Tracker {
         let cells: BTreeSet<_> = marked.chain(traces.iter().map(|trace| trace.cell)).collect();
         let describe = |&cell: &CellRef| StudyCell {
             id: handout.address(cell).to_string().as_str().into(),
-            role: if is_formula(reference, cell) { Role::Output } else { Role::Input },
+            role: if is_formula(reference, cell) && handout.cell(cell).is_some() {
+                Role::Output
+            } else {
+                Role::Input
+            },
             address: handout.address(cell),
             aliases: Vec::new(),
             tolerance: Tolerance::default(),
@@ -230,6 +234,21 @@ mod tests {
         assert_eq!(fate("=SUM(B3:B5)+25"), Fate::Fixed);
         assert_eq!(fate("=B3+B5"), Fate::Rewritten);
         assert_eq!(fate("1090"), Fate::Rewritten);
+    }
+
+    #[test]
+    fn a_deleted_formula_and_a_number_stored_as_text_are_followed_by_their_labels() {
+        let reference = book("=SUM(B1:B3)", 0);
+        let faults = [(Operator::Fdl, "B4", ""), (Operator::NumberAsText, "B2", "=\"300\"")].map(
+            |(operator, at, text)| {
+                let fault = Fault::formula(at.into(), format!("Sheet1!{at}").parse().unwrap(), text.into());
+                Fault { operator: Some(operator), ..fault }
+            },
+        );
+        let handout = Workbook::from_bytes(crate::seed(&reference, &faults).unwrap()).unwrap();
+        let tracker = Tracker::new(&reference, &handout, &faults).unwrap();
+        assert_eq!(tracker.fates(&handout), [Fate::Left; 2]);
+        assert_eq!(tracker.fates(&book("=SUM(B3:B5)", 2)), [Fate::Fixed; 2]);
     }
 
     #[test]
