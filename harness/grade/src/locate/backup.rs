@@ -50,8 +50,16 @@ impl Copies<'_> {
             (None, None, Some(furthest)) => Some(furthest),
             (None, None, None) => all()
                 .all(|sheet| is_same(self.book, first, self.book, &self.outlines[sheet], true))
-                .then_some(self.sheets[0]),
+                .then(|| self.original()),
         }
+    }
+
+    /// Of identical sheets, one whose name is not that of another with something added, as a copy's is.
+    fn original(&self) -> usize {
+        let name = |sheet: usize| self.outlines[sheet].name.to_lowercase();
+        let is_copy =
+            |sheet| self.sheets.iter().any(|&other| other != sheet && name(sheet).contains(&name(other)));
+        self.sheets.iter().copied().find(|&sheet| !is_copy(sheet)).unwrap_or(self.sheets[0])
     }
 
     fn has_no_outputs(&self) -> bool {

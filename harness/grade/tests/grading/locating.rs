@@ -83,6 +83,12 @@ fn the_sheet_that_was_worked_on_counts_whatever_its_name() {
 }
 
 #[test]
+fn of_identical_sheets_the_one_that_lent_its_name_counts() {
+    let copy = RENT.replace("sheet Rent", "sheet Final (2)").replace("in.", "i_").replace("out.", "o_");
+    assert_located(RENT, &(copy + &RENT.replace("sheet Rent", "sheet Final")));
+}
+
+#[test]
 fn a_total_that_never_reached_the_dashboard_is_absent() {
     let solution = "
         sheet Dashboard
