@@ -31,6 +31,8 @@ pub enum RuleId {
     ErrorValue,
     /// A cell's content cannot be seen.
     HiddenContent,
+    /// A formula or a typed number departs from the formulas of its block.
+    BrokenPattern,
     /// A test scenario fails.
     Scenario,
     /// A test scenario no longer fits the workbook. This is no sign of a fault.
@@ -55,6 +57,7 @@ impl RuleId {
             Self::SimilarText => "similar-text",
             Self::ErrorValue => "error-value",
             Self::HiddenContent => "hidden-content",
+            Self::BrokenPattern => "broken-pattern",
             Self::Scenario => "scenario",
             Self::OutdatedScenario => "outdated-scenario",
             Self::UncheckedScenario => "unchecked-scenario",

@@ -1,5 +1,6 @@
 //! The static rules, which need nothing but the workbook. `docs/rules.md` describes them.
 
+mod broken_pattern;
 mod constant_in_formula;
 mod empty_reference;
 mod error_value;
@@ -103,6 +104,7 @@ rules! {
     similar_text::SimilarText,
     error_value::ErrorValue,
     hidden_content::HiddenContent,
+    broken_pattern::BrokenPattern,
 }
 
 impl Rules {
