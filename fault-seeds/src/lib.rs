@@ -13,6 +13,7 @@ pub mod mutation;
 mod operators;
 pub mod random;
 mod seed;
+pub mod suggest;
 mod tracker;
 
 pub use draw::{DrawError, Probe, Wish, draw};
