@@ -57,8 +57,12 @@ pub(super) fn boundary_values(domains: &[Domain]) -> Vec<Candidate> {
         Candidate::all(domains, "all at the minimum", |domain| domain.minimum),
         Candidate::all(domains, "all at the maximum", |domain| domain.maximum),
         Candidate::typical(domains),
-        Candidate::all(domains, "all just above the minimum", |domain| domain.round(domain.minimum + domain.step())),
-        Candidate::all(domains, "all just below the maximum", |domain| domain.round(domain.maximum - domain.step())),
+        Candidate::all(domains, "all just above the minimum", |domain| {
+            domain.round(domain.minimum + domain.step())
+        }),
+        Candidate::all(domains, "all just below the maximum", |domain| {
+            domain.round(domain.maximum - domain.step())
+        }),
     ]
 }
 
@@ -100,7 +104,9 @@ pub(super) fn parameter_values(domains: &[Domain], varied: &[usize]) -> Vec<Cand
                 ("Größe 東京".into(), "not ASCII"),
             ]);
         }
-        cases.extend(values.into_iter().map(|(value, what)| typical.with(input, value, format!("{id} {what}"))));
+        cases.extend(
+            values.into_iter().map(|(value, what)| typical.with(input, value, format!("{id} {what}"))),
+        );
     }
     cases
 }

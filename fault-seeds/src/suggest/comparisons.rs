@@ -101,8 +101,14 @@ impl Side<'_> {
 }
 
 /// One side for a single value, and one for each wanted cell of a range.
-fn sides<'a>(book: &Workbook, at: CellRef, node: &'a Expr, wanted: &dyn Fn(CellRef) -> bool) -> Vec<Side<'a>> {
-    let constant = |value: &Value| if let Value::Number(number) = value { Some(Side::Number(*number)) } else { None };
+fn sides<'a>(
+    book: &Workbook,
+    at: CellRef,
+    node: &'a Expr,
+    wanted: &dyn Fn(CellRef) -> bool,
+) -> Vec<Side<'a>> {
+    let constant =
+        |value: &Value| if let Value::Number(number) = value { Some(Side::Number(*number)) } else { None };
     match (&node.kind, resolve::region(book, at, node)) {
         (_, Some(region)) => match region.single_cell() {
             Some(cell) => vec![Side::Cell(cell)],
@@ -117,8 +123,16 @@ fn sides<'a>(book: &Workbook, at: CellRef, node: &'a Expr, wanted: &dyn Fn(CellR
 /// The operator at the start of a criterion such as `>=1000`, and the rest.
 fn split(criterion: &str) -> (BinaryOp, &str) {
     use BinaryOp::{Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
-    let signs = [(">=", GreaterEqual), ("<=", LessEqual), ("<>", NotEqual), (">", Greater), ("<", Less), ("=", Equal)];
-    let found = signs.into_iter().find_map(|(sign, operator)| Some((operator, criterion.strip_prefix(sign)?)));
+    let signs = [
+        (">=", GreaterEqual),
+        ("<=", LessEqual),
+        ("<>", NotEqual),
+        (">", Greater),
+        ("<", Less),
+        ("=", Equal),
+    ];
+    let found =
+        signs.into_iter().find_map(|(sign, operator)| Some((operator, criterion.strip_prefix(sign)?)));
     found.unwrap_or((Equal, criterion))
 }
 
@@ -141,9 +155,14 @@ fn criterion<'a>(book: &Workbook, at: CellRef, node: &'a Expr) -> Option<(Binary
 }
 
 /// The distinct comparisons in these formulas.
-pub(super) fn find<'a>(book: &'a Workbook, formulas: &[CellRef], inputs: &HashSet<CellRef>) -> Vec<Comparison<'a>> {
+pub(super) fn find<'a>(
+    book: &'a Workbook,
+    formulas: &[CellRef],
+    inputs: &HashSet<CellRef>,
+) -> Vec<Comparison<'a>> {
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
-    let can_vary = |cell| inputs.contains(&cell) || book.cell(cell).is_some_and(|cell| cell.formula.is_some());
+    let can_vary =
+        |cell| inputs.contains(&cell) || book.cell(cell).is_some_and(|cell| cell.formula.is_some());
     for &at in formulas {
         let tree = book.cell(at).and_then(|cell| cell.formula.as_ref()?.tree().ok());
         let varying = |node| sides(book, at, node, &can_vary);
@@ -159,7 +178,11 @@ pub(super) fn find<'a>(book: &'a Workbook, formulas: &[CellRef], inputs: &HashSe
         for node in tree.into_iter().flat_map(Expr::nodes) {
             use BinaryOp::{Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
             match &node.kind {
-                ExprKind::Binary(operator @ (Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual), left, right) => {
+                ExprKind::Binary(
+                    operator @ (Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual),
+                    left,
+                    right,
+                ) => {
                     add(Some(*operator), varying(left), sides(book, at, right, &|_| true));
                 }
                 ExprKind::Call(name, arguments) => match (name.as_str(), arguments.as_slice()) {
@@ -176,7 +199,9 @@ pub(super) fn find<'a>(book: &'a Workbook, formulas: &[CellRef], inputs: &HashSe
                         }
                     }
                     _ => {
-                        if let Some(lookup) = resolve::lookup(book, at, node).filter(|lookup| !lookup.is_exact) {
+                        if let Some(lookup) =
+                            resolve::lookup(book, at, node).filter(|lookup| !lookup.is_exact)
+                        {
                             let keys = resolve::filled(book, lookup.keys).map(Side::Cell).collect();
                             add(Some(GreaterEqual), varying(lookup.sought), keys);
                         }

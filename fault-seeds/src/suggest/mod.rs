@@ -70,7 +70,8 @@ impl Request<'_> {
     /// The candidate as a case that checks every output.
     pub fn case(&self, values: &[Value]) -> Case {
         let outputs = self.cells.iter().filter(|cell| cell.role == Role::Output);
-        let check = |cell: &StudyCell| Some(Check::Original(self.solution.find(&cell.address)?, cell.tolerance));
+        let check =
+            |cell: &StudyCell| Some(Check::Original(self.solution.find(&cell.address)?, cell.tolerance));
         Case {
             inputs: self.domains.iter().map(|domain| domain.cell).zip(values.iter().cloned()).collect(),
             checks: outputs.filter_map(check).collect(),
@@ -84,7 +85,8 @@ impl Request<'_> {
         // Scenarios drawn at random from the same seed are not the ones that are searched.
         rng.set_stream(1);
         let varied = self.varied();
-        let comparisons = comparisons::find(book, self.formulas, &domains.iter().map(|domain| domain.cell).collect());
+        let comparisons =
+            comparisons::find(book, self.formulas, &domains.iter().map(|domain| domain.cell).collect());
         let edges = thresholds::edges(book, &comparisons, domains, &varied);
 
         let mut screen = Screen::new(self);
@@ -92,13 +94,18 @@ impl Request<'_> {
         let extremes = pool.iter().take_while(|case| case.purpose.starts_with("all at")).count();
         pool.extend(screen.pass(candidates::parameter_values(domains, &varied)));
         pool.extend(screen.pass(candidates::on_edges(domains, &edges, &mut rng)));
-        let mut draw = |count| screen.pass((0..count).map(|turn| Candidate::random(domains, turn >= count / 2, &mut rng)).collect());
+        let mut draw = |count| {
+            screen.pass(
+                (0..count).map(|turn| Candidate::random(domains, turn >= count / 2, &mut rng)).collect(),
+            )
+        };
         let random = draw(RANDOM);
 
         let all = Vec::from_iter(0..self.mutants.len());
         let probes = &random[..random.len().min(PROBES)];
         let probed = self.run(probes, &all, Until::LastCase);
-        let (easy, hard): (Vec<_>, Vec<_>) = all.iter().partition(|&&mutant| probed[mutant].kills().len() == PROBES);
+        let (easy, hard): (Vec<_>, Vec<_>) =
+            all.iter().partition(|&&mutant| probed[mutant].kills().len() == PROBES);
         pool.extend(random);
         let mut reached = self.kills(&pool, &hard);
         for _ in 0..ROUNDS {
@@ -107,7 +114,9 @@ impl Request<'_> {
             let round = draw(CASES_IN_ROUND);
             let outcomes = self.run(&round, &survivors, Until::FirstKill);
             let useful: HashSet<_> = outcomes.iter().flat_map(Outcome::kills).collect();
-            let found = Vec::from_iter((0..round.len()).filter(|case| useful.contains(case)).map(|case| round[case].clone()));
+            let found = Vec::from_iter(
+                (0..round.len()).filter(|case| useful.contains(case)).map(|case| round[case].clone()),
+            );
             if found.is_empty() {
                 break;
             }
@@ -121,8 +130,13 @@ impl Request<'_> {
         weights.extend(edges.iter().map(|edge| if edge.decides { DECIDING_EDGE } else { 1.0 }));
         let mut calculator = Calculator::new(book);
         for (place, (case, goals)) in pool.iter_mut().zip(&mut reached).enumerate() {
-            domains.iter().zip(&case.values).for_each(|(domain, value)| calculator.set_value(domain.cell, value.clone()));
-            let own = Vec::from_iter((0..edges.len()).filter(|&edge| edges[edge].is_reached(&case.values, book, &mut calculator)));
+            domains
+                .iter()
+                .zip(&case.values)
+                .for_each(|(domain, value)| calculator.set_value(domain.cell, value.clone()));
+            let own = Vec::from_iter(
+                (0..edges.len()).filter(|&edge| edges[edge].is_reached(&case.values, book, &mut calculator)),
+            );
             if let Some(&first) = own.first().filter(|_| place >= extremes) {
                 case.purpose = edges[first].purpose.clone() + if own.len() > 1 { ", and more" } else { "" };
             }
@@ -138,7 +152,11 @@ impl Request<'_> {
             let outcomes = self.run(&chosen, &all, Until::FirstKill);
             // An easy mutant that slipped through becomes a goal like the others.
             let known: HashSet<_> = reached.iter().flatten().copied().collect();
-            let missed = Vec::from_iter(easy.iter().copied().filter(|mutant| outcomes[*mutant].kills().is_empty() && !known.contains(mutant)));
+            let missed = Vec::from_iter(
+                easy.iter()
+                    .copied()
+                    .filter(|mutant| outcomes[*mutant].kills().is_empty() && !known.contains(mutant)),
+            );
             let more = self.kills(&pool, &missed);
             if more.iter().any(|kills| !kills.is_empty()) {
                 reached.iter_mut().zip(more).for_each(|(goals, kills)| goals.extend(kills));
@@ -208,7 +226,9 @@ impl<'a> Screen<'a> {
                 continue;
             } else if self.is_fair(&case) {
                 passed.push(case);
-            } else if self.refused.iter().filter(|other| other.purpose == case.purpose).count() < Self::MOST_ALIKE {
+            } else if self.refused.iter().filter(|other| other.purpose == case.purpose).count()
+                < Self::MOST_ALIKE
+            {
                 self.refused.push(case);
             }
         }
@@ -227,7 +247,8 @@ impl<'a> Screen<'a> {
                 }
                 let outputs = cells.iter().filter(|cell| cell.role == Role::Output);
                 let mut outputs = outputs.filter_map(|cell| book.find(&cell.address));
-                outputs.all(|cell| calculator.value(cell).is_ok_and(|value| !matches!(value, Value::Error(_))))
+                outputs
+                    .all(|cell| calculator.value(cell).is_ok_and(|value| !matches!(value, Value::Error(_))))
             })
     }
 }

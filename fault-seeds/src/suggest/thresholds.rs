@@ -32,7 +32,12 @@ impl Edge<'_> {
 }
 
 /// Moves one of the `varied` inputs at a time, with the others at their typical values.
-pub(super) fn edges<'a>(book: &Workbook, comparisons: &[Comparison<'a>], domains: &[Domain], varied: &[usize]) -> Vec<Edge<'a>> {
+pub(super) fn edges<'a>(
+    book: &Workbook,
+    comparisons: &[Comparison<'a>],
+    domains: &[Domain],
+    varied: &[usize],
+) -> Vec<Edge<'a>> {
     let mut calculator = Calculator::new(book);
     domains.iter().for_each(|domain| calculator.set_value(domain.cell, domain.typical.clone()));
     let (mut edges, mut solved) = (Vec::<Edge>::new(), HashSet::new());
@@ -46,7 +51,8 @@ pub(super) fn edges<'a>(book: &Workbook, comparisons: &[Comparison<'a>], domains
         let probes = [typical, domain.maximum, domain.minimum];
         let gaps = probes.map(|value| Vec::from_iter(comparisons.iter().map(|one| gap(one, value))));
         for (place, comparison) in comparisons.iter().enumerate() {
-            let is_direct = comparison.sides.iter().any(|side| matches!(side, Side::Cell(cell) if *cell == domain.cell));
+            let is_direct =
+                comparison.sides.iter().any(|side| matches!(side, Side::Cell(cell) if *cell == domain.cell));
             if solved.contains(&place) && !is_direct {
                 continue;
             }
@@ -56,13 +62,17 @@ pub(super) fn edges<'a>(book: &Workbook, comparisons: &[Comparison<'a>], domains
             let Some(gap_on) = gap(comparison, on) else { continue };
             for (steps, word) in [(0.0, "on"), (-1.0, "just below"), (1.0, "just above")] {
                 let value = domain.round(on + steps * domain.step());
-                let Some(gap) = gap(comparison, value).filter(|_| domain.allows(&value.into())) else { continue };
+                let Some(gap) = gap(comparison, value).filter(|_| domain.allows(&value.into())) else {
+                    continue;
+                };
                 solved.insert(place);
-                let decides = comparison.operator.is_some() && (steps == 0.0 || comparison.holds(gap) != comparison.holds(gap_on));
+                let decides = comparison.operator.is_some()
+                    && (steps == 0.0 || comparison.holds(gap) != comparison.holds(gap_on));
                 match edges.iter().position(|edge| edge.input == input && edge.value == value) {
                     Some(same) => edges[same].decides |= decides,
                     None => {
-                        let purpose = format!("{} {word} a threshold of {}", domain.id, book.address(comparison.at));
+                        let purpose =
+                            format!("{} {word} a threshold of {}", domain.id, book.address(comparison.at));
                         edges.push(Edge { input, value, purpose, decides, comparison: *comparison, gap });
                     }
                 }

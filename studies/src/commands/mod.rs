@@ -21,6 +21,7 @@ mod review;
 mod run;
 mod simulate;
 mod stats;
+mod suggest;
 
 use std::path::PathBuf;
 
@@ -39,6 +40,8 @@ pub enum Command {
     Check(StudyArgs),
     /// Rehearse a study with simulated maintainers: test the grader and find the power
     Simulate(simulate::Simulate),
+    /// Suggest hidden scenarios that kill mutants and reach thresholds
+    Suggest(suggest::Suggest),
     /// Record the hypotheses and hidden scenarios with a hash, as a text to preregister
     Freeze(freeze::Freeze),
     /// Score the pre-test, and assign tracks and conditions to those who have none
@@ -90,6 +93,7 @@ impl Command {
             Self::Init(init) => init.run(),
             Self::Check(args) => args.with_study(|study, _| check::run(study)),
             Self::Simulate(simulate) => simulate.run(),
+            Self::Suggest(suggest) => suggest.run(),
             Self::Freeze(freeze) => freeze.run(),
             Self::Assign(args) => args.with_study(|study, _| assign::run(study)),
             Self::Prepare(prepare) => prepare.run(),
