@@ -17,7 +17,7 @@ use sheetlab_inspect::Rules;
 use sheetlab_model::{Address, RuleId};
 use sheetlab_workbook::Workbook;
 
-use super::{Analysis, cases, generated::Generated, score::Ratio, targets::spread};
+use super::{Analysis, cases, score::Ratio, targets::spread};
 use crate::check::Trial;
 
 /// Static rules need each mutant as a file, so they get a sample.
@@ -77,13 +77,15 @@ pub fn compare<'a>(analysis: &'a Analysis<'a>) -> Result<Vec<Technique>> {
         }),
         contest.scenarios("hidden", Instant::now(), |trial| cases::hidden(study, trial)),
     ];
-    for (name, kind) in [("boundary", Generated::Boundary), ("random", Generated::Random)] {
-        let start = Instant::now();
-        let settings = kind.inputs(study)?;
-        techniques.push(
-            contest.scenarios(name, start, |trial| cases::checking_every_output(study, trial, &settings)),
-        );
-    }
+    let start = Instant::now();
+    let [suggested, _] = analysis.suggested_inputs();
+    techniques.push(
+        contest.scenarios("suggested", start, |trial| cases::checking_every_output(study, trial, &suggested)),
+    );
+    let (start, random) = (Instant::now(), analysis.random_inputs());
+    techniques.push(
+        contest.scenarios("random", start, |trial| cases::checking_every_output(study, trial, &random)),
+    );
     Ok(techniques)
 }
 

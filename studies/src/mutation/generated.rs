@@ -1,30 +1,37 @@
 //! Inputs that sheetlab makes up itself.
 
-use anyhow::Result;
-use sheetlab_fault_seeds::random_scenarios;
+use sheetlab_fault_seeds::{random_scenarios, suggest::Request};
 
-use super::cases::Inputs;
-use crate::study::Study;
+use super::{Analysis, cases::Inputs};
+use crate::study::without_spans;
 
 const RANDOM_SCENARIOS: usize = 1000;
+const SUGGESTED_SCENARIOS: usize = 12;
 
-pub enum Generated {
-    /// Each input at each of its boundaries, with the others as the solution has them.
-    Boundary,
-    Random,
-}
+impl Analysis<'_> {
+    pub(super) fn random_inputs(&self) -> Vec<Inputs> {
+        let scenarios = random_scenarios(&self.study.domains(), &[], RANDOM_SCENARIOS, self.study.seed);
+        scenarios.into_iter().map(|scenario| scenario.inputs).collect()
+    }
 
-impl Generated {
-    pub fn inputs(self, study: &Study) -> Result<Vec<Inputs>> {
-        let domains = study.domains();
-        Ok(match self {
-            Self::Boundary => Vec::from_iter(domains.iter().flat_map(|input| {
-                input.boundaries().into_iter().map(|value| Inputs::from([(input.id.clone(), value)]))
-            })),
-            Self::Random => {
-                let scenarios = random_scenarios(&domains, &[], RANDOM_SCENARIOS, study.seed);
-                scenarios.into_iter().map(|scenario| scenario.inputs).collect()
-            }
+    /// The suggested scenarios, and then the boundary and threshold cases that they were chosen over.
+    pub(super) fn suggested_inputs(&self) -> [Vec<Inputs>; 2] {
+        let (study, domains) = (self.study, self.study.domains());
+        let suggestion = Request {
+            solution: self.solution.book,
+            accepted: study.workbooks.accepted.iter().map(|file| &file.book).collect(),
+            cells: &without_spans(&study.cells),
+            domains: &domains,
+            formulas: &self.targets.formulas,
+            mutants: &self.counted(),
+            most: SUGGESTED_SCENARIOS,
+            seed: study.seed,
+        }
+        .suggest();
+        let chosen = suggestion.scenarios.into_iter().map(|(case, _)| case).collect();
+        [chosen, suggestion.spare].map(|cases: Vec<_>| {
+            let ids = || domains.iter().map(|input| input.id.clone());
+            cases.into_iter().map(|case| ids().zip(case.values).collect()).collect()
         })
     }
 }

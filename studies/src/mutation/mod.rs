@@ -17,7 +17,7 @@ use sheetlab_model::Role;
 use sheetlab_workbook::{Calculator, CellRef};
 
 pub use self::score::Score;
-use self::{generated::Generated, listing::Listed, targets::Targets};
+use self::{listing::Listed, targets::Targets};
 use crate::{check::Trial, inspection::Inspections, study::Study};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -116,9 +116,9 @@ impl<'a> Analysis<'a> {
     }
 
     /// Tries boundary and random inputs on the mutants that no scenario kills.
-    pub fn set_apart_indistinguishable(&mut self) -> Result<()> {
-        let mut settings = Generated::Boundary.inputs(self.study)?;
-        settings.extend(Generated::Random.inputs(self.study)?);
+    pub fn set_apart_indistinguishable(&mut self) {
+        let mut settings = self.suggested_inputs().concat();
+        settings.extend(self.random_inputs());
         settings.extend(self.study.hidden.iter().map(|hidden| hidden.get_ref().inputs.clone()));
         let cases = cases::checking_every_output(self.study, &self.solution, &settings);
         let is_open = |judged: &&mut Judged| judged.status == Status::Survived && judged.visible_kills == 0;
@@ -129,7 +129,6 @@ impl<'a> Analysis<'a> {
             judged.status = Status::Indistinguishable;
         }
         self.tried_inputs = Some(settings.len());
-        Ok(())
     }
 
     /// The mutants that are part of the score.

@@ -42,15 +42,15 @@ fn only_a_mutant_that_no_input_shows_is_set_apart() {
 
 #[test]
 fn techniques_are_compared_on_the_seeded_faults() {
-    let fault =
-        "[[fault]]\nid = \"zero\"\ncell = \"Order!B4\"\nformula = \"=IF(B2>=1,ROUND(B1*B2,2),B1+B1)\"\n";
+    let fault = "[[fault]]\nid = \"zero\"\nseverity = \"high\"\ncell = \"Order!B4\"\nformula = \"=IF(B2>=1,ROUND(B1*B2,2),B1+B1)\"\n";
     let result = lab(fault).run("mutate study.toml --compare --json").json();
     let technique = |name: &str| {
         result["comparison"].as_array().unwrap().iter().find(|it| it["technique"] == name).unwrap().clone()
     };
     let (hidden, random) = (technique("hidden"), technique("random"));
-    assert_eq!(hidden["faults_missed"][0]["id"], "zero");
+    assert_eq!(hidden["faults_missed"], json!([{ "id": "zero", "severity": "high" }]));
     assert_eq!(hidden["branch_coverage"], json!({ "count": 1, "of": 2 }));
+    assert_eq!(technique("suggested")["faults_found"][0]["id"], "zero");
     assert_eq!(random["faults_found"][0]["id"], "zero");
     assert_eq!(random["branch_coverage"], json!({ "count": 2, "of": 2 }));
     assert_eq!(random["failures_replayed"], json!({ "count": 1, "of": 1 }));
