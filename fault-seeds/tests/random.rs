@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use sheetlab_fault_seeds::{
     Description, Domain, domains,
-    random::{Budget, Detection, Invariant, Judgement, Oracles, Subject, Tester, detect, draw_graded},
+    random::{Budget, Invariant, Judgement, Oracles, Subject, Tester, draw_graded},
 };
 use sheetlab_model::{Role, StudyCell, Tolerance, Value};
 use sheetlab_workbook::{Calculator, Workbook, formula::Formula};
@@ -86,8 +86,13 @@ fn a_fault_is_detected_and_an_equivalent_formula_is_not() {
     {
         let mut faulty = Calculator::new(&book);
         faulty.set_formula(at, Formula::new(formula, at.position));
-        let detection = detect(&faulty, &book, &cells, &domains, Budget { seed: 1, sequences: 5, steps: 10 });
-        assert_eq!(detection, Detection { found, replays: found, undecided }, "{formula}");
+        let places = cells.iter().map(|cell| book.find(&cell.address)).collect();
+        let (subject, expected) = (Subject::new(faulty, places), Subject::at_addresses(&book, &cells));
+        let oracles = Oracles::default();
+        let mut tester = Tester::new(&book, &cells, &domains, &oracles, subject, Some(expected));
+        let outcome = tester.run(Budget { seed: 1, sequences: 5, steps: 10 });
+        let seen = (!outcome.failures.is_empty(), !outcome.undecided.is_empty());
+        assert_eq!(seen, (found, undecided), "{formula}");
     }
 }
 

@@ -22,6 +22,7 @@ mod simulated;
 mod simulation;
 mod study;
 mod submissions;
+mod suggested;
 mod summary;
 
 use std::{path::PathBuf, process::ExitCode};

@@ -62,13 +62,14 @@ pub fn draw_graded(
     Ok(drawn)
 }
 
-enum Objection {
+pub(crate) enum Objection {
     Error,
     Unsupported,
     NearTie,
 }
 
-struct Screen<'a> {
+/// Tells whether one workbook has clear results on given inputs.
+pub(crate) struct Screen<'a> {
     calculator: Calculator<'a>,
     inputs: Vec<(&'a CellId, CellRef)>,
     outputs: Vec<(CellRef, Tolerance)>,
@@ -77,7 +78,7 @@ struct Screen<'a> {
 }
 
 impl<'a> Screen<'a> {
-    fn new(book: &'a Workbook, cells: &'a [StudyCell]) -> Result<Self, Unsupported> {
+    pub fn new(book: &'a Workbook, cells: &'a [StudyCell]) -> Result<Self, Unsupported> {
         let with = |role| {
             let chosen = cells.iter().filter(move |cell| cell.role == role);
             chosen.filter_map(|cell| Some((cell, book.find(&cell.address)?)))
@@ -100,7 +101,7 @@ impl<'a> Screen<'a> {
         self.outputs.iter().map(|&(output, _)| self.calculator.value(output)).collect()
     }
 
-    fn admit(&mut self, inputs: &BTreeMap<CellId, Value>) -> Result<(), Objection> {
+    pub fn admit(&mut self, inputs: &BTreeMap<CellId, Value>) -> Result<(), Objection> {
         for (id, cell) in &self.inputs {
             if let Some(value) = inputs.get(id) {
                 self.calculator.set_value(*cell, value.clone());

@@ -94,10 +94,6 @@ impl<'a> Tester<'a> {
 
     /// Runs every sequence to its end, so that an early failure hides no later one.
     pub fn run(&mut self, budget: Budget) -> Outcome {
-        self.run_until(budget, usize::MAX)
-    }
-
-    pub(super) fn run_until(&mut self, budget: Budget, most_failures: usize) -> Outcome {
         let (mut outcome, mut rng) = (Outcome::default(), ChaCha8Rng::seed_from_u64(budget.seed));
         for _ in 0..budget.sequences {
             let steps: Vec<_> = (0..budget.steps).map_while(|_| self.draw(&mut rng)).collect();
@@ -114,9 +110,6 @@ impl<'a> Tester<'a> {
                     }
                 }
                 reasons.into_iter().for_each(|reason| *outcome.undecided.entry(reason).or_default() += 1);
-                if outcome.failures.len() >= most_failures {
-                    return outcome;
-                }
             }
             shown_here.into_iter().for_each(|index| outcome.failures[index].sequences += 1);
         }

@@ -8,7 +8,7 @@ use sheetlab_workbook::{
     formula::{BinaryOp, Expr, ExprKind, UnaryOp},
 };
 
-use crate::inputs::resolve;
+use crate::{Domain, inputs::resolve};
 
 /// The most comparisons that are followed.
 const MOST: usize = 3000;
@@ -49,6 +49,18 @@ impl Comparison<'_> {
 }
 
 impl Side<'_> {
+    /// Whether it is a constant, in the formula or in a cell that is no input.
+    pub fn is_stated(self, book: &Workbook, inputs: &[Domain]) -> bool {
+        match self {
+            Self::Number(_) => true,
+            Self::Cell(at) => {
+                book.cell(at).is_some_and(|cell| cell.formula.is_none())
+                    && inputs.iter().all(|input| input.cell != at)
+            }
+            Self::Part(_, node) => node.nodes().all(|part| !matches!(part.kind, ExprKind::Reference(_))),
+        }
+    }
+
     /// Parts are followed through arithmetic and the few functions that bounds are made of.
     fn number(self, book: &Workbook, calculator: &mut Calculator) -> Option<f64> {
         let (at, node) = match self {

@@ -3,6 +3,7 @@
 mod candidates;
 mod comparisons;
 mod cover;
+mod screen;
 mod thresholds;
 
 use std::collections::HashSet;
@@ -10,8 +11,9 @@ use std::collections::HashSet;
 pub use candidates::Candidate;
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 use sheetlab_model::{Role, StudyCell, Value};
-use sheetlab_workbook::{Calculator, CellRef, Workbook};
+use sheetlab_workbook::{Calculator, CellRef, Unsupported, Workbook};
 
+use self::screen::Screen;
 use crate::{
     Domain,
     mutation::{Alteration, Case, Check, Outcome, Suite, Until},
@@ -56,7 +58,7 @@ pub struct Suggestion {
     pub scenarios: Vec<(Candidate, usize)>,
     /// Fit for grading, but not chosen.
     pub spare: Vec<Candidate>,
-    /// Cases with a value that is not allowed, or on which an output is an error.
+    /// Cases with a value that is not allowed, on which an output is an error, or with a near tie.
     pub robustness: Vec<Candidate>,
     /// The mutants that some tried case kills.
     pub killable: usize,
@@ -79,7 +81,9 @@ impl Request<'_> {
     }
 
     /// Makes the candidates, searches for more, and keeps the best.
-    pub fn suggest(&self) -> Suggestion {
+    ///
+    /// It fails if the results depend on the clock, on chance or on what cannot be calculated.
+    pub fn suggest(&self) -> Result<Suggestion, Unsupported> {
         let (book, domains) = (self.solution, self.domains);
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
         // Scenarios drawn at random from the same seed are not the ones that are searched.
@@ -89,7 +93,7 @@ impl Request<'_> {
             comparisons::find(book, self.formulas, &domains.iter().map(|domain| domain.cell).collect());
         let edges = thresholds::edges(book, &comparisons, domains, &varied);
 
-        let mut screen = Screen::new(self);
+        let mut screen = Screen::new(self, &edges)?;
         let mut pool = screen.pass(candidates::boundary_values(domains));
         let extremes = pool.iter().take_while(|case| case.purpose.starts_with("all at")).count();
         pool.extend(screen.pass(candidates::parameter_values(domains, &varied)));
@@ -164,14 +168,14 @@ impl Request<'_> {
             }
             let goals: HashSet<_> = places.iter().flat_map(|&place| &reached[place]).collect();
             let first_kills = |place| outcomes.iter().filter(|outcome| outcome.kills() == [place]).count();
-            return Suggestion {
+            return Ok(Suggestion {
                 spare: pool.into_iter().filter(|case| !chosen.contains(case)).collect(),
                 scenarios: chosen.into_iter().zip((0..).map(first_kills)).collect(),
                 robustness: screen.refused,
                 killable,
                 edges: edges.len(),
                 edges_reached: (0..edges.len()).filter(|edge| goals.contains(&(all.len() + edge))).count(),
-            };
+            });
         }
     }
 
@@ -198,57 +202,5 @@ impl Request<'_> {
             outcome.kills().iter().for_each(|&case| kills[case].push(mutant));
         }
         kills
-    }
-}
-
-/// Sets apart the cases that nobody may be graded on, and drops repeated ones.
-struct Screen<'a> {
-    request: &'a Request<'a>,
-    books: Vec<(&'a Workbook, Calculator<'a>)>,
-    seen: HashSet<String>,
-    refused: Vec<Candidate>,
-}
-
-impl<'a> Screen<'a> {
-    /// So many cases of one purpose are enough to show an error.
-    const MOST_ALIKE: usize = 5;
-
-    fn new(request: &'a Request<'a>) -> Self {
-        let books = std::iter::once(request.solution).chain(request.accepted.iter().copied());
-        let books = books.map(|book| (book, Calculator::new(book))).collect();
-        Self { request, books, seen: HashSet::new(), refused: Vec::new() }
-    }
-
-    fn pass(&mut self, cases: Vec<Candidate>) -> Vec<Candidate> {
-        let mut passed = Vec::new();
-        for case in cases {
-            if !self.seen.insert(format!("{:?}", case.values)) {
-                continue;
-            } else if self.is_fair(&case) {
-                passed.push(case);
-            } else if self.refused.iter().filter(|other| other.purpose == case.purpose).count()
-                < Self::MOST_ALIKE
-            {
-                self.refused.push(case);
-            }
-        }
-        passed
-    }
-
-    fn is_fair(&mut self, case: &Candidate) -> bool {
-        let Request { solution, domains, cells, .. } = *self.request;
-        let inputs = || domains.iter().zip(&case.values);
-        inputs().all(|(domain, value)| domain.allows(value))
-            && self.books.iter_mut().all(|(book, calculator)| {
-                for (domain, value) in inputs() {
-                    if let Some(cell) = book.find(&solution.address(domain.cell)) {
-                        calculator.set_value(cell, value.clone());
-                    }
-                }
-                let outputs = cells.iter().filter(|cell| cell.role == Role::Output);
-                let mut outputs = outputs.filter_map(|cell| book.find(&cell.address));
-                outputs
-                    .all(|cell| calculator.value(cell).is_ok_and(|value| !matches!(value, Value::Error(_))))
-            })
     }
 }

@@ -19,6 +19,8 @@ pub(super) struct Edge<'a> {
     pub purpose: String,
     /// Whether it is one of the two values between which the result jumps.
     pub decides: bool,
+    /// Whether it decides, and the threshold is a number that the workbook states.
+    pub is_at_limit: bool,
     comparison: Comparison<'a>,
     gap: f64,
 }
@@ -68,12 +70,25 @@ pub(super) fn edges<'a>(
                 solved.insert(place);
                 let decides = comparison.operator.is_some()
                     && (steps == 0.0 || comparison.holds(gap) != comparison.holds(gap_on));
+                let is_at_limit =
+                    decides && comparison.sides.iter().any(|side| side.is_stated(book, domains));
                 match edges.iter().position(|edge| edge.input == input && edge.value == value) {
-                    Some(same) => edges[same].decides |= decides,
+                    Some(same) => {
+                        edges[same].decides |= decides;
+                        edges[same].is_at_limit |= is_at_limit;
+                    }
                     None => {
                         let purpose =
                             format!("{} {word} a threshold of {}", domain.id, book.address(comparison.at));
-                        edges.push(Edge { input, value, purpose, decides, comparison: *comparison, gap });
+                        edges.push(Edge {
+                            input,
+                            value,
+                            purpose,
+                            decides,
+                            is_at_limit,
+                            comparison: *comparison,
+                            gap,
+                        });
                     }
                 }
             }

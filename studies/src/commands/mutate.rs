@@ -35,7 +35,7 @@ impl Mutate {
         self.study.with_study(|study, out| {
             let mut analysis = Analysis::new(study, self.sample.get())?;
             if self.equivalents {
-                analysis.set_apart_indistinguishable();
+                analysis.set_apart_indistinguishable()?;
             }
             let techniques = self.compare.then(|| comparison::compare(&analysis)).transpose()?;
             let compared = techniques.as_deref().map(comparison::table);

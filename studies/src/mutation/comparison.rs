@@ -78,7 +78,7 @@ pub fn compare<'a>(analysis: &'a Analysis<'a>) -> Result<Vec<Technique>> {
         contest.scenarios("hidden", Instant::now(), |trial| cases::hidden(study, trial)),
     ];
     let start = Instant::now();
-    let [suggested, _] = analysis.suggested_inputs();
+    let [suggested, _] = analysis.suggested_inputs()?;
     techniques.push(
         contest.scenarios("suggested", start, |trial| cases::checking_every_output(study, trial, &suggested)),
     );

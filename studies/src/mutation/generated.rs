@@ -1,12 +1,40 @@
 //! Inputs that sheetlab makes up itself.
 
-use sheetlab_fault_seeds::{random_scenarios, suggest::Request};
+use anyhow::{Result, anyhow};
+use sheetlab_fault_seeds::{
+    mutation::Alteration,
+    random_scenarios,
+    suggest::{Request, Suggestion},
+};
+use sheetlab_workbook::CellRef;
 
 use super::{Analysis, cases::Inputs};
-use crate::study::without_spans;
+use crate::study::{Study, without_spans};
 
 const RANDOM_SCENARIOS: usize = 1000;
 const SUGGESTED_SCENARIOS: usize = 12;
+
+/// At most `most` scenarios that reach the thresholds of these formulas and kill these mutants.
+pub fn suggestion(
+    study: &Study,
+    formulas: &[CellRef],
+    mutants: &[Alteration],
+    most: usize,
+) -> Result<Suggestion> {
+    let request = Request {
+        solution: &study.workbooks.solution.book,
+        accepted: study.workbooks.accepted.iter().map(|file| &file.book).collect(),
+        cells: &without_spans(&study.cells),
+        domains: &study.domains(),
+        formulas,
+        mutants,
+        most,
+        seed: study.seed,
+    };
+    request.suggest().map_err(|cause| {
+        anyhow!("no scenarios can be suggested, since the solution or an accepted workbook cannot be calculated: {cause}; `sheetlab recalc` lists such cells")
+    })
+}
 
 impl Analysis<'_> {
     pub(super) fn random_inputs(&self) -> Vec<Inputs> {
@@ -15,23 +43,14 @@ impl Analysis<'_> {
     }
 
     /// The suggested scenarios, and then the boundary and threshold cases that they were chosen over.
-    pub(super) fn suggested_inputs(&self) -> [Vec<Inputs>; 2] {
-        let (study, domains) = (self.study, self.study.domains());
-        let suggestion = Request {
-            solution: self.solution.book,
-            accepted: study.workbooks.accepted.iter().map(|file| &file.book).collect(),
-            cells: &without_spans(&study.cells),
-            domains: &domains,
-            formulas: &self.targets.formulas,
-            mutants: &self.counted(),
-            most: SUGGESTED_SCENARIOS,
-            seed: study.seed,
-        }
-        .suggest();
+    pub(super) fn suggested_inputs(&self) -> Result<[Vec<Inputs>; 2]> {
+        let domains = self.study.domains();
+        let suggestion =
+            suggestion(self.study, &self.targets.formulas, &self.counted(), SUGGESTED_SCENARIOS)?;
         let chosen = suggestion.scenarios.into_iter().map(|(case, _)| case).collect();
-        [chosen, suggestion.spare].map(|cases: Vec<_>| {
+        Ok([chosen, suggestion.spare].map(|cases: Vec<_>| {
             let ids = || domains.iter().map(|input| input.id.clone());
             cases.into_iter().map(|case| ids().zip(case.values).collect()).collect()
-        })
+        }))
     }
 }

@@ -10,14 +10,13 @@ mod targets;
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use serde::Serialize;
 use sheetlab_fault_seeds::mutation::{Alteration, Outcome, Suite, Until};
-use sheetlab_model::Role;
-use sheetlab_workbook::{Calculator, CellRef};
+use sheetlab_workbook::CellRef;
 
-pub use self::score::Score;
-use self::{listing::Listed, targets::Targets};
+use self::listing::Listed;
+pub use self::{generated::suggestion, score::Score, targets::Targets};
 use crate::{check::Trial, inspection::Inspections, study::Study};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -75,14 +74,8 @@ pub struct Analysis<'a> {
 impl<'a> Analysis<'a> {
     /// `sample` is the most cells to mutate in one block.
     pub fn new(study: &'a Study, sample: usize) -> Result<Self> {
-        let file = &study.workbooks.solution;
-        let (book, solution) = (&file.book, Trial::at_addresses(study, &file.book));
-        let cells = |role| study.cells_with(role).filter_map(|cell| book.find(&cell.get_ref().address));
-        let outputs = Vec::from_iter(cells(Role::Output));
-        Calculator::new(book).audit(&outputs).map_err(|doubt| {
-            anyhow!("{} cannot be mutated, since {doubt}; `sheetlab recalc` lists such cells", file.name)
-        })?;
-        let targets = Targets::new(book, &cells(Role::Input).collect(), &outputs, sample);
+        let book = &study.workbooks.solution.book;
+        let (solution, targets) = (Trial::at_addresses(study, book), Targets::of(study, sample)?);
         let (listed, inspections) = rayon::join(
             || listing::mutants(book, &targets.cells),
             || {
@@ -115,9 +108,9 @@ impl<'a> Analysis<'a> {
         })
     }
 
-    /// Tries boundary and random inputs on the mutants that no scenario kills.
-    pub fn set_apart_indistinguishable(&mut self) {
-        let mut settings = self.suggested_inputs().concat();
+    /// Tries suggested and random inputs on the mutants that no scenario kills.
+    pub fn set_apart_indistinguishable(&mut self) -> Result<()> {
+        let mut settings = self.suggested_inputs()?.concat();
         settings.extend(self.random_inputs());
         settings.extend(self.study.hidden.iter().map(|hidden| hidden.get_ref().inputs.clone()));
         let cases = cases::checking_every_output(self.study, &self.solution, &settings);
@@ -129,6 +122,7 @@ impl<'a> Analysis<'a> {
             judged.status = Status::Indistinguishable;
         }
         self.tried_inputs = Some(settings.len());
+        Ok(())
     }
 
     /// The mutants that are part of the score.

@@ -2,8 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use anyhow::{Result, anyhow};
 use serde::Serialize;
-use sheetlab_workbook::{CellRef, Workbook, formula::ExprKind};
+use sheetlab_model::Role;
+use sheetlab_workbook::{Calculator, CellRef, Workbook, formula::ExprKind};
+
+use crate::study::Study;
 
 /// The cells to mutate, and what was left out.
 #[derive(Serialize)]
@@ -19,8 +23,19 @@ pub struct Targets {
 }
 
 impl Targets {
+    /// Those of the solution, which must be fit to calculate.
+    pub fn of(study: &Study, most: usize) -> Result<Self> {
+        let file = &study.workbooks.solution;
+        let cells = |role| study.cells_with(role).filter_map(|cell| file.book.find(&cell.get_ref().address));
+        let outputs = Vec::from_iter(cells(Role::Output));
+        Calculator::new(&file.book).audit(&outputs).map_err(|doubt| {
+            anyhow!("{} cannot be mutated, since {doubt}; `sheetlab recalc` lists such cells", file.name)
+        })?;
+        Ok(Self::new(&file.book, &cells(Role::Input).collect(), &outputs, most))
+    }
+
     /// Of a block of copied formulas or a column of data, `most` cells are taken, evenly spaced.
-    pub fn new(book: &Workbook, inputs: &BTreeSet<CellRef>, outputs: &[CellRef], most: usize) -> Self {
+    fn new(book: &Workbook, inputs: &BTreeSet<CellRef>, outputs: &[CellRef], most: usize) -> Self {
         let mut feeding = BTreeSet::from_iter(book.cone(outputs.iter().copied()));
         if feeding.iter().any(|&cell| reaches_unnamed_cells(book, cell)) {
             feeding.extend(book.cone(book.formulas().map(|(cell, _)| cell)));

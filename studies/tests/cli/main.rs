@@ -25,5 +25,6 @@ mod simulate;
 mod stats;
 mod study_file;
 mod submissions;
+mod suggest;
 mod tables;
 mod teaching;
