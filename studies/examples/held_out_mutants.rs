@@ -82,7 +82,7 @@ fn main() -> Result<()> {
             most: SUGGESTED,
             seed,
         };
-        let suggested = request.suggest().scenarios;
+        let suggested = request.suggest()?.scenarios;
         let random = random_scenarios(&domains, &[], RANDOM, seed).into_iter().map(|scenario| {
             request.case(&Vec::from_iter(domains.iter().map(|input| scenario.inputs[&input.id].clone())))
         });

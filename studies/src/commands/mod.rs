@@ -117,6 +117,14 @@ impl Command {
 impl StudyArgs {
     fn with_study(self, command: impl FnOnce(&Study, &Output) -> Result<Summary>) -> Result<Summary> {
         let study = Study::open(&self.study)?;
+        self.with_opened(study, command)
+    }
+
+    fn with_opened(
+        self,
+        study: Study,
+        command: impl FnOnce(&Study, &Output) -> Result<Summary>,
+    ) -> Result<Summary> {
         let out = Output::new(self.out.unwrap_or_else(|| study.folder.join("out")));
         Store::require_outside(study.submissions.get_ref(), out.folder(), "the output folder")?;
         command(&study, &out)

@@ -41,7 +41,8 @@ struct Options {
 
 impl Suggest {
     pub fn run(self) -> Result<Summary> {
-        self.study.with_study(|study, out| run(study, out, &self.options))
+        let study = Study::open_draft(&self.study.study)?;
+        self.study.with_opened(study, |study, out| run(study, out, &self.options))
     }
 }
 

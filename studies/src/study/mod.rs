@@ -106,6 +106,15 @@ pub struct Study {
 impl Study {
     /// Reads a study file, or the `study.toml` of a folder. Mistakes in it come back as [`Problems`].
     pub fn open(path: &Path) -> Result<Self> {
+        Self::load(path, false)
+    }
+
+    /// Reads a study that need not have a hidden scenario yet.
+    pub fn open_draft(path: &Path) -> Result<Self> {
+        Self::load(path, true)
+    }
+
+    fn load(path: &Path, is_draft: bool) -> Result<Self> {
         let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
         let name = path.display().to_string();
         let bytes = fs::read(&path).with_context(|| format!("the study file {name} cannot be opened"))?;
@@ -113,13 +122,19 @@ impl Study {
         ensure!(!is_malformed, "{name} is not UTF-8 text; give the path of a study.toml, saved as UTF-8");
         let source = Arc::new(Source { name, text: file::with_straight_quotes(&text) });
         let mut problems = Problems::new(source.clone());
-        match Self::read(source, &path, &bytes, &mut problems) {
+        match Self::read(source, &path, &bytes, is_draft, &mut problems) {
             Some(study) => Ok(problems.into_result().map(|_| study)?),
             None => Err(problems.into()),
         }
     }
 
-    fn read(source: Arc<Source>, path: &Path, bytes: &[u8], problems: &mut Problems) -> Option<Self> {
+    fn read(
+        source: Arc<Source>,
+        path: &Path,
+        bytes: &[u8],
+        is_draft: bool,
+        problems: &mut Problems,
+    ) -> Option<Self> {
         let file = StudyFile::parse(&source.text, problems)?;
         let folder = path.parent().unwrap_or(Path::new("")).to_owned();
         let workbooks = Workbooks::read(&file.workbooks, &folder, problems)?;
@@ -132,7 +147,7 @@ impl Study {
         let default = Spanned::new(file.workbooks.span(), "submissions".to_owned());
         let submissions = file.workbooks.get_ref().submissions.as_ref().unwrap_or(&default);
         let plan = plan::Plan::new(&file, participants.as_ref());
-        let hidden = scenarios::read_hidden(&file, &cells, &workbooks, problems);
+        let hidden = scenarios::read_hidden(&file, &cells, &workbooks, is_draft, problems);
         let mut study = Self {
             random: random::Random::default(),
             file: FileHash::new(&path.file_name().unwrap_or_default().to_string_lossy(), Some(bytes)),

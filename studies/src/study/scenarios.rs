@@ -36,6 +36,7 @@ pub(super) fn read_hidden(
     file: &file::StudyFile,
     cells: &Cells,
     workbooks: &Workbooks,
+    is_draft: bool,
     problems: &mut Problems,
 ) -> Vec<Spanned<HiddenScenario>> {
     let tables = &file.hidden;
@@ -44,8 +45,8 @@ pub(super) fn read_hidden(
         let (name, kind) = ("the solution's values".to_owned(), sheetlab_model::ScenarioKind::Regression);
         let scenario = HiddenScenario { name, kind, inputs: BTreeMap::new(), check: cells.outputs() };
         return vec![Spanned::new(file.workbooks.span(), scenario)];
-    } else if tables.is_empty() {
-        let help = "add `[[hidden]]` with a `name`; without `inputs`, it uses the solution's values";
+    } else if tables.is_empty() && !is_draft {
+        let help = "run `sheetlab suggest`, or add `[[hidden]]` with a `name`; without `inputs`, it uses the solution's values";
         problems.error(0..0, "the study has no hidden scenario to grade with", help);
     }
     require_distinct(tables.iter().map(|table| &table.name), "hidden scenario", problems);
