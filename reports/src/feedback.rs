@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use minijinja::{Environment, context, value::Serde};
 use serde::Serialize;
-use sheetlab_model::{CellId, Check, Grade, HiddenScenario, Location, ParticipantId, Role, Value, Verdict};
+use sheetlab_model::{
+    CalculatedBy, CellId, Check, Grade, HiddenScenario, Location, ParticipantId, Place, Role, Value,
+};
 
 /// What one participant is told. It knows no condition and nobody else.
 #[derive(Debug)]
@@ -13,6 +15,7 @@ pub struct Feedback<'a> {
     title: &'a str,
     participant: &'a ParticipantId,
     grade: &'a Grade,
+    outputs: &'a [CellId],
     /// Whether the participant is simulated.
     pub simulated: bool,
     /// The scenarios, if their names, inputs and expected values may be shown.
@@ -28,6 +31,7 @@ pub struct Feedback<'a> {
 struct Output<'a> {
     id: &'a CellId,
     address: Option<String>,
+    absent: bool,
     wrong: bool,
     follows: Option<&'a Vec<CellId>>,
     failures: Vec<Failure<'a>>,
@@ -42,12 +46,18 @@ struct Failure<'a> {
 }
 
 impl<'a> Feedback<'a> {
-    /// Feedback without points or hidden values.
-    pub fn new(title: &'a str, participant: &'a ParticipantId, grade: &'a Grade) -> Self {
+    /// Feedback on the `outputs` that are graded, without points or hidden values.
+    pub fn new(
+        title: &'a str,
+        participant: &'a ParticipantId,
+        grade: &'a Grade,
+        outputs: &'a [CellId],
+    ) -> Self {
         Self {
             title,
             participant,
             grade,
+            outputs,
             simulated: false,
             hidden: None,
             points: None,
@@ -57,13 +67,14 @@ impl<'a> Feedback<'a> {
 
     /// A self-contained HTML page. The grade's reason is left out, since it can name others.
     pub fn render(&self) -> std::io::Result<String> {
-        let with = |role| self.grade.locations.iter().filter(move |location| location.role == role);
-        let outputs: Vec<_> = with(Role::Output).filter_map(|location| self.output(location)).collect();
-        let absent = with(Role::Input).filter(|location| location.address().is_none());
+        let outputs: Vec<_> = self.outputs.iter().map(|id| self.output(id)).collect();
+        let absent =
+            self.grade.locations.iter().filter(|at| at.role == Role::Input && at.place == Place::Absent);
         let page = context! {
             title => self.title,
             participant => self.participant.as_str(),
             verdict => self.grade.verdict.to_string(),
+            rated => self.grade.tally.as_ref().is_some_and(|tally| tally.calculated_by == CalculatedBy::Rater),
             simulated => self.simulated,
             points => self.points.map(|[earned, most]| format!("{earned} of {most}")),
             outputs => Serde(outputs),
@@ -73,19 +84,17 @@ impl<'a> Feedback<'a> {
         Environment::new().render_named_str("feedback.html", source, page).map_err(std::io::Error::other)
     }
 
-    fn output(&self, location: &'a Location) -> Option<Output<'_>> {
-        let id = &location.cell;
-        let checks: Vec<_> = self.grade.checks.iter().filter(|check| check.output == *id).collect();
-        let wrong =
-            self.grade.verdict == Verdict::Wrong && self.grade.tally.as_ref()?.wrong_outputs.contains(id);
-        let failed = checks.iter().filter(|check| !check.passed);
-        (!checks.is_empty()).then(|| Output {
+    fn output(&self, id: &'a CellId) -> Output<'_> {
+        let location = self.grade.locations.iter().find(|location| location.cell == *id);
+        let failed = self.grade.checks.iter().filter(|check| check.output == *id && !check.passed);
+        Output {
             id,
-            address: location.address().map(ToString::to_string),
-            wrong,
+            address: location.and_then(Location::address).map(ToString::to_string),
+            absent: location.is_some_and(|location| location.place == Place::Absent),
+            wrong: self.grade.tally.as_ref().is_some_and(|tally| tally.wrong_outputs.contains(id)),
             follows: self.follows.get(id),
             failures: failed.filter_map(|check| self.failure(check)).collect(),
-        })
+        }
     }
 
     fn failure(&self, check: &'a Check) -> Option<Failure<'a>> {

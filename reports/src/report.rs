@@ -38,6 +38,10 @@ pub struct Report {
     pub exclusions: Vec<AppliedExclusion>,
     /// Those whose condition is empty or unknown.
     pub unassigned: Vec<Unassigned>,
+    /// How conditions were drawn, in words for the methods paragraph.
+    pub randomisation: Option<String>,
+    /// What was changed by hand after the draw.
+    pub reassignments: Vec<crate::Deviation>,
     /// The frozen plan, if there is one.
     pub plan: Option<FrozenPlan>,
     /// What inspection finds, and what became of the seeded faults.
@@ -73,6 +77,8 @@ impl Report {
             published: Vec::new(),
             exclusions: Vec::new(),
             unassigned: Vec::new(),
+            randomisation: None,
+            reassignments: Vec::new(),
             plan: None,
             review: crate::Review::default(),
             protection: crate::Protection::default(),

@@ -24,6 +24,7 @@ mod study;
 mod submissions;
 mod suggested;
 mod summary;
+mod withdrawn;
 
 use std::{path::PathBuf, process::ExitCode};
 

@@ -1,8 +1,11 @@
 //! What a command has to say when it ends. Results and errors are printed here and nowhere else.
 
 use std::{
+    collections::BTreeSet,
+    fmt::Display,
     io::{self, Write},
     process::ExitCode,
+    sync::Mutex,
 };
 
 use anyhow::Result;
@@ -28,6 +31,19 @@ impl Summary {
             needs_attention: steps.iter().any(|(_, step)| step.needs_attention),
             json: steps.into_iter().map(|(name, step)| (name, step.json)).collect(),
         }
+    }
+}
+
+/// Notes a warning as shown, and tells whether it is new. The steps of `run` come across the same ones.
+pub fn is_new(warning: &str) -> bool {
+    static SHOWN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    SHOWN.lock().map_or(true, |mut shown| shown.insert(warning.to_owned()))
+}
+
+/// Prints a warning, once.
+pub fn warn(warning: impl Display) {
+    if is_new(&warning.to_string()) {
+        eprintln!("warning: {warning}");
     }
 }
 

@@ -1,10 +1,10 @@
 //! From the bytes of one file to its grade.
 
-use sheetlab_model::{CellId, Evidence, Grade, HiddenScenario, Location, Place, Role, StudyCell, Value};
+use sheetlab_model::{CellId, Grade, HiddenScenario, Location, Place, Role, StudyCell, Value};
 use sheetlab_workbook::{LibreOffice, OfficeError, ReadError, Workbook};
 
 use crate::{
-    Locator, SetupError, Task,
+    Locator, SetupError, Task, placing,
     runs::{Run, run_all},
     tally::{AnswerKey, Variant},
     task::find,
@@ -87,20 +87,7 @@ impl Grader {
     }
 
     fn grade_workbook(&self, book: &Workbook, settled: &[Location], mut remarks: Vec<String>) -> Grade {
-        let mut settled = settled.to_vec();
-        for own in &mut settled {
-            if let Some(address) = own.address().cloned() {
-                // A mistyped sheet must not count as an absent cell.
-                own.place = match book.find(&address) {
-                    Some(at) => Place::Found(book.address(at)),
-                    None => {
-                        own.evidence =
-                            vec![Evidence(format!("settled as {address}, but there is no such sheet"))];
-                        Place::Uncertain(Vec::new())
-                    }
-                };
-            }
-        }
+        let settled = Vec::from_iter(settled.iter().map(|own| placing::checked(own, book, &self.key)));
         let locations = self.locator.locate_settled(book, &settled);
         if let Some(reason) = uncertainty(&locations) {
             return Grade::review(reason, locations);

@@ -6,6 +6,7 @@
 mod follow_through;
 mod grader;
 mod locate;
+mod placing;
 mod runs;
 mod tally;
 mod task;

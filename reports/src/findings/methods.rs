@@ -21,6 +21,15 @@ pub(crate) fn paragraph(report: &Report) -> String {
         counted(report.outputs.len(), "output"),
     )];
     let mut say = |sentence: &str| sentences.push(sentence.to_owned());
+    if let Some(randomisation) = &report.randomisation {
+        say(randomisation);
+    }
+    if !report.reassignments.is_empty() {
+        say(&format!(
+            "We made {} to the assignments by hand.",
+            counted(report.reassignments.len(), "change")
+        ));
+    }
     if report.forgives {
         say(
             "Workbooks that agreed with an accepted variant counted as correct; we also report strict grades.",

@@ -27,6 +27,7 @@ pub(crate) fn all(report: &Report) -> Vec<Finding> {
     let mut findings = vec![grades(report)];
     findings.extend(report.scenario_writing.as_ref().map(crate::ScenarioWriting::finding));
     findings.extend(plan::unassigned(report));
+    findings.extend(plan::reassigned(report));
     findings.extend(plan::frozen(report));
     findings.extend(
         report.hypotheses.iter().zip(1..).map(|(result, number)| hypothesis::finding(result, number)),

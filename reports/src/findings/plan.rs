@@ -25,6 +25,14 @@ pub(super) fn unassigned(report: &Report) -> Option<Finding> {
     })
 }
 
+pub(super) fn reassigned(report: &Report) -> Option<Finding> {
+    (!report.reassignments.is_empty()).then(|| Finding {
+        section: "methods".to_owned(),
+        lead: "The assignments were changed by hand after the draw.".to_owned(),
+        detail: Vec::from_iter(report.reassignments.iter().map(|edit| format!("{edit}."))).join(" "),
+    })
+}
+
 pub(super) fn published(report: &Report) -> impl Iterator<Item = Finding> {
     report.published.iter().filter_map(|published| {
         let PublishedResult::Confidence { counts, .. } = &published.result else { return None };

@@ -10,6 +10,7 @@ use super::{
     Outcomes, as_declared, counts,
     outcomes::{CORRECT, strict_form},
 };
+use crate::grades::Grades;
 
 pub fn hypotheses(
     named: &[(String, Hypothesis)],
@@ -75,6 +76,26 @@ pub fn confidence(
         Err(problem) => (Err(problem), None),
     };
     ConfidenceResult { scale, result, calibration }
+}
+
+/// A warning for each answer beyond both ends of a scale of numbers.
+pub fn off_scale(scale: &ConfidenceScale, outcomes: &Outcomes, grades: &Grades) -> Vec<String> {
+    let listed = scale.confident.iter().chain(&scale.unconfident).map(|answer| answer.parse::<f64>());
+    let answers = outcomes.table.numbers(&outcomes.given(&scale.column));
+    let (Ok(listed), Ok(answers)) = (listed.collect::<Result<Vec<_>, _>>(), answers) else {
+        return Vec::new();
+    };
+    let low = listed.iter().copied().fold(f64::INFINITY, f64::min);
+    let high = listed.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let warnings = grades.participants.iter().zip(answers).filter_map(|(graded, answer)| {
+        let answer = answer.filter(|answer| !(low..=high).contains(answer))?;
+        Some(format!(
+            "The confidence of {} is {answer}, outside the scale from {low} to {high}, and counts as unsure. \
+             Correct it, or list it under `missing`.",
+            graded.participant
+        ))
+    });
+    warnings.collect()
 }
 
 /// The counts and their tests, with the conditions in the study's order and spelling.

@@ -41,6 +41,8 @@ pub fn report(study: &Study, grades: &Grades, outcomes: &Outcomes) -> Result<Rep
     let published = study.published.iter().map(|other| published::recompute(other, study, &declared));
     report.published = published.collect::<Result<_>>()?;
     report.plan = crate::freeze::account(study)?;
+    report.randomisation = study.triage.randomisation();
+    report.reassignments = study.triage.edits(&study.conditions);
     report.unassigned = left_out::unassigned(&report, study, &declared);
     report.warnings = warnings(&report, study, grades, outcomes);
     protection::fill(&mut report, study, grades);
@@ -71,14 +73,8 @@ fn as_declared(name: &str, declared: &[&str]) -> String {
 }
 
 fn warnings(report: &Report, study: &Study, grades: &Grades, outcomes: &Outcomes) -> Vec<String> {
-    let mut warnings = Vec::new();
-    if !grades.strays.is_empty() {
-        let files: Vec<_> = grades.strays.iter().map(|stray| stray.file.as_str()).collect();
-        warnings.push(format!(
-            "Not graded, because they are no single participant's workbook: {}.",
-            files.join(", ")
-        ));
-    }
+    let mut warnings = Vec::from_iter(grades.strays.iter().map(ToString::to_string));
+    warnings.extend(study.confidence.iter().flat_map(|scale| inference::off_scale(scale, outcomes, grades)));
     warnings.extend(grades.matching.warnings.iter().cloned());
     let present = report.participants.iter().filter(|one| one.file.is_some());
     let assigned = present.filter_map(|one| Some((&one.id, one.condition.as_deref()?)));

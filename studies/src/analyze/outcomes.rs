@@ -107,6 +107,28 @@ impl Outcomes {
         Ok(outcomes)
     }
 
+    /// In a column of numbers, marks such as `#NV` are left out, since other programs would read it as text.
+    pub fn to_csv(&self) -> Result<Vec<u8>> {
+        let mut table = self.table.clone();
+        let categories = [&self.design.condition, &self.design.stratum];
+        for column in self.table.columns().skip(1) {
+            let Ok(numbers) = self.table.numbers(column) else { continue };
+            let texts = self.table.texts(column)?;
+            let has_marks =
+                texts.iter().zip(&numbers).any(|(text, number)| text.is_some() && number.is_none());
+            // Words alone, such as `yes` and `none`, are categories.
+            let is_numeric =
+                texts.iter().flatten().any(|text| text.contains(|c: char| c.is_ascii_digit() || c == '#'));
+            if has_marks
+                && is_numeric
+                && !categories.into_iter().flatten().any(|name| same_name(name, column))
+            {
+                table.set_numbers(column, &numbers)?;
+            }
+        }
+        Ok(table.to_csv())
+    }
+
     /// The name here of a column of the participants' table.
     pub fn given(&self, column: &str) -> String {
         let renamed = self.renamed.iter().find(|(old, _)| same_name(old, column));

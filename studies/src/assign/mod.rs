@@ -1,5 +1,6 @@
 //! Triage and assignment: each person's score, track and condition, as columns of the participants' table.
 
+mod audit;
 mod balance;
 mod checks;
 mod draw;
@@ -11,8 +12,10 @@ use std::{collections::BTreeMap, path::Path};
 
 use serde::{Deserialize, Serialize};
 use sheetlab_analysis::{Table, TableError};
+use sheetlab_model::ParticipantId;
 use toml::Spanned;
 
+use self::stored::Away;
 pub use self::{
     pretest::Pretest,
     round::{Balance, Round},
@@ -57,7 +60,7 @@ fn fold(text: &str) -> String {
 }
 
 impl Triage {
-    /// Adds the columns to the participants' table, and takes out those who are rejected or elsewhere.
+    /// Adds the columns to the participants' table, and takes out those who are rejected, elsewhere or without a score.
     pub fn read(
         (pretest, assignment): (Option<&Pretest>, Option<&Assignment>),
         study_file: &Path,
@@ -93,6 +96,7 @@ impl Triage {
         }
         let scores = triage.scores(people, problems);
         triage.place(people, &scores);
+        triage.warnings.extend(triage.unexplained_edits());
         if let Err(error) = triage.apply(people, &scores) {
             problems.error(people.span.clone(), error, "");
         }
@@ -134,7 +138,16 @@ impl Triage {
             let is_sent_away =
                 !self.pretest.track.is_empty() && score.is_some() && track.is_none_or(|t| t.elsewhere);
             let (track, condition) = (track.map(|track| track.name.to_string()), given.map(str::to_owned));
-            let now = Entry { id: id.clone(), round: 0, seed: None, score, track, condition };
+            let now = Entry {
+                id: id.clone(),
+                round: 0,
+                seed: None,
+                score,
+                track,
+                condition,
+                check: None,
+                reason: None,
+            };
             let Some(entry) = stored.remove(&fold(id.as_str())) else {
                 if is_sent_away && given.is_some() {
                     self.warnings.push(format!(
@@ -200,7 +213,6 @@ impl Triage {
         let mut here = self.pretest.track.iter().filter(|track| !track.elsewhere);
         self.pretest.track.is_empty()
             || person.entry.condition.is_some()
-            || self.is_waiting(person)
             || person
                 .entry
                 .track
@@ -208,13 +220,46 @@ impl Triage {
                 .is_some_and(|own| here.any(|track| same_name(track.name.get_ref(), own)))
     }
 
+    /// Those who cannot be assigned until they have a score.
+    pub fn waiting(&self) -> Vec<&str> {
+        self.people
+            .iter()
+            .filter(|person| self.is_waiting(person))
+            .map(|person| person.entry.id.as_str())
+            .collect()
+    }
+
+    /// Everyone who signed up and takes no part, or has left the table.
+    pub fn outsiders(&self) -> impl Iterator<Item = &ParticipantId> {
+        let away = self.people.iter().filter(|person| !self.takes_part(person)).map(|person| &person.entry);
+        away.chain(&self.departed).map(|entry| &entry.id)
+    }
+
+    fn away(&self) -> Away {
+        let mut away = self.stored.omitted;
+        for person in self.people.iter().filter(|person| !self.takes_part(person)) {
+            let count = match person.entry.track {
+                _ if self.is_waiting(person) => &mut away.waiting,
+                None => &mut away.rejected,
+                Some(_) => &mut away.elsewhere,
+            };
+            *count = count.saturating_add(1);
+        }
+        away
+    }
+
     /// How many take no part, if any.
     pub fn account(&self) -> Option<String> {
-        let away: Vec<_> = self.people.iter().filter(|person| !self.takes_part(person)).collect();
-        let rejected = away.iter().filter(|person| person.entry.track.is_none()).count();
-        (!away.is_empty()).then(|| {
-            let (all, elsewhere) = (self.people.len(), away.len() - rejected);
-            format!("Of {all} who signed up, the pre-test rejected {rejected} and sent {elsewhere} to another study. They are in no result.")
+        let away = self.away();
+        let (all, Away { rejected, elsewhere, waiting }) =
+            (self.stored.omitted.total().saturating_add(self.people.len()), away);
+        let unscored = match waiting {
+            0 => String::new(),
+            1 => "; 1 has no score and was not assigned".to_owned(),
+            _ => format!("; {waiting} have no score and were not assigned"),
+        };
+        (away.total() > 0).then(|| {
+            format!("Of {all} who signed up, the pre-test rejected {rejected} and sent {elsewhere} to another study{unscored}. They are in no result.")
         })
     }
 }

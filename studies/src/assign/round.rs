@@ -41,6 +41,7 @@ struct Member {
 impl Round {
     pub fn new(study: &Study, triage: &Triage, table: &Table) -> Result<Self> {
         let rounds = triage.stored.entries.iter().map(|entry| entry.round);
+        let rounds = rounds.chain(triage.stored.rounds.iter().map(|round| round.number));
         let round = rounds.max().unwrap_or(0).saturating_add(1);
         let (mut members, mut waiting) = (Vec::new(), Vec::new());
         for (row, person) in triage.people.iter().enumerate() {
@@ -82,7 +83,8 @@ impl Round {
             let rows = fill(own.collect(), &conditions, (study, triage, table), &mut random)?;
             balance.push(Balance { track, conditions, rows });
         }
-        let new = members.into_iter().filter(|member| member.is_new).map(|member| member.entry).collect();
+        let new = members.into_iter().filter(|member| member.is_new).map(|member| member.entry);
+        let new = new.map(|entry| Entry { check: Some(entry.digest()), ..entry }).collect();
         Ok(Self { new, waiting, balance })
     }
 }

@@ -6,10 +6,14 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use sheetlab_model::ParticipantId;
 
-use super::fold;
-use crate::{grades::FileHash, output::Output};
+use super::{Assignment, fold};
+use crate::{
+    grades::{FileHash, sha256},
+    output::Output,
+};
 
-const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 1;
+const CHECK_DIGITS: usize = 12;
 const HEADING: &str =
     "# Written by `sheetlab assign`, which only ever adds entries. Keep it with the study.\n";
 
@@ -24,18 +28,58 @@ pub struct Entry {
     pub score: Option<f64>,
     pub track: Option<String>,
     pub condition: Option<String>,
+    /// A digest of what `assign` decided, so that a later edit shows.
+    pub check: Option<String>,
+    /// Why the entry was edited.
+    pub reason: Option<String>,
+}
+
+impl Entry {
+    pub(super) fn digest(&self) -> String {
+        let [track, condition] = [&self.track, &self.condition].map(|name| name.as_deref().map(fold));
+        let decided = serde_json::json!([fold(self.id.as_str()), self.round, self.seed, track, condition]);
+        sha256(decided.to_string().as_bytes())[..CHECK_DIGITS].to_owned()
+    }
+}
+
+/// One run of `assign`: how many entries it added, and by which rules.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StoredRound {
+    pub number: u32,
+    pub size: usize,
+    pub rules: Assignment,
+}
+
+/// How many signed up and take no part, by cause.
+#[derive(Default, Clone, Copy, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Away {
+    pub rejected: usize,
+    pub elsewhere: usize,
+    pub waiting: usize,
+}
+
+impl Away {
+    pub fn total(self) -> usize {
+        self.rejected.saturating_add(self.elsewhere).saturating_add(self.waiting)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
-    format: u32,
-    #[serde(default)]
-    assigned: Vec<Entry>,
+pub(super) struct File {
+    pub format: u32,
+    pub omitted: Option<Away>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub round: Vec<StoredRound>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub assigned: Vec<Entry>,
 }
 
 #[derive(Serialize)]
 struct Additions<'a> {
+    round: [StoredRound; 1],
     assigned: &'a [Entry],
 }
 
@@ -44,6 +88,9 @@ pub struct Stored {
     pub file: FileHash,
     text: String,
     pub entries: Vec<Entry>,
+    pub rounds: Vec<StoredRound>,
+    /// Those whom a replication package only counts.
+    pub omitted: Away,
 }
 
 impl Stored {
@@ -61,17 +108,21 @@ impl Stored {
         let keys: toml::Table = toml::from_str(&text).with_context(damaged)?;
         let format = keys.get("format").and_then(toml::Value::as_integer);
         ensure!(format <= Some(FORMAT.into()), "{name} has a later format; install a newer sheetlab");
-        let entries = toml::from_str::<File>(&text).with_context(damaged)?.assigned;
+        let File { assigned: entries, round: rounds, omitted, .. } =
+            toml::from_str(&text).with_context(damaged)?;
         let mut seen = HashSet::new();
         for Entry { id, .. } in &entries {
             ensure!(seen.insert(fold(id.as_str())), "{name} has two entries for {id}; keep one");
         }
-        Ok(Self { file, text, entries })
+        Ok(Self { file, text, entries, rounds, omitted: omitted.unwrap_or_default() })
     }
 
     /// Appends, so that comments in the file stay.
-    pub fn add(&self, folder: &Path, assigned: &[Entry]) -> Result<()> {
-        let text = format!("{}\n\n{}", self.text.trim_end(), toml::to_string(&Additions { assigned })?);
+    pub fn add(&self, folder: &Path, assigned: &[Entry], rules: &Assignment) -> Result<()> {
+        let number = assigned.first().map_or(0, |entry| entry.round);
+        let round = [StoredRound { number, size: assigned.len(), rules: rules.clone() }];
+        let text =
+            format!("{}\n\n{}", self.text.trim_end(), toml::to_string(&Additions { round, assigned })?);
         Output::new(folder.join(".")).write(&self.file.file, text.as_bytes()).map(drop)
     }
 }

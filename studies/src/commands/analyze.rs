@@ -11,7 +11,7 @@ use crate::{
     grades::Grades,
     output::Output,
     study::Study,
-    summary::Summary,
+    summary::{Summary, warn},
 };
 
 pub fn run(study: &Study, out: &Output) -> Result<Summary> {
@@ -19,7 +19,7 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     let outcomes = Outcomes::new(study, &grades)?;
     let report = analyze::report(study, &grades, &outcomes)?;
     let files = report.render()?;
-    out.write("outcomes.csv", &outcomes.table.to_csv())?;
+    out.write("outcomes.csv", &outcomes.to_csv()?)?;
     remove_outdated(out, &files)?;
     for file in &files {
         out.write(&file.name, &file.bytes)?;
@@ -31,9 +31,7 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     let untested = report.hypotheses.iter().filter_map(|tested| tested.result.as_ref().err());
     let uncounted = report.confidence.iter().filter_map(|confidence| confidence.result.as_ref().err());
     let warnings: Vec<_> = report.warnings.iter().chain(untested).chain(uncounted).collect();
-    for warning in &warnings {
-        eprintln!("warning: {warning}");
-    }
+    warnings.iter().for_each(warn);
     let findings = report.findings();
     let page = out.folder().join("report.html").display().to_string();
     let heading = if study.simulated { "Findings, from simulated data:" } else { "Findings:" };

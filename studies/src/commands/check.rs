@@ -15,6 +15,7 @@ pub fn run(study: &Study) -> Result<Summary> {
     let warnings = problems.into_result()?;
     if warnings.len() > 0 {
         eprintln!("{warnings}\n");
+        warnings.messages().for_each(|message| _ = crate::summary::is_new(message));
     }
     let mut text = format!(
         "Checked \"{}\": {}, {}, {}, {}. No errors, {}.",

@@ -1,7 +1,5 @@
 //! `sheetlab feedback`
 
-use std::collections::HashSet;
-
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
@@ -10,11 +8,12 @@ use sheetlab_reports::Feedback as Page;
 
 use super::StudyArgs;
 use crate::{
-    grades::{Grades, sha256},
+    grades::Grades,
     output::Output,
     points,
     study::{Study, without_spans},
     summary::{Summary, counted},
+    withdrawn,
 };
 
 #[derive(Args)]
@@ -35,21 +34,22 @@ impl Feedback {
 fn run(study: &Study, out: &Output, with_values: bool) -> Result<Summary> {
     let grades = Grades::read(study, out)?;
     // Apart, so that a page with the values is never sent in place of one without.
-    let folder = if with_values { "feedback-with-values" } else { "feedback" };
-    let (hidden, mut taken) = (without_spans(&study.hidden), HashSet::new());
-    for (graded, score) in grades.participants.iter().zip(points::scores(study, &grades)?) {
-        let mut page = Page::new(&study.title, &graded.participant, &graded.grade);
+    let folder = withdrawn::FEEDBACK[usize::from(with_values)];
+    let hidden = without_spans(&study.hidden);
+    let ids = Vec::from_iter(grades.participants.iter().map(|graded| &graded.participant));
+    let removed = withdrawn::remove(out, &ids)?;
+    let cells = study.cells.iter().map(|cell| cell.get_ref().id.clone());
+    let outputs =
+        Vec::from_iter(cells.filter(|id| hidden.iter().any(|scenario| scenario.check.contains(id))));
+    let scored = grades.participants.iter().zip(points::scores(study, &grades)?);
+    for ((graded, score), name) in scored.zip(withdrawn::page_names(&ids)) {
+        let mut page = Page::new(&study.title, &graded.participant, &graded.grade, &outputs);
         page.simulated = study.simulated;
         page.hidden = with_values.then_some(&hidden);
         let total = score.total().filter(|_| study.points.is_stated);
         page.points = total.map(|total| [total, points::sum(study.points.worth.values())]);
         page.follows = score.credited;
-        let id = graded.participant.as_str();
-        let mut name = id.replace(|letter: char| !letter.is_alphanumeric() && !"-_@. ".contains(letter), "_");
-        if !taken.insert(name.to_lowercase()) {
-            name = format!("{name}-{}", &sha256(id.as_bytes())[..8]);
-        }
-        out.write(format!("{folder}/{name}.html"), page.render()?.as_bytes())?;
+        out.write(format!("{folder}/{name}"), page.render()?.as_bytes())?;
     }
     let (pages, open) = (grades.participants.len(), grades.count(Verdict::Review));
     if open > 0 {
@@ -58,7 +58,7 @@ fn run(study: &Study, out: &Output, with_values: bool) -> Result<Summary> {
     let folder = out.folder().join(folder).display().to_string();
     let how = if with_values { "with" } else { "without" };
     Ok(Summary {
-        text: format!("Wrote {} to {folder}, {how} the hidden values.", counted(pages, "page")),
+        text: format!("Wrote {} to {folder}, {how} the hidden values.{removed}", counted(pages, "page")),
         json: json!({ "simulated": study.simulated, "folder": folder, "pages": pages, "with_values": with_values }),
         needs_attention: open > 0,
     })

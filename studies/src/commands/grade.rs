@@ -11,8 +11,7 @@ use crate::{
     output::Output,
     review,
     study::Study,
-    submissions::Stray,
-    summary::{Summary, counted, listed},
+    summary::{Summary, counted, listed, warn},
 };
 
 const VERDICTS: [Verdict; 5] =
@@ -26,38 +25,21 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     grades.write(out)?;
     let mut warnings = authoring::warnings(study, &grades);
     warnings.extend(review::warnings(&review::Decisions::read(study)?, &grades));
-    for warning in &warnings {
-        eprintln!("warning: {warning}");
-    }
-    for warning in &grades.matching.warnings {
-        eprintln!("warning: {warning}");
-    }
-    for stray in &grades.strays {
-        eprintln!("warning: {}", describe(stray));
-    }
+    warnings.extend(grades.matching.warnings.iter().cloned());
+    warnings.extend(grades.strays.iter().map(ToString::to_string));
+    warnings.iter().for_each(warn);
+    let ids = Vec::from_iter(grades.participants.iter().map(|graded| &graded.participant));
+    let removed = crate::withdrawn::remove(out, &ids)?;
     let undecided = grades.count(Verdict::Review) + grades.count(Verdict::Unreadable);
     let nothing_came = grades.count(Verdict::Missing) == grades.participants.len();
     if nothing_came {
         eprintln!("warning: no participant has a file in {}", study.submissions.get_ref().display());
     }
     Ok(Summary {
-        text: text(&grades, out) + &grades.matching.describe() + &judged,
+        text: text(&grades, out) + &grades.matching.describe() + &judged + &removed,
         json: json(&grades),
-        needs_attention: undecided > 0
-            || nothing_came
-            || !grades.matching.warnings.is_empty()
-            || !grades.strays.is_empty()
-            || !warnings.is_empty(),
+        needs_attention: undecided > 0 || nothing_came || !warnings.is_empty(),
     })
-}
-
-fn describe(Stray { file, matches }: &Stray) -> String {
-    let ids: Vec<&str> = matches.iter().map(|id| id.as_str()).collect();
-    if ids.is_empty() {
-        format!("{file} was not graded: it is no participant's workbook")
-    } else {
-        format!("{file} was not graded: its path names {}", ids.join(" and "))
-    }
 }
 
 fn text(grades: &Grades, out: &Output) -> String {

@@ -118,13 +118,17 @@ impl Init {
         Ok(Summary { text, json: json!({ "study": path }), needs_attention: false })
     }
 
-    /// A workbook's path for the study file: relative if it lies in the folder.
+    /// A workbook's path for the study file: relative, unless it shares no folder with the study.
     fn entry(&self, file: &Path) -> Result<String> {
-        let file = std::path::absolute(file)?;
-        let resolved = fs::canonicalize(&file)?;
-        let inside =
-            fs::canonicalize(&self.folder).ok().and_then(|folder| resolved.strip_prefix(folder).ok());
-        Ok(quoted(&inside.unwrap_or(&file).to_string_lossy()))
+        let folder = &self.folder;
+        fs::create_dir_all(folder).with_context(|| format!("{} cannot be made", folder.display()))?;
+        let (folder, resolved) = (fs::canonicalize(folder)?, fs::canonicalize(file)?);
+        let mut shared = folder.ancestors().filter(|above| above.parent().is_some()).enumerate();
+        let relative = shared.find_map(|(steps, above)| {
+            let below = resolved.strip_prefix(above).ok()?.iter().map(|step| step.to_string_lossy());
+            Some("../".repeat(steps) + &Vec::from_iter(below).join("/"))
+        });
+        Ok(quoted(&relative.unwrap_or(std::path::absolute(file)?.to_string_lossy().into_owned())))
     }
 }
 

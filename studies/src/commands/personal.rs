@@ -52,15 +52,25 @@ pub fn run(study: &Study, out: &Output, program: Option<&Path>) -> Result<Summar
     }
     if !unassigned.is_empty() {
         warnings.push(format!(
-            "No handout for {}, who have no known condition; run `sheetlab assign`.",
-            unassigned.join(", ")
+            "Without a known condition there is no handout for {}. Run `sheetlab assign`, or correct the condition in {}.",
+            unassigned.join(", "),
+            people.name
         ));
     }
+    let waiting = study.triage.waiting();
+    if !waiting.is_empty() {
+        warnings.push(format!(
+            "Without a pre-test score there is no handout for {}. Correct the answers in {} or add them to `points`, then run `sheetlab assign`.",
+            waiting.join(", "),
+            people.name
+        ));
+    }
+    let removed = crate::withdrawn::remove(out, &Vec::from_iter(&people.ids))?;
     warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
     let folder = out.folder().join("personal");
     Ok(Summary {
         text: format!(
-            "Wrote {} and {} to {}.{key}",
+            "Wrote {} and {} to {}.{key}{removed}",
             counted(handouts.len(), "handout"),
             counted(kits.len(), "kit"),
             folder.display()

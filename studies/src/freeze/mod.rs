@@ -31,6 +31,9 @@ struct Plan {
     /// How many participants had handed in a file by then.
     submissions: usize,
     record: Record,
+    /// In a replication package, the study's rules that were applied in packaging.
+    #[serde(default, skip_serializing_if = "Record::is_empty")]
+    applied: Record,
 }
 
 impl Plan {
@@ -85,7 +88,7 @@ pub fn account(study: &Study) -> Result<Option<FrozenPlan>> {
     };
     Ok(Some(FrozenPlan {
         freezes: history.iter().zip(1..).map(freeze).collect(),
-        deviations: first.deviations(study),
+        deviations: [first.deviations(study), study.triage.edits(&study.conditions)].concat(),
         unamended: last.deviations(study).len(),
     }))
 }
@@ -104,6 +107,7 @@ impl Frozen {
             amendment: earlier.map(|(_, reason)| reason.to_owned()),
             submissions: handed_in.iter().filter(|handin| !handin.files.is_empty()).count(),
             record: record::of(study),
+            applied: Record::new(),
         };
         Ok(Self { format: FORMAT, sha256: plan.hash()?, plan })
     }
@@ -119,8 +123,29 @@ impl Frozen {
         Ok(self)
     }
 
+    /// The plan for a package of `study`. The paths of chosen files can name people, so they are left out.
+    pub fn packaged<'a>(mut self, study: &Study, new_id: impl Fn(&str) -> Option<&'a str>) -> Self {
+        if self.plan.applied.is_empty() {
+            self.plan.applied = record::applied(study);
+        }
+        let now = self.plan.applied.get(record::CHOSEN).cloned().unwrap_or_default();
+        for record in [&mut self.plan.record, &mut self.plan.applied] {
+            let Some(chosen) = record.get_mut(record::CHOSEN) else { continue };
+            let unnamed = chosen.iter().map(|(id, file)| {
+                let file = if now.get(id) == Some(file) { "the packaged file" } else { "another file" };
+                (new_id(id).unwrap_or("nobody").to_owned(), file.to_owned())
+            });
+            *chosen = unnamed.collect();
+        }
+        self
+    }
+
     pub fn deviations(&self, study: &Study) -> Vec<Deviation> {
-        record::deviations(&self.plan.record, &record::of(study))
+        let mut now = record::of(study);
+        for (subject, rules) in &self.plan.applied {
+            now.entry(subject.clone()).or_default().extend(rules.clone());
+        }
+        record::deviations(&self.plan.record, &now)
     }
 
     /// Writes the text and then the plan, which is what makes it frozen.
@@ -155,8 +180,23 @@ impl Frozen {
                  rank-sum test (van Elteren's across strata), his signed-rank test for one group or pairs, or the \
                  Kruskal-Wallis test for more than two conditions. Covariates call for an analysis of covariance. \
                  The pooled result decides. Primary hypotheses are corrected together by Holm's method.\n";
+        if let Some(rules) = plan.record.get(record::ASSIGNMENT).and_then(|own| own.values().next()) {
+            text += &format!(
+                "\nEveryone to whom the participants' table gives no condition is assigned at random {rules}. \
+                 The draw follows from the study's seed (ChaCha8), and is made within each pre-test track if there \
+                 are any. Later changes to it are reported.\n"
+            );
+        }
         let mut subjects: Vec<_> = plan.record.iter().collect();
-        let order = ["Hypothesis", "Exclusion", "Confidence", "Participants", "Condition", "Hidden"];
+        let order = [
+            "Hypothesis",
+            "Exclusion",
+            "Confidence",
+            "Participants",
+            record::ASSIGNMENT,
+            "Condition",
+            "Hidden",
+        ];
         subjects.sort_by_key(|(subject, _)| {
             order.iter().position(|kind| subject.starts_with(kind)).unwrap_or(usize::MAX)
         });

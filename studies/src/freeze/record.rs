@@ -10,6 +10,11 @@ use sheetlab_reports::Deviation;
 
 use crate::{grades::sha256, study::Study};
 
+pub const SUBMISSIONS: &str = "Submissions";
+/// Its properties are ids, with a path each.
+pub const CHOSEN: &str = "Chosen files";
+pub const ASSIGNMENT: &str = "Assignment";
+
 /// For each subject, such as a hypothesis, its properties.
 pub type Record = BTreeMap<String, BTreeMap<String, String>>;
 
@@ -48,6 +53,15 @@ pub fn of(study: &Study) -> Record {
     }
     for track in &study.triage.pretest.track {
         add(format!("Track “{}”", track.name), vec![("rule", serde_json::json!(track).to_string())]);
+    }
+    if study.conditions.len() > 1 {
+        add(ASSIGNMENT.into(), vec![("randomisation", study.triage.assignment.words())]);
+    }
+    let rules = &study.file_rules;
+    let names = Vec::from_iter(rules.names.iter().map(ToString::to_string)).join(", ");
+    add(SUBMISSIONS.into(), vec![("columns of names", names), ("several files", rules.several().into())]);
+    if !rules.choose.is_empty() {
+        add(CHOSEN.into(), rules.choose.iter().map(|(id, file)| (id.as_str(), file.clone())).collect());
     }
     for condition in &study.conditions {
         let properties =
@@ -121,6 +135,17 @@ pub fn of(study: &Study) -> Record {
         add(subject, vec![("SHA-256", sha256(&book.bytes))]);
     }
     add("Study".into(), vec![("seed", study.seed.to_string())]);
+    record
+}
+
+/// The rules that a replication package has applied to its table and files, and so no longer states.
+pub fn applied(study: &Study) -> Record {
+    let tables =
+        Vec::from_iter(study.participants.iter().flat_map(|people| &people.rules).map(|rules| &rules.0));
+    let mut record = of(study);
+    record
+        .retain(|subject, _| tables.contains(&subject) || [SUBMISSIONS, CHOSEN].contains(&subject.as_str()));
+    record.values_mut().for_each(|rules| rules.retain(|name, _| !name.starts_with("column of ")));
     record
 }
 

@@ -20,6 +20,7 @@ use crate::{
     live::log,
     output::Output,
     points,
+    review::Decisions,
     study::{FILE_NAME, Study},
     submissions::Submissions,
 };
@@ -81,7 +82,8 @@ pub fn write(study: &Study, grades: &Grades, more_columns: &[String], folder: &P
         grades.sheetlab,
     );
     out.write("README.md", read_me.as_bytes())?;
-    let warnings = texts.warnings(key.ids.iter().map(|(old, _)| old.as_str()), &scrubber.names);
+    let ids = key.ids.iter().map(|(old, _)| old.as_str());
+    let warnings = texts.warnings(ids.chain(study.triage.outsiders().map(|id| id.as_str())), &scrubber.names);
     Ok(Package { ids: key.ids, columns: people.columns, notes, warnings })
 }
 
@@ -102,7 +104,7 @@ impl Packer<'_> {
     /// Writes a cleaned copy, and gives its hash.
     fn workbook(&mut self, name: &str, bytes: &[u8], book: &Workbook) -> Result<String> {
         let (cleaned, texts) = self.scrubber.clean(bytes)?;
-        texts.iter().for_each(|(part, text)| self.texts.add(name, part, text, true));
+        texts.iter().for_each(|(part, text)| self.texts.add_part(name, part, text));
         self.texts.add_workbook(name, book);
         self.out.write(name, &cleaned)?;
         Ok(sha256(&cleaned))
@@ -110,6 +112,14 @@ impl Packer<'_> {
 
     fn submissions(&mut self, grades: &Grades) -> Result<()> {
         let Submissions { store, roll } = Submissions::open(self.study)?;
+        // New names would settle the doubt by themselves.
+        if let Some(open) = roll.handins.iter().find(|handin| !handin.contested.is_empty()) {
+            bail!(
+                "no package was written, because it is open which file is {}'s: {}",
+                open.participant,
+                open.doubt
+            );
+        }
         fs::create_dir_all(self.out.folder().join("submissions"))?;
         for (graded, (_, id)) in grades.participants.iter().zip(self.key.ids.clone()) {
             // Files that tie for review stay apart. Otherwise only the graded one is needed.
@@ -211,13 +221,15 @@ impl Packer<'_> {
 
     /// The assignments and the decisions, which lie beside the study file.
     fn records(&mut self) -> Result<()> {
-        for kind in ["assignments", "decisions"] {
-            let path = self.study.folder.join(format!("{}.{kind}.toml", self.study.stem));
-            if path.exists() {
-                let mut record = read_toml(&path)?;
-                self.key.translate("", &mut record, &["id", "participant"]);
-                self.text(&format!("study.{kind}.toml"), &toml::to_string(&record)?)?;
-            }
+        let study = self.study;
+        if let Some(text) = study.triage.renamed(&study.conditions, |id| self.key.id(id))? {
+            self.text("study.assignments.toml", &text)?;
+        }
+        let path = study.folder.join(Decisions::name(study));
+        if path.exists() {
+            let mut record = read_toml(&path)?;
+            self.key.translate("", &mut record, &[]);
+            self.text("study.decisions.toml", &toml::to_string(&record)?)?;
         }
         Ok(())
     }
@@ -236,7 +248,7 @@ impl Packer<'_> {
                 "{name} is the plan that was frozen as `{}`, with the package's ids and workbook hashes put in.",
                 frozen.sha256
             ));
-            let frozen = frozen.reworded(&renamed, earlier)?;
+            let frozen = frozen.packaged(self.study, |id| self.key.id(id)).reworded(&renamed, earlier)?;
             self.text(&name, &serde_json::to_string_pretty(&frozen)?)?;
             earlier = Some(frozen.sha256);
         }

@@ -53,8 +53,11 @@ pub fn people(study: &Study, file: &Value, more: &[String], key: &Key) -> Result
                 rows.iter_mut()
                     .zip(texts)
                     .for_each(|(row, text)| row.push(text.unwrap_or_default().to_owned()));
-            } else if ["name", "mail"].iter().any(|word| column.to_lowercase().contains(word)) {
-                names.extend(texts.into_iter().flatten().map(str::to_owned));
+            } else if ["name", "mail"].iter().any(|word| column.to_lowercase().contains(word))
+                || study.file_rules.names.iter().any(|name| same_name(name.get_ref(), column))
+            {
+                let everyone = study.triage.table.as_ref().and_then(|table| table.texts(column).ok());
+                names.extend(everyone.unwrap_or(texts).into_iter().flatten().map(str::to_owned));
             }
         }
     }

@@ -10,7 +10,7 @@ use toml::Spanned;
 use crate::{
     grades::FileHash,
     output::Output,
-    study::{Study, did_you_mean},
+    study::{Study, did_you_mean, same_name},
 };
 
 const FORMAT: u32 = 1;
@@ -51,7 +51,17 @@ impl Decision {
         self.submission.eq_ignore_ascii_case(submission) && self.second_rater == second_rater
     }
 
-    fn address(&self) -> Option<Address> {
+    /// Spells each id as the study does, unless two ids differ only in letter case.
+    fn respell(&mut self, study: &Study) {
+        for id in self.cell.iter_mut().chain(self.wrong.iter_mut().flatten()) {
+            let known = study.cells.iter().map(|cell| &cell.get_ref().id);
+            if let [own] = Vec::from_iter(known.filter(|own| same_name(own.as_str(), id.as_str())))[..] {
+                id.clone_from(own);
+            }
+        }
+    }
+
+    pub fn address(&self) -> Option<Address> {
         self.at.as_ref()?.parse().ok()
     }
 
@@ -105,6 +115,12 @@ impl Decision {
     }
 }
 
+fn parse(text: &str, study: &Study) -> Result<File<Decision>> {
+    let mut file: File<Decision> = toml::from_str(text)?;
+    file.decision.iter_mut().for_each(|entry| entry.get_mut().respell(study));
+    Ok(file)
+}
+
 impl Decisions {
     pub fn name(study: &Study) -> String {
         format!("{}.decisions.toml", study.stem)
@@ -123,8 +139,7 @@ impl Decisions {
                 (text, Some(hash))
             }
         };
-        let parsed: File<Decision> =
-            toml::from_str(&text).with_context(|| format!("{} has a mistake", path.display()))?;
+        let parsed = parse(&text, study).with_context(|| format!("{} has a mistake", path.display()))?;
         ensure!(parsed.format == FORMAT, "{name} has format {}; this version reads {FORMAT}", parsed.format);
         let decisions = Self { path, text, entries: parsed.decision, file };
         for (index, entry) in decisions.entries.iter().enumerate() {
@@ -174,7 +189,7 @@ impl Decisions {
             self.entries.push(Spanned::new(0..0, decision.clone()));
         }
         ensure!(
-            toml::from_str::<File<Decision>>(&self.text).is_ok_and(|file| file.decision == self.entries),
+            parse(&self.text, study).is_ok_and(|file| file.decision == self.entries),
             "{} cannot be changed; write each entry under its own [[decision]]",
             self.path.display()
         );

@@ -51,7 +51,17 @@ pub fn warnings(decisions: &Decisions, grades: &Grades) -> Vec<String> {
             {
                 "is left out of the agreement until both raters have reached a verdict on that file"
             }
-            Some(_) => return None,
+            Some(one) => {
+                decision.address().filter(|_| !decision.second_rater)?;
+                let own = one.grade.locations.iter().find(|at| Some(&at.cell) == decision.cell.as_ref());
+                let refused = own.filter(|at| at.address().is_none())?;
+                &format!(
+                    "cannot be used: `{}` is {}. Correct the address, or write \"{}\" if the workbook has no such cell",
+                    refused.cell,
+                    refused.evidence.first()?.0,
+                    decisions::ABSENT
+                )
+            }
         };
         Some(format!("The decision at {} {cause}.", decisions.line(entry)))
     });

@@ -72,6 +72,10 @@ impl Problems {
             .for_each(|problem| self.add(problem.severity, problem.span, problem.message, problem.help));
     }
 
+    pub fn messages(&self) -> impl Iterator<Item = &str> {
+        self.found.iter().map(|problem| problem.message.as_str())
+    }
+
     pub fn len(&self) -> usize {
         self.found.len()
     }

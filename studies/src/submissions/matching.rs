@@ -1,6 +1,9 @@
 //! Gives each file to a participant, by its path and by the handout that it was made from.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::{BTreeMap, HashMap},
+    fmt,
+};
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
@@ -30,8 +33,19 @@ pub struct Handin {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Stray {
     pub file: String,
-    /// None, or more than one.
+    /// None, several, or one who takes no part.
     pub matches: Vec<ParticipantId>,
+}
+
+impl fmt::Display for Stray {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} was not graded: ", self.file)?;
+        match &Vec::from_iter(self.matches.iter().map(ParticipantId::as_str))[..] {
+            [] => f.write_str("it is no participant's workbook."),
+            [id] => write!(f, "its path names {id}, who takes no part."),
+            ids => write!(f, "its path names {}.", ids.join(" and ")),
+        }
+    }
 }
 
 /// How the files were matched, where that is not plain.
@@ -63,12 +77,12 @@ impl Roll {
         skipped.retain(|path| !chosen(path));
         paths.retain(|path| !skipped.contains(path));
         let systems = Systems::new(&paths);
-        let columns = study.file_rules.names.iter().map(|column| column.get_ref().as_str());
         let people = match &study.participants {
-            Some(people) => People::listed(people, columns).context("`submissions.names` cannot be used")?,
+            Some(people) => People::listed(people, study).context("`submissions.names` cannot be used")?,
             None => People::derived(&paths, &systems),
         };
-        let handins = people.ids.iter().map(|id| Handin {
+        let participants = study.participants.as_ref().map_or(&people.ids, |listed| &listed.ids);
+        let handins = participants.iter().map(|id| Handin {
             participant: id.clone(),
             files: Vec::new(),
             contested: Vec::new(),
@@ -82,7 +96,7 @@ impl Roll {
         let stamps: HashMap<_, _> =
             paths.par_iter().filter(|path| is_workbook(path)).filter_map(stamp).collect();
         let by_digest: HashMap<_, _> =
-            roll.people.ids.iter().map(|id| inside::digest(id.as_str())).zip(0..).collect();
+            roll.handins.iter().map(|handin| inside::digest(handin.participant.as_str())).zip(0..).collect();
         for path in paths.iter().filter(|path| !chosen(path)) {
             roll.place(path, stamps.get(*path).and_then(|stamp| by_digest.get(&stamp.person).copied()));
         }
@@ -101,31 +115,63 @@ impl Roll {
         Ok(roll)
     }
 
-    /// Everyone whom a path names, as indices of `handins`.
+    /// Everyone whom a path names, as indices of `handins`; nobody if one of them takes no part.
     pub fn named_in(&self, path: &str) -> Vec<usize> {
-        self.people.named_in(path, &self.systems)
+        let named = self.people.named_in(path, &self.systems);
+        if named.iter().all(|&person| person < self.handins.len()) { named } else { Vec::new() }
     }
 
     /// `stamped` is the participant whose handout the file was.
     fn place(&mut self, path: &str, stamped: Option<usize>) {
-        let (named, ids) = (self.named_in(path), &self.people.ids);
+        let (named, ids) = (self.people.named_in(path, &self.systems), &self.people.ids);
+        let participants = self.handins.len();
+        let listed =
+            |people: &[usize]| Vec::from_iter(people.iter().map(|&at| ids[at].as_str())).join(" or ");
+        let mut claimants = Vec::from_iter(named.iter().copied().filter(|&person| person < participants));
+        let hinted = if named.is_empty() { self.people.hinted_at(path, &self.systems) } else { Vec::new() };
+        // A course system knows who handed it in, which may be nobody in the table.
+        let account = self.systems.read(path).filter(|_| !self.people.names.is_empty());
+        let may_be = |owner| account.as_ref().is_none_or(|a| self.people.names.is_short_for(a.person, owner));
         let doubt = match (&named[..], stamped) {
-            (&[owner], _) if stamped.is_none_or(|stamped| stamped == owner) => {
+            (&[owner], _) if owner < participants && stamped.is_none_or(|stamped| stamped == owner) => {
                 return self.handins[owner].files.push(path.to_owned());
             }
-            // A course system knows who handed it in, and that is nobody in the table.
-            ([], Some(owner)) if self.systems.read(path).is_none() || !self.people.has_names() => {
+            ([], Some(owner)) if may_be(owner) && (hinted.is_empty() || hinted.contains(&owner)) => {
                 self.matching.add(&ids[owner], Some(format!("{path} is matched by the id inside it")));
                 return self.handins[owner].files.push(path.to_owned());
             }
+            ([], Some(owner)) if may_be(owner) => {
+                claimants.push(owner);
+                format!(
+                    "was made from the handout of {}, but its name suggests {}; say whose it is",
+                    ids[owner],
+                    listed(&hinted)
+                )
+            }
+            ([_, ..], Some(owner)) if claimants.is_empty() => {
+                claimants.push(owner);
+                format!(
+                    "was made from the handout of {}, but names {}, who takes no part; say whose it is",
+                    ids[owner],
+                    listed(&named)
+                )
+            }
             (&[_], Some(other)) => format!("was made from the handout of {}; say whose it is", ids[other]),
             _ => {
+                let likely = stamped.map_or(hinted, |owner| vec![owner]);
+                if named.is_empty() && !likely.is_empty() && is_workbook(path) {
+                    let sign = if stamped.is_some() { "the id inside it" } else { "its name" };
+                    self.matching.warnings.push(format!(
+                        "By {sign}, {path} may belong to {}. If so, say so in `submissions.choose`.",
+                        listed(&likely)
+                    ));
+                }
                 let matches = named.iter().map(|&owner| ids[owner].clone()).collect();
                 self.strays.push(Stray { file: path.to_owned(), matches });
-                "also names another participant; rename it after one of them, or say whose it is".to_owned()
+                "also names someone else; rename it after one of them, or say whose it is".to_owned()
             }
         };
-        for owner in named.into_iter().filter(|_| is_workbook(path)) {
+        for owner in claimants.into_iter().filter(|_| is_workbook(path)) {
             self.handins[owner].contested.push(path.to_owned());
             self.handins[owner].doubt = format!("{path} {doubt} in `submissions.choose`");
         }

@@ -2,6 +2,7 @@
 
 mod inside;
 mod matching;
+mod names;
 mod people;
 mod rules;
 mod store;
@@ -11,6 +12,7 @@ use anyhow::Result;
 
 pub use inside::Stamp;
 pub use matching::{Handin, Matching, Roll, Stray};
+pub use names::{plain_words, written_out};
 pub use rules::Rules;
 pub use store::Store;
 

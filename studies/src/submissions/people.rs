@@ -3,42 +3,24 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
-use deunicode::deunicode;
+use sheetlab_analysis::Table;
 use sheetlab_model::ParticipantId;
 
 use super::{
     is_workbook,
+    names::Names,
     systems::{Export, Systems},
     without_extension,
 };
-use crate::study::Participants;
+use crate::study::{Participants, Study};
 
-/// The participants, by everything that a path may call them.
+/// Everyone whom the study knows, by everything that a path may call them.
 pub struct People {
     pub ids: Vec<ParticipantId>,
     index: IdIndex,
-    names: HashMap<String, BTreeSet<usize>>,
+    pub names: Names,
     /// Without a table: the owner of each system account, and of each other workbook.
     derived: Option<HashMap<String, usize>>,
-}
-
-/// A name without accents, letter case, spaces and punctuation.
-pub fn name_key(name: &str) -> String {
-    deunicode(name).to_lowercase().chars().filter(char::is_ascii_alphanumeric).collect()
-}
-
-/// A name's keys with either part first, and with an umlaut folded, written out or dropped.
-fn spellings(name: &str) -> Vec<String> {
-    let name = name.to_lowercase();
-    let written_out = name.replace('ä', "ae").replace('ö', "oe").replace('ü', "ue").replace('\u{308}', "e");
-    let dropped = name.chars().filter(char::is_ascii).collect();
-    let mut keys = Vec::new();
-    for spelling in [name, written_out, dropped] {
-        let parts: Vec<_> = spelling.split([' ', ',']).map(name_key).collect();
-        keys.extend((0..parts.len()).map(|at| parts[at..].concat() + &parts[..at].concat()));
-    }
-    keys.retain(|key| !key.is_empty());
-    keys
 }
 
 /// Further evidence may tell namesakes apart. Evidence that disagrees adds its people.
@@ -51,17 +33,22 @@ fn account_key(export: &Export) -> String {
 }
 
 impl People {
-    pub fn listed<'a>(people: &Participants, columns: impl Iterator<Item = &'a str>) -> Result<Self> {
-        let columns = columns.map(|column| people.table.texts(column)).collect::<Result<Vec<_>, _>>()?;
-        let mut names: HashMap<_, BTreeSet<_>> = HashMap::new();
-        for (row, id) in people.ids.iter().enumerate() {
-            let name = Vec::from_iter(columns.iter().filter_map(|cells| cells[row])).join(" ");
-            let id = Some(id.as_str()).filter(|id| id.contains(' ')).unwrap_or_default();
-            for key in [name.as_str(), id].into_iter().flat_map(spellings) {
-                names.entry(key).or_default().insert(row);
+    /// The participants, and after them everyone else whom the study knows.
+    pub fn listed(people: &Participants, study: &Study) -> Result<Self> {
+        let ids = Vec::from_iter(people.ids.iter().chain(study.triage.outsiders()).cloned());
+        let numbers: HashMap<_, _> = ids.iter().map(|id| Table::fold(id.as_str())).zip(0..).collect();
+        let table = study.triage.table.as_ref().unwrap_or(&people.table);
+        let columns = study.file_rules.names.iter().map(|column| table.texts(column.get_ref()));
+        let columns = columns.collect::<Result<Vec<_>, _>>()?;
+        let mut names = Names::default();
+        for (row, id) in table.ids(&people.id_column)?.into_iter().enumerate() {
+            let Some(&person) = numbers.get(&Table::fold(id)) else { continue };
+            names.add(&Vec::from_iter(columns.iter().filter_map(|cells| cells[row])).join(" "), person);
+            if id.contains(' ') {
+                names.add(id, person);
             }
         }
-        Ok(Self { ids: people.ids.clone(), index: IdIndex::new(&people.ids), names, derived: None })
+        Ok(Self { index: IdIndex::new(&ids), ids, names, derived: None })
     }
 
     /// Each account of a course system is a participant, and so is each other workbook's stem.
@@ -87,11 +74,7 @@ impl People {
         let (ids, keys): (Vec<_>, Vec<_>) = people.into_values().unzip();
         let owners =
             keys.into_iter().zip(0..).flat_map(|(keys, at)| keys.into_iter().map(move |key| (key, at)));
-        Self { index: IdIndex::new(&ids), ids, names: HashMap::new(), derived: Some(owners.collect()) }
-    }
-
-    pub fn has_names(&self) -> bool {
-        !self.names.is_empty()
+        Self { index: IdIndex::new(&ids), ids, names: Names::default(), derived: Some(owners.collect()) }
     }
 
     /// Everyone whom the path names.
@@ -101,7 +84,10 @@ impl People {
         if let Some(&owner) = self.derived.as_ref().and_then(|owners| owners.get(&key)) {
             return vec![owner];
         }
-        let Some(export) = export else { return self.index.named_in(without_extension(path)) };
+        let Some(export) = export else {
+            let path = without_extension(path);
+            return self.with_names(path, self.index.named_in(path).into_iter().collect());
+        };
         let by_id = self.index.among(&words(export.person)).into_iter().collect();
         let account = combine(self.called(&export), by_id);
         let mut own = BTreeSet::from_iter(self.index.named_in(without_extension(export.own)));
@@ -111,12 +97,32 @@ impl People {
                 || account.contains(at)
                 || self.ids[*at].as_str().chars().any(char::is_alphabetic)
         });
-        combine(account, own).into_iter().collect()
+        self.with_names(without_extension(export.own), combine(account, own))
+    }
+
+    /// Adds the bearers of each name in `text`, unless one of them is `known` already.
+    fn with_names(&self, text: &str, known: BTreeSet<usize>) -> Vec<usize> {
+        let further = self.names.within(text).into_iter().filter(|bearers| bearers.is_disjoint(&known));
+        BTreeSet::from_iter(further.flatten().chain(&known).copied()).into_iter().collect()
+    }
+
+    /// Those whom a path that names nobody may mean: by a part of their name, or by `P5` for `P05`.
+    pub fn hinted_at(&self, path: &str, systems: &Systems) -> Vec<usize> {
+        let text = systems.read(path).map_or(without_extension(path), |export| export.person);
+        let unpadded = |word: &str| {
+            let (letters, digits) =
+                word.split_at(word.find(|c: char| c.is_ascii_digit()).filter(|&at| at > 0)?);
+            Some(format!("{}{}", letters.to_lowercase(), digits.trim_start_matches('0')))
+        };
+        let typed = Vec::from_iter(words(text).iter().filter_map(|word| unpadded(word)));
+        let by_id = (0..self.ids.len())
+            .filter(|&at| unpadded(self.ids[at].as_str()).is_some_and(|id| typed.contains(&id)));
+        BTreeSet::from_iter(by_id.chain(self.names.nearest(text))).into_iter().collect()
     }
 
     fn called(&self, export: &Export) -> BTreeSet<usize> {
         let person = export.person;
-        let find = |name| self.names.get(&name_key(name)).cloned();
+        let find = |name| self.names.called(name);
         // A login may hold underscores too, so the longest name that fits is taken.
         let before_login = || person.rmatch_indices('_').find_map(|(at, _)| find(&person[..at]));
         if export.has_login { before_login() } else { find(person) }.unwrap_or_default()

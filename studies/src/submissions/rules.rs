@@ -29,6 +29,11 @@ enum Several {
 }
 
 impl Rules {
+    /// What happens to one person's workbooks that differ.
+    pub fn several(&self) -> &'static str {
+        if self.several == Several::Latest { "latest" } else { "review" }
+    }
+
     /// Narrows the files to the one that counts, if a rule gives one, and says why. It knows no grade.
     pub(super) fn settle(&self, handin: &mut Handin, store: &Store, systems: &Systems) -> Option<String> {
         if handin.files.len() < 2 || !handin.contested.is_empty() {

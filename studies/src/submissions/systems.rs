@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{is_workbook, people::name_key, without_extension};
+use super::{is_workbook, names::name_key, without_extension};
 
 /// A path as a course system wrote it. Whatever lies above the person's part says nothing of them.
 #[derive(Debug, PartialEq)]

@@ -66,3 +66,14 @@ fn the_figure_of_a_dropped_hypothesis_goes_and_a_users_own_stays() {
     lab.write("out/figures/mine.svg", "").write("study.toml", study("")).run("analyze .");
     assert!(!lab.path("out/figures/hypothesis-1.svg").exists() && lab.path("out/figures/mine.svg").exists());
 }
+
+#[test]
+fn an_answer_off_the_scale_is_named_and_missing_marks_are_written_as_empty() {
+    let scale = "[confidence]\ncolumn = 'sure'\nconfident = [1, 2, 3]\nunconfident = [5, 6, 7]\n";
+    let lab = Lab::new(&format!("{STUDY}{PARTICIPANTS}{scale}"));
+    lab.write("people.csv", "id,sure,minutes,aid\nP1,66,#NV,none\nP2,4,12,yes\nP3,7,-,yes\n");
+    let run = lab.write("in/P1.xlsx", order(NET, GROSS)).run("run .");
+    assert_eq!(run.stderr.matches("outside the scale").count(), 1, "{run:?}");
+    assert!(run.stderr.contains("P1 is 66, outside the scale from 1 to 7"), "{run:?}");
+    assert_eq!(lab.rows("out/outcomes.csv", &["minutes", "aid"]), ["|none", "12|yes", "|yes"]);
+}

@@ -84,3 +84,10 @@ fn a_study_as_typed_reads_as_the_clean_one() {
     let run = Lab::new(&STUDY.replace("2.5", "\"2,5\"")).run("check study.toml");
     assert!(run.status == 2 && run.stderr.contains("decimal point"), "{run:?}");
 }
+
+#[test]
+fn a_workbook_beside_the_folder_gets_a_relative_path() {
+    let lab = Lab::new(STUDY);
+    lab.run("init new --from order.xlsx");
+    assert!(String::from_utf8(lab.read("new/study.toml")).unwrap().contains("solution = \"../order.xlsx\""));
+}

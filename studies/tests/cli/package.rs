@@ -76,3 +76,31 @@ fn a_name_or_id_in_a_cell_is_reported() {
         run.stderr.contains("\"Secret Writer\" in Order!A7") && run.stderr.contains("\"old1\" in Order!A7")
     );
 }
+
+#[test]
+fn a_name_is_found_without_its_accents_and_in_every_place() {
+    let mut file = Workbook::new();
+    let sheet = file.add_worksheet().set_footer("&LYılmaz");
+    sheet.write_column(0, 0, ["Yilmaz", "Yilmaz", "Mueller"]).unwrap();
+    let lab = Lab::new(&format!("{STUDY}{PARTICIPANTS}[submissions]\nnames = ['who']\n"));
+    lab.write("people.csv", "id,who\nold1,Yılmaz\nold2,Müller\n");
+    lab.write("in/old1.xlsx", file.save_to_buffer().unwrap()).run("grade .");
+    let found = lab.run("package .").stderr;
+    let places = "\"Yılmaz\" in a page footer (xl/worksheets/sheet1.xml), Sheet1!A1, Sheet1!A2";
+    assert!(found.contains(places) && found.contains("\"Müller\" in Sheet1!A3"), "{found}");
+}
+
+#[test]
+fn a_contested_file_is_settled_first_and_packaging_is_no_deviation() {
+    let study = format!("{STUDY}{PARTICIPANTS}[[participants.join]]\nfile = 'more.csv'\nid = 'id'\n");
+    let lab = Lab::new(&study);
+    lab.write("people.csv", "id\nold1\nold2\n").write("more.csv", "id,age\nold1,20\nold2,30\n");
+    lab.write("in/old1 old2.xlsx", order(NET, GROSS)).run("grade .");
+    assert!(lab.run("package .").stderr.contains("it is open which file is old1's"));
+    lab.write(
+        "study.toml",
+        study + "[submissions]\nseveral = 'latest'\nchoose = { old1 = 'old1 old2.xlsx' }\n",
+    );
+    assert_eq!(["freeze .", "grade .", "package ."].map(|command| lab.run(command).status), [0; 3]);
+    assert!(lab.run("run out/package").stdout.contains("follows its frozen plan"));
+}

@@ -89,6 +89,26 @@ fn stored_decisions_enter_the_grades_and_the_report_until_the_file_changes() {
 }
 
 #[test]
+fn a_mistyped_address_opens_a_review_and_ids_match_in_any_case() {
+    let lab = lab();
+    let hash =
+        String::from_iter(Sha256::digest(lab.read("in/cleo.xlsx")).iter().map(|byte| format!("{byte:02x}")));
+    let decide = |keys: &str| {
+        lab.write(FILE, format!("format = 1\n[[decision]]\nsubmission = '{hash}'\n{keys}")).run("grade .")
+    };
+    for (cell, at) in [("gross", "B55"), ("Gross", "A5"), ("price", "B11"), ("price", "A1")] {
+        let run = decide(&format!("cell = '{cell}'\nat = 'Order!{at}'"));
+        assert!(run.stderr.contains("toml:2 cannot be used") && run.stderr.contains("\"absent\""), "{run:?}");
+        assert_eq!(lab.rows("out/grades.csv", &["verdict"])[2], "review");
+    }
+    decide("wrong = ['GROSS']\nreason = 'typed in'");
+    assert_eq!(grades(&lab)[2], "wrong|gross");
+    lab.run("feedback .");
+    let page = String::from_utf8(lab.read("out/feedback/cleo.html")).unwrap();
+    assert!(page.contains("1 of your 2 results") && page.contains("<h3>gross"), "{page}");
+}
+
+#[test]
 fn the_page_changes_and_undoes_decisions_and_keeps_comments() {
     let lab = lab();
     lab.write(FILE, fixture(&lab));

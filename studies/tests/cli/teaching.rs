@@ -65,3 +65,17 @@ fn feedback_has_hidden_values_only_when_asked() {
         assert!(full.contains(secret) && !plain.contains(secret), "{secret}");
     }
 }
+
+#[test]
+fn a_right_output_is_never_repaired_to_give_credit() {
+    let sheet = |gross, tax| {
+        let head = [("Price", "4"), ("Quantity", "3"), ("Reduced", "=B4*0.9"), ("Net total", NET)];
+        workbook(&[&head[..], &[("Gross total", gross), ("Tax", tax)]].concat())
+    };
+    let lab = Lab::new(&STUDY.replace("[[hidden]]", "tax = 'Order!B6'\n[[hidden]]"));
+    // Each formula reads the wrong cell. The reduced amount, put into `net`, would mend both.
+    lab.write("order.xlsx", sheet("=B3*1.2", "=B3*0.2")).write("in/a.xlsx", sheet("=B4*1.2", "=B4*0.2"));
+    lab.run("grade .");
+    lab.run("gradebook .");
+    assert_eq!(lab.rows("out/gradebook.csv", &["points", "charged", "followed_through"]), ["1|gross; tax|"]);
+}
