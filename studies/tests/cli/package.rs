@@ -17,7 +17,8 @@ fn signed(remark: &str) -> Vec<u8> {
     );
     let sheet = file.add_worksheet().set_name("Order").unwrap();
     sheet.write_column(0, 0, ["Price", "Quantity", "", "Net total", "Gross total", "", remark]).unwrap();
-    sheet.write(8, 0, "handout=1:5ec2e75ec2e75ec2:0123456789abcdef;").unwrap();
+    // The digest of old1.
+    sheet.write(8, 0, "handout=1:872737ae8121bc1b:0123456789abcdef;").unwrap();
     sheet.write_column(0, 1, [4, 3]).unwrap();
     sheet.write_formula(3, 1, NET).unwrap().write_formula(4, 1, GROSS).unwrap();
     sheet.insert_note(0, 1, &Note::new("checked").set_author("Secret Reader")).unwrap();
@@ -51,7 +52,7 @@ fn a_package_names_nobody_and_reruns_to_the_same_numbers() {
             (0..zip.len()).for_each(|index| drop(zip.by_index(index).unwrap().read_to_end(&mut bytes)));
         }
         let text = format!("{:?}{}", entry.file_name(), String::from_utf8_lossy(&bytes)).to_lowercase();
-        assert!(!text.contains("5ec2e7"), "{entry:?}");
+        assert!(!text.contains("872737ae8121bc1b"), "{entry:?}");
         assert!(!text.contains("secret") && !(1..=6).any(|n| text.contains(&format!("old{n}"))), "{entry:?}");
     }
     let [before, after] = ["run . --json", "run out/package --json"].map(|command| lab.run(command).json());
