@@ -156,3 +156,21 @@ fn colours_and_columns_are_read() {
     assert_eq!(formats.column_width(sheet, 1), 20.0);
     assert_eq!([1, 2].map(|column| formats.is_column_hidden(sheet, column)), [false, true]);
 }
+
+#[test]
+fn a_broken_pattern_names_the_neighbour_and_what_the_cell_would_be() {
+    let inputs = "A1 | 2\nA2 | 3\nA3 | 4\nB1 | =A1*7\nB2 | =A2*7\nB3 | ";
+    let (rule, neighbour) =
+        (RuleId::BrokenPattern, "B2 in the same column has =A2*7, which here would be =A3*7");
+    for (last, option, message) in [
+        ("28", "typed_numbers", format!("The number is typed in. {neighbour} and give the same number.")),
+        ("=20+9", "typed_numbers", format!("The number is typed in. {neighbour}.")),
+        ("=A3*8", "formulas", format!("The formula differs from its neighbours. {neighbour}.")),
+    ] {
+        let (mut rules, book) =
+            ("broken-pattern".parse::<Rules>().unwrap(), build(&format!("{inputs}{last}")));
+        assert_eq!(rules.check(&book).iter().map(|it| &it.message).collect::<Vec<_>>(), [&message]);
+        rules.set_option(rule, option, json!(false)).unwrap();
+        assert!(rules.check(&book).is_empty());
+    }
+}

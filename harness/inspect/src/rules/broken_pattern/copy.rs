@@ -15,6 +15,7 @@ use crate::rules::inspected::is_blank_text;
 /// A range is judged by so many of its rows and columns, which keeps the work for one cell bounded.
 pub(super) const MAX_SPAN: u32 = 100;
 
+#[derive(Clone)]
 pub(super) struct Copied<'a> {
     grid: &'a Grid<'a>,
     pub model: Model,
@@ -62,6 +63,12 @@ impl<'a> Copied<'a> {
             let [first, last] = self.axis.lines(input.area);
             input.sheet == self.at.sheet && (first..=last).contains(&own)
         })
+    }
+
+    /// How many cells away the model is.
+    pub fn distance(&self) -> u32 {
+        let place = |at: CellRef| self.axis.across().line(at.position);
+        place(self.at).abs_diff(place(self.model.at))
     }
 
     fn has_model_at(&self, steps: i32) -> bool {

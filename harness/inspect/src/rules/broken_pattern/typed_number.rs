@@ -7,12 +7,14 @@ use sheetlab_workbook::{Calculator, CellRef};
 use super::{
     copy::{Copied, MAX_SPAN, values},
     grid::{Content, Grid, Pattern},
-    line::Line,
+    line::{Block, Line},
 };
 use crate::rules::{Complaint, Inspected};
 
 /// A number with so many significant digits hardly equals a formula's result by chance.
-const TELLING_DIGITS: usize = 3;
+const TELLING_DIGITS: usize = 4;
+/// How many cells away a formula is tried that is not meant for the whole block: about a screen.
+const MAX_DISTANCE: u32 = 25;
 /// Rounding may change a result by this share at most, so that 1.4 does not count as a typed 1.
 const MAX_ROUNDING: f64 = 0.05;
 
@@ -53,11 +55,17 @@ impl<'a> Trials<'a> {
     }
 }
 
+/// How much it says that a typed number equals a formula's result.
+enum Agreement {
+    None,
+    /// It may be chance, unless a cell next to it has the same formula or agrees too.
+    Doubtful,
+    Telling,
+}
+
 /// Numbers that equal a neighbouring formula's result come first, since their message says more.
 pub(super) fn check(grid: &Grid, lines: &[Line], trials: &mut Trials) -> Vec<Complaint> {
-    let (mut results, mut outnumbered) = (Vec::new(), Vec::new());
-    // Equal results that may be chance, unless the next cell across has one too.
-    let mut doubtful: FxHashMap<(CellRef, Pattern), Copied> = FxHashMap::default();
+    let (mut agreeing, mut doubtful, mut outnumbered) = (Vec::new(), Vec::new(), Vec::new());
     for line in lines {
         let mut confirmed: FxHashMap<(usize, Pattern), usize> = FxHashMap::default();
         let mut others = Vec::new();
@@ -65,49 +73,66 @@ pub(super) fn check(grid: &Grid, lines: &[Line], trials: &mut Trials) -> Vec<Com
             let Content::Typed(typed) = member.content else { continue };
             for copy in models.into_iter().filter_map(|model| Copied::new(grid, model, member.at, line.axis))
             {
-                let in_block = copy.model.block == member.block;
-                let is_near = in_block && !copy.runs_along();
-                let may_tell =
-                    typed != 0.0 && copy.has_all_inputs && (is_near || combines_numbers(grid, &copy));
-                if may_tell && trials.result(&copy, typed).is_some_and(|result| rounds_to(result, typed)) {
-                    if is_near || digits(typed).0 >= TELLING_DIGITS {
+                let block = (copy.model.block == member.block).then(|| &line.blocks[member.block]);
+                match agreement(grid, &copy, block, typed, trials) {
+                    Agreement::Telling => {
                         *confirmed.entry((member.block, copy.model.pattern)).or_default() += 1;
-                        results.push(complaint(grid, &copy, " and give the same number"));
+                        agreeing.push(copy);
                         break;
                     }
-                    doubtful.insert((member.at, copy.model.pattern), copy);
-                } else if in_block {
+                    Agreement::Doubtful => doubtful.push(copy.clone()),
+                    Agreement::None => {}
+                }
+                if block.is_some_and(|block| block.copies(copy.model.pattern) >= 2) {
                     others.push(copy);
                 }
             }
         }
-        for copy in others {
+        outnumbered.extend(others.into_iter().filter(|copy| {
             let (block, pattern) = (&line.blocks[copy.model.block], copy.model.pattern);
             let confirmed = confirmed.get(&(copy.model.block, pattern)).copied().unwrap_or(0);
-            if is_outnumbered(&copy, block.copies(pattern), confirmed, block.typed - confirmed) {
-                outnumbered.push(complaint(grid, &copy, ""));
-            }
-        }
+            is_outnumbered(copy, block.copies(pattern) + confirmed, block.typed - confirmed)
+        }));
     }
-    let mut paired: Vec<_> = doubtful
-        .values()
-        .filter(|copy| {
-            copy.axis.across().neighbours(copy.at).any(|next| {
-                doubtful.contains_key(&(next, copy.model.pattern))
-                    || grid.content(next) == Some(Content::Formula(copy.model.pattern))
-            })
+    let equal: FxHashSet<_> =
+        agreeing.iter().chain(&doubtful).map(|copy| (copy.at, copy.model.pattern)).collect();
+    agreeing.extend(doubtful.into_iter().filter(|copy| {
+        let Copied { at, axis, model, .. } = *copy;
+        // Any formula that reads the cell before it would vouch for that cell.
+        let along = axis.neighbours(at).filter(|_| !copy.runs_along());
+        along.chain(axis.across().neighbours(at)).any(|next| {
+            equal.contains(&(next, model.pattern))
+                || grid.content(next) == Some(Content::Formula(model.pattern))
         })
-        .collect();
-    paired.sort_by_key(|copy| (copy.at, copy.model.at));
-    results.extend(paired.into_iter().map(|copy| complaint(grid, copy, " and give the same number")));
-    results.extend(outnumbered);
-    results
+    }));
+    let agreeing = agreeing.iter().map(|copy| complaint(grid, copy, " and give the same number"));
+    agreeing.chain(outnumbered.iter().map(|copy| complaint(grid, copy, ""))).collect()
+}
+
+/// `block` is the one that the number and the formula share, if any.
+fn agreement(
+    grid: &Grid,
+    copy: &Copied,
+    block: Option<&Block>,
+    typed: f64,
+    trials: &mut Trials,
+) -> Agreement {
+    // A formula that works across its block is meant for each cell of it. Any other is only a guess.
+    let meant_for = block.filter(|_| !copy.runs_along());
+    let is_worth_trying = typed != 0.0
+        && copy.has_all_inputs
+        && (meant_for.is_some() || copy.distance() <= MAX_DISTANCE && combines_numbers(grid, copy, typed));
+    if !is_worth_trying || !trials.result(copy, typed).is_some_and(|result| rounds_to(result, typed)) {
+        return Agreement::None;
+    }
+    let is_repeated = meant_for.is_some_and(|block| block.copies(copy.model.pattern) >= 2);
+    if is_repeated || digits(typed).0 >= TELLING_DIGITS { Agreement::Telling } else { Agreement::Doubtful }
 }
 
 /// Whether the block's formula is the rule and typed numbers are the exception.
-/// The `confirmed` numbers equal the formula's result, and so count for it.
-fn is_outnumbered(copy: &Copied, copies: usize, confirmed: usize, typed: usize) -> bool {
-    if copies < 2 || copies + confirmed < typed || copy.is_in_other_line() {
+/// Numbers that equal the formula's result count among its `copies`.
+fn is_outnumbered(copy: &Copied, copies: usize, typed: usize) -> bool {
+    if copies < typed || copy.is_in_other_line() {
         false
     } else if copy.runs_along() {
         copy.is_enclosed() && copy.touches_run()
@@ -119,10 +144,11 @@ fn is_outnumbered(copy: &Copied, copies: usize, confirmed: usize, typed: usize) 
     }
 }
 
-/// A sum with one term that is not zero only repeats that term.
-fn combines_numbers(grid: &Grid, copy: &Copied) -> bool {
-    let inputs = copy.inputs.iter().flat_map(|&input| values(grid, input));
-    inputs.filter(|value| matches!(value, Value::Number(number) if *number != 0.0)).nth(1).is_some()
+/// A maximum, or a sum with one term that is not zero, only repeats an input.
+fn combines_numbers(grid: &Grid, copy: &Copied, typed: f64) -> bool {
+    let inputs = || copy.inputs.iter().flat_map(|&input| values(grid, input));
+    inputs().all(|value| *value != Value::Number(typed))
+        && inputs().filter(|value| matches!(value, Value::Number(number) if *number != 0.0)).nth(1).is_some()
 }
 
 /// The significant digits of a number, and its decimals.
