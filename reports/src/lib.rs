@@ -21,6 +21,7 @@ mod protection;
 mod provenance;
 mod report;
 mod review;
+mod scores;
 mod tables;
 mod words;
 mod writing;
@@ -32,6 +33,7 @@ pub use protection::{Alarms, FaultFates, Flagged, GroupAlarms, Protection};
 pub use provenance::{Input, InputRole, Provenance};
 pub use report::{BothWays, ConfidenceResult, Counts, HypothesisResult, Participant, Report};
 pub use review::{Review, ReviewDecision, SecondRating};
+pub use scores::ToolScore;
 pub use writing::{ScenarioWriting, Writers};
 
 /// A file of the report.

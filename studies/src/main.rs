@@ -17,6 +17,7 @@ mod output;
 mod package;
 mod points;
 mod review;
+mod scoring;
 mod server;
 mod simulated;
 mod simulation;

@@ -16,6 +16,7 @@ mod lettering;
 mod map;
 mod pairs;
 mod protection;
+mod scores;
 mod shares;
 mod stacked;
 mod text;
@@ -38,6 +39,13 @@ struct Drawing {
 /// Every figure that the report has data for, in all its formats.
 pub(crate) fn finished(report: &Report) -> Result<Vec<Figure>, RenderError> {
     draw(report)?.into_par_iter().map(export::finish).collect()
+}
+
+/// The figure of `sheetlab score`, which belongs to no report.
+pub(crate) fn of_scores(tools: &[crate::ToolScore]) -> Result<Figure, RenderError> {
+    let mut canvas = Canvas::new("Findings against known faults", false);
+    scores::draw(&mut canvas, tools);
+    export::finish(Drawing { name: "scores".into(), svg: canvas.into_svg()? })
 }
 
 fn draw(report: &Report) -> Result<Vec<Drawing>, RenderError> {

@@ -19,6 +19,7 @@ mod random;
 mod recalc;
 mod review;
 mod run;
+mod score;
 mod simulate;
 mod stats;
 mod suggest;
@@ -70,6 +71,8 @@ pub enum Command {
     Recalc(recalc::Recalc),
     /// Run mutants of the solution against the scenarios, and show the survivors
     Mutate(mutate::Mutate),
+    /// Compare the findings of static rules or other tools with known faults
+    Score(score::Score),
     /// Run statistical tests on any CSV or .xlsx table
     #[command(subcommand)]
     Stats(stats::Stats),
@@ -108,6 +111,7 @@ impl Command {
             Self::Random(random) => random.run(),
             Self::Recalc(recalc) => recalc.run(),
             Self::Mutate(mutate) => mutate.run(),
+            Self::Score(score) => score.run(),
             Self::Stats(stats) => stats.run(),
             Self::Power(power) => power.run(),
         }

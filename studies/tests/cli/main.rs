@@ -21,6 +21,7 @@ mod recalc;
 mod review;
 mod scenario_writing;
 mod scenarios;
+mod score;
 mod simulate;
 mod stats;
 mod study_file;
