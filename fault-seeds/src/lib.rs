@@ -4,6 +4,7 @@
 //! [`mutants`] lists the small changes that each [`Operator`] makes to a cell.
 //! A [`Tracker`] tells what became of them in a submission.
 
+pub mod diagnosis;
 mod draw;
 mod fault;
 mod inputs;

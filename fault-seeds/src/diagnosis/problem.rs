@@ -1,0 +1,53 @@
+//! What is known about a faulty workbook.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use sheetlab_inspect::Expected;
+use sheetlab_model::Value;
+use sheetlab_workbook::CellRef;
+
+/// Values to put in, and what cells must then hold.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Test {
+    /// Its name in messages. May be empty.
+    pub name: String,
+    /// The values to put in. Other cells keep what the workbook has.
+    pub inputs: BTreeMap<CellRef, Value>,
+    /// What cells must hold. They need not be outputs, and need not be wrong now.
+    pub expected: BTreeMap<CellRef, Expected>,
+    /// Cells whose value is right in this test. That does not clear their formulas.
+    pub right: BTreeSet<CellRef>,
+}
+
+/// The tests, and which cells may be blamed. Start from the default.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Problem {
+    /// The tests, passing ones too.
+    pub tests: Vec<Test>,
+    /// Cells whose formula or constant is known to be right. They are never blamed.
+    pub right_formulas: BTreeSet<CellRef>,
+    /// Constants and empty cells that may be blamed, besides those that stand where a formula belongs.
+    pub suspect_constants: BTreeSet<CellRef>,
+    /// Whether every constant that no test sets may be blamed.
+    pub all_constants: bool,
+    /// The most faults in one diagnosis. The default is 3.
+    pub max_faults: usize,
+    /// Whether a blamed cell may only hold whole numbers where it holds a number.
+    pub integers_only: bool,
+    /// Bounds the search. A unit is about one operator calculated or one cell read.
+    pub max_work: u64,
+}
+
+impl Default for Problem {
+    fn default() -> Self {
+        Self {
+            tests: Vec::new(),
+            right_formulas: BTreeSet::new(),
+            suspect_constants: BTreeSet::new(),
+            all_constants: false,
+            max_faults: 3,
+            integers_only: false,
+            max_work: 10_000_000,
+        }
+    }
+}
