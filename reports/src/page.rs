@@ -26,6 +26,7 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("provenance.html", include_str!("../templates/provenance.html")),
     ("participants.html", include_str!("../templates/participants.html")),
     ("writing.html", include_str!("../templates/writing.html")),
+    ("report.js", include_str!("../templates/report.js")),
     ("report.css", include_str!("../templates/report.css")),
 ];
 

@@ -1,27 +1,43 @@
 // The server draws everything. This fetches its drawing, and reports clicks and what was on screen.
-let version, seen, queue = Promise.resolve();
-const byId = (id) => document.getElementById(id);
 
+/** @type {string | undefined} */
+let version;
+/** @type {string | undefined} */
+let seen;
+/** @type {Promise<unknown>} */
+let queue = Promise.resolve();
+
+/** @param {string} id An element that the page always has. */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/**
+ * @param {string} path
+ * @param {string} [action] JSON to post.
+ */
 async function call(path, action) {
-  const reply = await fetch(path, action && { method: "POST", body: action });
+  const reply = await fetch(path, action ? { method: "POST", body: action } : {});
   if (!reply.ok) throw new Error(await reply.text());
   return reply.text();
 }
 
 async function draw(go = "") {
   const html = await call(`view?${sessionStorage.place ?? ""}&${go}`);
-  const scrolled = ["sheet", "list"].map((id) => [id, byId(id)?.scrollLeft, byId(id)?.scrollTop]);
-  const [{ part }, focused] = [byId("view").dataset, document.activeElement.id];
+  const scrolled = ["sheet", "list"].map((id) => {
+    const pane = document.getElementById(id);
+    return { id, left: pane?.scrollLeft, top: pane?.scrollTop };
+  });
+  const [{ part }, focused] = [byId("view").dataset, document.activeElement?.id];
   byId("view").outerHTML = html;
   const view = byId("view").dataset;
   [version, sessionStorage.place] = [view.version, view.place];
-  for (const [id, left, top] of scrolled) {
+  for (const { id, left = 0, top = 0 } of scrolled) {
     if (id === "list" ? !go.startsWith("from") : !go || part === view.part) byId(id).scrollTo(left, top);
   }
-  byId(focused)?.focus({ preventScroll: true });
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   if (go.startsWith("show")) document.querySelectorAll(".chosen").forEach(reveal);
 }
 
+/** @param {Element} element */
 function reveal(element) {
   element.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
@@ -35,14 +51,17 @@ async function poll() {
   }
 }
 
-// One step at a time, so that an older drawing never replaces a newer one.
+/**
+ * One step at a time, so that an older drawing never replaces a newer one.
+ * @param {() => Promise<unknown>} step
+ */
 function enqueue(step) {
   queue = queue.then(step).then(() => true, () => false).then((ok) => (byId("ended").hidden = ok));
   return queue;
 }
 
 document.addEventListener("click", ({ target }) => {
-  const { go, action, finding } = target.closest("button")?.dataset ?? {};
+  const { go, action, finding } = /** @type {Element} */ (target).closest("button")?.dataset ?? {};
   if (action) enqueue(() => call("action", `{"${action}":${finding}}`));
   if (action || go) enqueue(() => draw(go));
 });
