@@ -4,6 +4,7 @@
 //! [`mutants`] lists the small changes that each [`Operator`] makes to a cell.
 //! A [`Tracker`] tells what became of them in a submission.
 
+mod causes;
 pub mod diagnosis;
 mod draw;
 mod fault;
@@ -17,6 +18,7 @@ mod seed;
 pub mod suggest;
 mod tracker;
 
+pub use causes::{Cause, CauseFinder, CauseKind};
 pub use draw::{DrawError, Probe, Wish, draw};
 pub use fault::{Changes, Fault, FaultSeverity};
 pub use inputs::{Description, Domain, InputType, domains, random_scenarios};

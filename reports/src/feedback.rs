@@ -24,6 +24,16 @@ pub struct Feedback<'a> {
     pub points: Option<[f64; 2]>,
     /// Wrong outputs that only inherit a slip, each with the outputs that are charged for it.
     pub follows: BTreeMap<CellId, Vec<CellId>>,
+    /// Why the workbook is likely wrong: empty if nothing is known, `None` if it was not asked.
+    pub causes: Option<Vec<crate::LikelyCause>>,
+}
+
+/// All that the template learns of a cause. The id of a seeded fault can give its repair away.
+#[derive(Serialize)]
+struct Hint<'a> {
+    text: &'a str,
+    places: Vec<String>,
+    outputs: &'a [CellId],
 }
 
 /// All that the template learns of an output.
@@ -62,6 +72,7 @@ impl<'a> Feedback<'a> {
             hidden: None,
             points: None,
             follows: BTreeMap::new(),
+            causes: None,
         }
     }
 
@@ -70,7 +81,12 @@ impl<'a> Feedback<'a> {
         let outputs: Vec<_> = self.outputs.iter().map(|id| self.output(id)).collect();
         let absent =
             self.grade.locations.iter().filter(|at| at.role == Role::Input && at.place == Place::Absent);
+        let hints = self.causes.iter().flatten();
+        let hints =
+            hints.map(|cause| Hint { text: &cause.hint, places: cause.places(), outputs: &cause.outputs });
         let page = context! {
+            hints => Serde(Vec::from_iter(hints)),
+            has_causes => self.causes.is_some(),
             title => self.title,
             participant => self.participant.as_str(),
             verdict => self.grade.verdict.to_string(),

@@ -8,6 +8,7 @@
 //! assert_eq!(files[0].name, "report.html");
 //! ```
 
+mod causes;
 mod description;
 mod details;
 mod feedback;
@@ -26,6 +27,7 @@ mod tables;
 mod words;
 mod writing;
 
+pub use causes::LikelyCause;
 pub use description::{DescribedColumn, DescribedGroup, Description, FigureKind};
 pub use feedback::Feedback;
 pub use plan::{AppliedExclusion, Deviation, Freeze, FrozenPlan, Published, PublishedResult, Unassigned};

@@ -22,6 +22,7 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("review.html", include_str!("../templates/review.html")),
     ("flow.html", include_str!("../templates/flow.html")),
     ("failures.html", include_str!("../templates/failures.html")),
+    ("causes.html", include_str!("../templates/causes.html")),
     ("measures.html", include_str!("../templates/measures.html")),
     ("provenance.html", include_str!("../templates/provenance.html")),
     ("participants.html", include_str!("../templates/participants.html")),
@@ -57,6 +58,7 @@ pub(crate) fn render(report: &Report, figures: &[Figure]) -> Result<String, mini
         flow => Serde(flow::steps(report)),
         losses => Serde(flow::losses(report)),
         patterns => Serde(patterns::of(report)),
+        causes => Serde(crate::causes::Causes::of(report)),
         version => env!("CARGO_PKG_VERSION"),
     })
 }

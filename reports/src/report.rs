@@ -189,6 +189,8 @@ pub struct Participant {
     pub excluded: Option<String>,
     /// What became of each seeded fault, by its id.
     pub faults: Vec<(String, sheetlab_model::Fate)>,
+    /// Why the workbook is likely wrong, likeliest first: empty if nothing is known, `None` if it was not asked.
+    pub causes: Option<Vec<crate::LikelyCause>>,
     /// The grade and its evidence.
     pub grade: Grade,
 }
@@ -196,6 +198,15 @@ pub struct Participant {
 impl Participant {
     /// A participant without condition, stratum or file.
     pub fn new(id: ParticipantId, grade: Grade) -> Self {
-        Self { id, condition: None, stratum: None, file: None, faults: Vec::new(), excluded: None, grade }
+        Self {
+            id,
+            condition: None,
+            stratum: None,
+            file: None,
+            faults: Vec::new(),
+            excluded: None,
+            causes: None,
+            grade,
+        }
     }
 }

@@ -5,6 +5,7 @@ mod answer_key;
 mod assign;
 mod authoring;
 mod bundled;
+mod causes;
 mod check;
 mod commands;
 mod freeze;

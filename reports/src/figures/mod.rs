@@ -4,6 +4,7 @@ mod axis;
 mod bars;
 mod boxes;
 mod canvas;
+mod causes;
 mod confidence;
 mod described;
 mod distributions;
@@ -65,6 +66,11 @@ fn draw(report: &Report) -> Result<Vec<Drawing>, RenderError> {
     if !patterns.is_empty() {
         add("failure-map".into(), "Map of failures", &|canvas| map::draw(canvas, report, &patterns))?;
     }
+    if let Some(counted) = crate::causes::Causes::of(report).filter(|counted| !counted.kinds.is_empty()) {
+        add("causes".into(), "Likely causes of wrong grades", &|canvas| {
+            causes::draw(canvas, report, &counted)
+        })?;
+    }
     if !report.protection.inspections.is_empty() {
         add("alarms".into(), "Workbooks that each inspection flags", &|canvas| {
             protection::alarms(canvas, &report.protection)
@@ -120,7 +126,7 @@ fn panels<T>(result: &sheetlab_analysis::Stratified<T>) -> impl Iterator<Item = 
 }
 
 /// The conditions, or everyone as one group.
-fn groups(report: &Report) -> &[Counts] {
+pub(crate) fn groups(report: &Report) -> &[Counts] {
     if report.conditions.is_empty() { std::slice::from_ref(&report.everyone) } else { &report.conditions }
 }
 

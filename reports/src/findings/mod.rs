@@ -36,6 +36,7 @@ pub(crate) fn all(report: &Report) -> Vec<Finding> {
     findings.extend(plan::published(report));
     findings.extend(protection::finding(&report.protection));
     findings.extend(commonest_failure(report));
+    findings.extend(crate::causes::Causes::of(report).and_then(|causes| causes.finding(report)));
     findings
 }
 

@@ -24,6 +24,8 @@ pub(crate) fn all(report: &Report) -> Vec<ResultTable> {
     tables.extend([protection::alarms(&report.protection), protection::fates(&report.protection)]);
     tables.extend(report.descriptions.iter().map(described::table));
     tables.extend([grades::failures(report), grades::patterns(report), sample::inputs(report)]);
+    tables.extend(crate::causes::Causes::of(report).map(|causes| causes.table()));
+    tables.push(crate::causes::by_participant(report));
     tables.extend(review::all(&report.review));
     tables.retain(|table| !table.rows.is_empty());
     tables.extend(inference::all(report));

@@ -17,7 +17,10 @@ use crate::{
 pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     let grades = Grades::read(study, out)?;
     let outcomes = Outcomes::new(study, &grades)?;
-    let report = analyze::report(study, &grades, &outcomes)?;
+    let mut report = analyze::report(study, &grades, &outcomes)?;
+    for (participant, causes) in report.participants.iter_mut().zip(crate::causes::of(study, &grades)?) {
+        participant.causes = causes;
+    }
     let files = report.render()?;
     out.write("outcomes.csv", &outcomes.to_csv()?)?;
     remove_outdated(out, &files)?;

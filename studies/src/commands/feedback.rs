@@ -42,13 +42,15 @@ fn run(study: &Study, out: &Output, with_values: bool) -> Result<Summary> {
     let outputs =
         Vec::from_iter(cells.filter(|id| hidden.iter().any(|scenario| scenario.check.contains(id))));
     let scored = grades.participants.iter().zip(points::scores(study, &grades)?);
-    for ((graded, score), name) in scored.zip(withdrawn::page_names(&ids)) {
+    let explained = scored.zip(crate::causes::of(study, &grades)?);
+    for (((graded, score), causes), name) in explained.zip(withdrawn::page_names(&ids)) {
         let mut page = Page::new(&study.title, &graded.participant, &graded.grade, &outputs);
         page.simulated = study.simulated;
         page.hidden = with_values.then_some(&hidden);
         let total = score.total().filter(|_| study.points.is_stated);
         page.points = total.map(|total| [total, points::sum(study.points.worth.values())]);
         page.follows = score.credited;
+        page.causes = causes;
         out.write(format!("{folder}/{name}"), page.render()?.as_bytes())?;
     }
     let (pages, open) = (grades.participants.len(), grades.count(Verdict::Review));

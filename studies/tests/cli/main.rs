@@ -3,6 +3,7 @@
 mod analyze;
 mod assign;
 mod browser;
+mod causes;
 mod check;
 mod course_systems;
 mod demo;

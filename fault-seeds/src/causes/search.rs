@@ -1,0 +1,166 @@
+//! Walks from the inputs to the wrong outputs, and mends each cell that differs from the solution's.
+//!
+//! What only inherits a slip is right by the time it is reached, and a slip behind another is still seen.
+
+use std::collections::BTreeSet;
+
+use sheetlab_model::{CalculatedBy, Fate, Grade, HiddenScenario, Role, StudyCell, Value};
+use sheetlab_workbook::{CellRef, Workbook};
+
+use super::{
+    CauseFinder, CauseKind,
+    bench::{Bench, Goal, NOISE, Settings, Trace},
+    formulas::{along_the_flow, is_formula},
+    pairing::Pairs,
+};
+
+const MOST_SCENARIOS: usize = 12;
+const MOST_SLIPS: usize = 60;
+/// The edits that are tried in one workbook.
+const MOST_EDITS: usize = 600;
+
+/// One wrong submission.
+pub(super) struct Case<'a> {
+    pub finder: &'a CauseFinder,
+    pub book: &'a Workbook,
+    pub grade: &'a Grade,
+    pub fates: &'a [Fate],
+    pub pairs: &'a Pairs,
+    /// The study's cells, with their places in the solution.
+    pub listed: &'a [(&'a StudyCell, CellRef)],
+    pub wrong: &'a [(&'a StudyCell, CellRef)],
+}
+
+impl Case<'_> {
+    /// First those in which an output fails for the first time.
+    fn scenarios(&self) -> Vec<&HiddenScenario> {
+        let mut failed = BTreeSet::new();
+        let first = self.grade.checks.iter().filter(|check| !check.passed && failed.insert(&check.output));
+        let telling = BTreeSet::from_iter(first.map(|check| &check.scenario));
+        let mut scenarios = Vec::from_iter(&self.finder.task.hidden);
+        scenarios.sort_by_key(|scenario| !telling.contains(&scenario.name));
+        scenarios.truncate(MOST_SCENARIOS);
+        scenarios
+    }
+
+    pub fn listed_at(&self, in_solution: CellRef) -> Option<&StudyCell> {
+        self.listed.iter().find(|(_, at)| *at == in_solution).map(|(cell, _)| *cell)
+    }
+
+    pub fn is_input(&self, own: CellRef) -> bool {
+        let listed = self.pairs.in_solution(own).and_then(|at| self.listed_at(at));
+        listed.is_some_and(|cell| cell.role == Role::Input)
+    }
+}
+
+/// Why one cell differs.
+pub(super) struct Slip {
+    pub kind: CauseKind,
+    pub cells: Vec<CellRef>,
+    /// The number of the seeded fault.
+    pub fault: Option<usize>,
+    /// The values that put the cell right.
+    pub mends: Vec<(CellRef, Trace)>,
+}
+
+pub(super) struct Search<'a> {
+    pub case: &'a Case<'a>,
+    pub scenarios: Vec<&'a HiddenScenario>,
+    pub own: Bench<'a>,
+    pub model: Bench<'a>,
+    pub mended: BTreeSet<CellRef>,
+    pub edits_left: usize,
+}
+
+impl<'a> Search<'a> {
+    /// `variant` is the solution or has its layout.
+    pub fn new(case: &'a Case<'a>, variant: &'a Workbook) -> Self {
+        let (solution, scenarios) = (&case.finder.task.solution, case.scenarios());
+        let (mut own, mut model) = (Settings::new(), Settings::new());
+        for scenario in &scenarios {
+            let (mut in_own, mut in_model) = (Vec::new(), Vec::new());
+            for &(cell, at) in case.listed.iter().filter(|(cell, _)| cell.role == Role::Input) {
+                let value = scenario.inputs.get(&cell.id).or(solution.cell(at).map(|cell| &cell.value));
+                let (found, value) = (case.pairs.own(at), value.cloned().unwrap_or_default());
+                // Without the inputs that the submission lacks, its other slips still stand out.
+                in_model.push((at, if found.is_some() { value.clone() } else { Value::Empty }));
+                in_own.extend(found.map(|found| (found, value)));
+            }
+            own.push(in_own);
+            model.push(in_model);
+        }
+        let (own, model) = (Bench::new(case.book, &own), Bench::new(variant, &model));
+        Self { case, scenarios, own, model, mended: BTreeSet::new(), edits_left: MOST_EDITS }
+    }
+
+    /// Upstream first.
+    pub fn slips(mut self) -> Vec<Slip> {
+        let case = self.case;
+        let outputs = Vec::from_iter(case.wrong.iter().filter_map(|(_, at)| case.pairs.own(*at)));
+        let flow = along_the_flow(case.book, outputs.iter().copied(), |cell| !case.is_input(cell));
+        // Where the grade did not trust sheetlab's calculation, only typed results are certain to differ.
+        let is_trusted =
+            case.grade.tally.as_ref().is_some_and(|tally| tally.calculated_by != CalculatedBy::LibreOffice);
+        let mut slips = Vec::new();
+        for cell in flow.unwrap_or_default() {
+            if slips.len() < MOST_SLIPS
+                && (is_trusted || !is_formula(case.book, cell))
+                && let Some((goal, in_solution)) = self.goal(cell)
+                && self.own.trace(cell).is_some()
+                && !self.own.meets(&goal)
+            {
+                let slip = self.explain(&goal, in_solution);
+                slip.mends.iter().for_each(|(cell, trace)| self.own.set(*cell, trace));
+                self.mended.extend(slip.mends.iter().map(|(cell, _)| *cell));
+                slips.push((goal, slip));
+            }
+        }
+        let outputs = Vec::from_iter(outputs.into_iter().filter_map(|cell| Some(self.goal(cell)?.0)));
+        let slips = self.without_harmless(slips, &outputs);
+        slips.into_iter().filter(|slip| !slip.cells.is_empty()).collect()
+    }
+
+    /// A typed value of the solution is no goal: an index rightly differs where the columns are in another order.
+    fn goal(&mut self, cell: CellRef) -> Option<(Goal, CellRef)> {
+        let at = self.case.pairs.in_solution(cell)?;
+        let (tolerance, checked) = match self.case.listed_at(at) {
+            Some(output) if output.role == Role::Output => {
+                (output.tolerance, self.scenarios.iter().map(|run| run.check.contains(&output.id)).collect())
+            }
+            None if is_formula(self.model.book, at) => (NOISE, vec![true; self.scenarios.len()]),
+            _ => return None,
+        };
+        Some((Goal { cell, expected: self.model.trace(at)?, tolerance, checked }, at))
+    }
+
+    /// A step may be rounded, or in another unit that a later step makes up for. Then the outputs are right
+    /// without mending it and what follows it.
+    fn without_harmless(&mut self, slips: Vec<(Goal, Slip)>, outputs: &[Goal]) -> Vec<Slip> {
+        let book = self.case.book;
+        let cones = Vec::from_iter(slips.iter().map(|(goal, _)| book.cone([goal.cell])));
+        let outputs = Vec::from_iter(outputs.iter().map(|goal| (goal, book.cone([goal.cell]))));
+        let mut is_harmless = vec![false; slips.len()];
+        for (nth, (goal, _)) in slips.iter().enumerate() {
+            let reached = Vec::from_iter(outputs.iter().filter(|(_, cone)| cone.contains(&goal.cell)));
+            let Some((output, _)) = reached.first().filter(|_| !is_harmless[nth]) else { continue };
+            let undone =
+                (nth..slips.len()).filter(|&later| !is_harmless[later] && cones[later].contains(&goal.cell));
+            let undone: Vec<_> = undone.collect();
+            let mends = || undone.iter().flat_map(|&one| &slips[one].1.mends);
+            mends().for_each(|(cell, _)| self.own.restore(*cell));
+            if reached.iter().all(|(output, _)| self.own.meets(output)) {
+                undone.iter().for_each(|&one| is_harmless[one] = true);
+                continue;
+            }
+            let roughly = Goal { tolerance: output.tolerance, ..goal.clone() };
+            is_harmless[nth] = undone.len() > 1 && self.own.meets(&roughly);
+            mends().for_each(|(cell, trace)| self.own.set(*cell, trace));
+        }
+        slips
+            .into_iter()
+            .zip(is_harmless)
+            .filter(|(_, is_harmless)| !is_harmless)
+            .map(|((_, slip), _)| slip)
+            .collect()
+    }
+}

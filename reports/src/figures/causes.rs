@@ -1,0 +1,22 @@
+//! How often each likely cause occurs.
+
+use super::{
+    bars::{self, Series},
+    canvas::Canvas,
+};
+use crate::{Report, causes::Causes};
+
+pub(super) fn draw(canvas: &mut Canvas, report: &Report, causes: &Causes) {
+    let deeds = Vec::from_iter(causes.kinds.iter().map(|kind| kind.deed));
+    let column = |group: usize| Vec::from_iter(causes.kinds.iter().map(|kind| kind.counts[group]));
+    let counts = Vec::from_iter((0..causes.groups.len()).map(column));
+    let series =
+        causes.groups.iter().zip(&counts).map(|(&(condition, of), counts)| Series { condition, counts, of });
+    bars::draw(
+        canvas,
+        report,
+        (&deeds, "causes"),
+        &Vec::from_iter(series),
+        "Share of graded workbooks with the cause",
+    );
+}
