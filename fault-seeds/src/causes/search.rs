@@ -143,18 +143,30 @@ impl<'a> Search<'a> {
         for (nth, (goal, _)) in slips.iter().enumerate() {
             let reached = Vec::from_iter(outputs.iter().filter(|(_, cone)| cone.contains(&goal.cell)));
             let Some((output, _)) = reached.first().filter(|_| !is_harmless[nth]) else { continue };
-            let undone =
-                (nth..slips.len()).filter(|&later| !is_harmless[later] && cones[later].contains(&goal.cell));
-            let undone: Vec<_> = undone.collect();
-            let mends = || undone.iter().flat_map(|&one| &slips[one].1.mends);
-            mends().for_each(|(cell, _)| self.own.restore(*cell));
-            if reached.iter().all(|(output, _)| self.own.meets(output)) {
+            let later =
+                (nth + 1..slips.len()).filter(|&one| !is_harmless[one] && cones[one].contains(&goal.cell));
+            let later: Vec<_> = later.collect();
+            let mend = |own: &mut Bench, one: usize| {
+                slips[one].1.mends.iter().for_each(|(cell, trace)| own.set(*cell, trace))
+            };
+            let undo = |own: &mut Bench, one: usize| {
+                slips[one].1.mends.iter().for_each(|(cell, _)| own.restore(*cell))
+            };
+            undo(&mut self.own, nth);
+            let mut undone = vec![nth];
+            for &one in &later {
+                undo(&mut self.own, one);
+                if self.own.meets(&slips[one].0) { undone.push(one) } else { mend(&mut self.own, one) }
+            }
+            // Outputs that are right only because a later slip is mended prove nothing.
+            let is_masked = undone.len() == 1 && !later.is_empty();
+            if !is_masked && reached.iter().all(|(output, _)| self.own.meets(output)) {
                 undone.iter().for_each(|&one| is_harmless[one] = true);
                 continue;
             }
-            let roughly = Goal { tolerance: output.tolerance, ..goal.clone() };
-            is_harmless[nth] = undone.len() > 1 && self.own.meets(&roughly);
-            mends().for_each(|(cell, trace)| self.own.set(*cell, trace));
+            is_harmless[nth] =
+                is_masked && self.own.meets(&Goal { tolerance: output.tolerance, ..goal.clone() });
+            undone.iter().for_each(|&one| mend(&mut self.own, one));
         }
         slips
             .into_iter()

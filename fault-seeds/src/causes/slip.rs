@@ -56,20 +56,19 @@ impl<'a> Search<'a> {
         if self.needs_absent_cell(model) {
             return Slip { cells: Vec::new(), ..here(CauseKind::WrongFormula) };
         }
-        match self.one_edit(goal, &helpers) {
+        match self.one_edit(goal, model, &helpers) {
             Some((edited, kind)) if edited != cell => Slip { cells: vec![edited], ..here(kind) },
             Some((_, CauseKind::WrongIndex)) => here(self.kind_of_index(cell, model)),
             Some((_, CauseKind::ShortRange)) => here(CauseKind::ShortRange),
             _ if self.is_stale(cell, model) => here(CauseKind::StaleCell),
             Some((_, kind)) => here(kind),
             None if helpers.is_empty() => here(self.kind_by_comparison(cell, model)),
-            None => Slip { cells: self.suspects(goal, &helpers), ..here(CauseKind::WrongFormula) },
+            // The fault may be in any unpaired step.
+            None => {
+                let cells = helpers.into_iter().take(MOST_HELPERS).chain([cell]).collect();
+                Slip { cells, ..here(CauseKind::WrongFormula) }
+            }
         }
-    }
-
-    /// The fault may be in any unpaired step.
-    fn suspects(&mut self, goal: &Goal, helpers: &[CellRef]) -> Vec<CellRef> {
-        helpers.iter().copied().take(MOST_HELPERS).chain([goal.cell]).collect()
     }
 
     fn in_handout(&self, model: CellRef) -> Option<(&'a Workbook, CellRef)> {
@@ -201,12 +200,15 @@ impl<'a> Search<'a> {
     }
 
     /// The cell in which one small edit meets the goal, and the slip that the edit undoes.
-    fn one_edit(&mut self, goal: &Goal, helpers: &[CellRef]) -> Option<(CellRef, CauseKind)> {
+    fn one_edit(&mut self, goal: &Goal, model: CellRef, helpers: &[CellRef]) -> Option<(CellRef, CauseKind)> {
+        // A longer range can put a count right by chance.
+        let may_be_short = !helpers.is_empty()
+            || reads(self.case.book, goal.cell).len() < reads(self.model.book, model).len();
         for &cell in helpers.iter().take(MOST_HELPERS).chain([&goal.cell]) {
             // The slips that people make come last among the operators, and are the likelier.
             for mutant in mutants(self.case.book, cell).into_iter().rev() {
                 let kind = CauseKind::repaired_by(mutant.operator);
-                if kind == CauseKind::WrongFormula {
+                if kind == CauseKind::WrongFormula || (kind == CauseKind::ShortRange && !may_be_short) {
                     continue;
                 }
                 self.edits_left = self.edits_left.checked_sub(1)?;

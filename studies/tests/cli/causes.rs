@@ -87,7 +87,7 @@ const FAULTY: [(&str, &str, &[&str]); 14] = [
     ("tariff on dashboard: forgotten", "absent-output", &["_flex"]),
     ("outputs: pasted", "typed-result", &[""]),
     ("totals: circular", "circular-reference", &["SUM"]),
-    ("totals: first only", "stale-cell", &["+"]),
+    ("totals: first only", "missing-term", &["+"]),
 ];
 
 /// A formula's text, or what a typed number is for.
@@ -127,8 +127,9 @@ fn the_likeliest_cause_is_the_one_faulty_edit_of_a_tariff_submission() {
         // The one .ods file needs LibreOffice.
         if let ("wrong", [only], false) = (verdict, &faulty[..], edits.contains("file: ods")) {
             let files = fs::read_dir(tariff.join("submissions")).unwrap().map(|file| file.unwrap());
-            let file =
-                files.into_iter().find(|file| file.file_name().to_string_lossy().to_uppercase().contains(id));
+            let file = files
+                .into_iter()
+                .find(|file| file.file_name().to_string_lossy().to_uppercase().starts_with(id));
             let bytes = fs::read(file.unwrap().path()).unwrap();
             lab.write(&format!("submissions/{id}.xlsx"), &bytes);
             single.push((id.to_owned(), **only, Workbook::from_bytes(bytes).unwrap()));
@@ -146,6 +147,7 @@ fn the_likeliest_cause_is_the_one_faulty_edit_of_a_tariff_submission() {
             missed.push(format!("{id}: {own:?}"));
         }
     }
+    println!("{} of {}", single.len() - missed.len(), single.len());
     assert!(single.len() > 20, "{}", single.len());
     assert_eq!(missed, Vec::<String>::new(), "of {}", single.len());
 }
