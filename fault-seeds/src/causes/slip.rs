@@ -65,7 +65,8 @@ impl<'a> Search<'a> {
             None if helpers.is_empty() => here(self.kind_by_comparison(cell, model)),
             // The fault may be in any unpaired step.
             None => {
-                let cells = helpers.into_iter().take(MOST_HELPERS).chain([cell]).collect();
+                let all = || helpers.iter().copied().take(MOST_HELPERS).chain([cell]).collect();
+                let cells = self.diagnosed(goal, &before).unwrap_or_else(all);
                 Slip { cells, ..here(CauseKind::WrongFormula) }
             }
         }

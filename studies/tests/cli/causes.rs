@@ -55,6 +55,16 @@ fn each_slip_is_named_where_it_was_made() {
 }
 
 #[test]
+fn a_step_of_the_participants_own_is_diagnosed() {
+    let lab =
+        Lab::new(&format!("{STUDY}[[hidden]]\nname = \"small\"\ninputs = {{ price = 7, quantity = 11 }}\n"));
+    lab.write("in/a.xlsx", with_step("=SQRT(B1+B2)+7*B1-B2/3", "=B3"));
+    let found = causes(&lab);
+    // Either cell explains it, and only one is named.
+    assert!(found == ["a|wrong-formula|Order!B3"] || found == ["a|wrong-formula|Order!B4"], "{found:?}");
+}
+
+#[test]
 fn a_step_in_another_unit_is_no_cause() {
     let book = |step, net, gross| {
         workbook(&[
