@@ -65,7 +65,7 @@ impl Evidence {
         }
         for finding in "all".parse::<Rules>().unwrap_or_default().check(&book.without_scenario_sheets()) {
             match book.find(&finding.cell).and_then(|cell| facts.get_mut(&cell)) {
-                Some(facts) if finding.rule.as_str() == "broken-pattern" => facts.breaks_pattern = true,
+                Some(facts) if finding.rule == RuleId::BrokenPattern => facts.breaks_pattern = true,
                 Some(facts) if finding.severity > Severity::Note => facts.warnings.push(finding.rule),
                 _ => {}
             }
@@ -126,7 +126,9 @@ pub fn rank(candidates: &Candidates, evidence: &Evidence, found: Vec<Found>, exp
         let likelihood = chosen.iter().map(|&index| odds(index)).product();
         let mut diagnosis = Diagnosis { cells, faults: chosen.len(), values, likelihood };
         if let [cell] = diagnosis.cells[..] {
-            diagnosis.likelihood += mended.get(&cell).map_or(0.0, |&group| odds(group));
+            // One edit of all copies is one explanation, so they share its weight.
+            let share = |&group: &usize| odds(group) / all[group].cells.len() as f64;
+            diagnosis.likelihood += mended.get(&cell).map_or(0.0, share);
         }
         diagnosis.likelihood /= if diagnosis.is_confirmed() { 1.0 } else { HINT };
         explanation.diagnoses.push(diagnosis);

@@ -263,7 +263,7 @@ impl Attempt<'_, '_> {
         })
     }
 
-    /// Truth values, the texts that formulas look for, every other text, and an error.
+    /// Truth values, the texts that formulas look for, every other text, and errors.
     fn others(&mut self, cell: CellRef) -> bool {
         if self.gives_up(0) {
             return false;
@@ -274,6 +274,8 @@ impl Attempt<'_, '_> {
         values.extend(outcome.texts);
         values.extend(self.flow.reads(cell).is_none().then_some(Value::Empty));
         values.extend(["".into(), UNUSED_TEXT.into(), ErrorValue::NotAvailable.into()]);
+        let expected = self.checked.iter().filter_map(|cell| self.trial.checks[cell].value());
+        values.extend(expected.filter(|value| matches!(value, Value::Error(_))).cloned());
         let mut tried = Vec::new();
         for value in values {
             if tried.contains(&value) {

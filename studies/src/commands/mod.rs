@@ -4,6 +4,7 @@ mod analyze;
 mod assign;
 mod check;
 mod demo;
+mod diagnose;
 mod feedback;
 mod freeze;
 mod grade;
@@ -69,6 +70,8 @@ pub enum Command {
     Random(random::Random),
     /// Compare a workbook's calculated values with the ones that it saved
     Recalc(recalc::Recalc),
+    /// Find the cells that explain a wrong value, and edits that mend it
+    Diagnose(diagnose::Diagnose),
     /// Run mutants of the solution against the scenarios, and show the survivors
     Mutate(mutate::Mutate),
     /// Compare the findings of static rules or other tools with known faults
@@ -109,6 +112,7 @@ impl Command {
             Self::Package(package) => package.run(),
             Self::Inspect(inspect) => inspect.run(),
             Self::Random(random) => random.run(),
+            Self::Diagnose(diagnose) => diagnose.run(),
             Self::Recalc(recalc) => recalc.run(),
             Self::Mutate(mutate) => mutate.run(),
             Self::Score(score) => score.run(),

@@ -7,6 +7,7 @@ mod causes;
 mod check;
 mod course_systems;
 mod demo;
+mod diagnose;
 mod figures;
 mod grade;
 mod init;

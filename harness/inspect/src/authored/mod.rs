@@ -14,6 +14,8 @@ pub(crate) use run::findings;
 use sheetlab_model::{Tolerance, Value};
 use sheetlab_workbook::{CellRef, Workbook};
 
+use crate::Expected;
+
 /// What a marked cell is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Purpose {
@@ -47,6 +49,29 @@ pub enum Expectation {
 }
 
 impl Expectation {
+    /// Reads what a person typed for a cell that now shows `current`; `None` for a gap. The error is its cause.
+    pub fn read(text: &str, current: &Value) -> Result<Option<Self>, String> {
+        // A number that reads as a formula spells it needs no guess at the decimal mark.
+        match text.trim().parse::<f64>() {
+            Ok(number)
+                if number.is_finite()
+                    && !matches!(current, Value::Text(shown) if shown.parse::<f64>().is_ok()) =>
+            {
+                Ok(Some(Self::Value(number.into())))
+            }
+            _ => typed::Notation::of([text]).read(&text.into(), current),
+        }
+    }
+
+    /// As a scenario's check.
+    pub fn within(&self, tolerance: Tolerance) -> Expected {
+        let bound = |end: &f64| end.is_finite().then_some(*end);
+        match self {
+            Self::Value(value) => Expected::Value { value: value.clone(), tolerance },
+            Self::Between(low, high) => Expected::Range { min: bound(low), max: bound(high) },
+        }
+    }
+
     /// Whether `actual` is as expected. A range is exact, and needs no tolerance.
     pub fn holds(&self, actual: &Value, tolerance: Tolerance) -> bool {
         match (self, actual) {

@@ -3,8 +3,8 @@
 use sheetlab_model::{Finding, Position, RuleId, Severity};
 use sheetlab_workbook::{CellRef, PlantedName, Workbook};
 
-use super::{Authored, Draft, Expectation, Purpose, Unclear};
-use crate::{Anchors, Expected, Scenario, scenario};
+use super::{Authored, Draft, Purpose, Unclear};
+use crate::{Anchors, Scenario, scenario};
 
 /// The failures, and a note on everything that keeps a scenario from running.
 pub(crate) fn findings(book: &Workbook) -> Vec<Finding> {
@@ -50,11 +50,7 @@ fn as_scenario(draft: &Draft) -> Scenario {
     let inputs = draft.inputs.iter().map(|(cell, value)| (PlantedName::of(*cell), value.clone()));
     let mut scenario = Scenario { name: draft.name.clone(), inputs: inputs.collect(), ..Scenario::default() };
     for (cell, expectation) in &draft.checks {
-        let bound = |end: &f64| end.is_finite().then_some(*end);
-        let expected = match expectation {
-            Expectation::Value(value) => Expected::Value { value: value.clone(), tolerance: draft.tolerance },
-            Expectation::Between(low, high) => Expected::Range { min: bound(low), max: bound(high) },
-        };
+        let expected = expectation.within(draft.tolerance);
         let is_output = draft.marks.iter().any(|mark| mark.cell == *cell && mark.purpose == Purpose::Output);
         let checks = if is_output { &mut scenario.outputs } else { &mut scenario.intermediates };
         checks.insert(PlantedName::of(*cell), expected);
