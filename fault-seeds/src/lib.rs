@@ -9,6 +9,7 @@ pub mod diagnosis;
 mod draw;
 mod fault;
 mod inputs;
+pub mod interview;
 mod maintainer;
 mod mutant;
 pub mod mutation;

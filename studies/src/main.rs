@@ -12,6 +12,7 @@ mod freeze;
 mod grades;
 mod init;
 mod inspection;
+mod interview;
 mod live;
 mod mutation;
 mod output;

@@ -20,6 +20,9 @@ pub struct Configuration {
     pub baseline: Option<Baseline>,
     /// The validation rules.
     pub validations: Vec<Validation>,
+    /// Whether the live page diagnoses failing scenarios. It is stored only if set.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub diagnosis: bool,
 }
 
 /// The findings in the order of their cells. The scenarios' cells are found by the workbook's hidden names.
@@ -31,7 +34,7 @@ pub fn inspect(book: &Workbook, configuration: &Configuration) -> Vec<Finding> {
 
 /// Like [`inspect`], for a caller that knows where the scenarios' cells are.
 pub fn inspect_at(book: &Workbook, configuration: &Configuration, anchors: &Anchors) -> Vec<Finding> {
-    let Configuration { rules, scenarios, baseline, validations } = configuration;
+    let Configuration { rules, scenarios, baseline, validations, diagnosis: _ } = configuration;
     let mut findings = scenario::check(book, anchors, scenarios, baseline.as_ref());
     findings.extend(crate::authored::findings(book));
     let calculation = book.without_scenario_sheets();

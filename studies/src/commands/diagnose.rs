@@ -48,6 +48,8 @@ pub struct Diagnose {
     /// Allow only whole numbers in a suspected cell
     #[arg(long)]
     integers: bool,
+    #[command(flatten)]
+    questions: crate::interview::Options,
 }
 
 impl Diagnose {
@@ -55,6 +57,9 @@ impl Diagnose {
         let name = || self.file.display().to_string();
         let book = open_any_format(&self.file).with_context(name)?;
         let problem = self.problem(&book).with_context(name)?;
+        if self.questions.is_wanted() {
+            return self.questions.run(&book, problem, Tolerance { absolute: self.tolerance, relative: 0.0 });
+        }
         let explanation = diagnose(&book, &problem);
         let report = Report { book: &book, problem: &problem, explanation: &explanation };
         let needs_attention = !explanation.failures.is_empty() || !explanation.unchecked.is_empty();

@@ -64,8 +64,9 @@ pub fn of(study: &Study) -> Record {
         add(CHOSEN.into(), rules.choose.iter().map(|(id, file)| (id.as_str(), file.clone())).collect());
     }
     for condition in &study.conditions {
-        let properties =
+        let mut properties =
             vec![("rules", condition.rules.to_string()), ("scenarios", word(&condition.scenarios))];
+        properties.extend(condition.diagnosis.then(|| ("diagnosis", word(&condition.diagnosis))));
         add(format!("Condition “{}”", condition.name), properties);
     }
     for rule in study.validations.iter().map(|spanned| spanned.get_ref()) {

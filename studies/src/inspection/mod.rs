@@ -81,7 +81,7 @@ impl<'a> Inspections<'a> {
         let given = if condition.scenarios { self.scenarios_only() } else { Configuration::default() };
         let validations =
             if condition.validations { without_spans(&self.study.validations) } else { Vec::new() };
-        Configuration { rules: condition.rules.clone(), validations, ..given }
+        Configuration { rules: condition.rules.clone(), validations, diagnosis: condition.diagnosis, ..given }
     }
 
     /// The bytes of a condition's handout. Without a condition, it carries the hidden names alone.

@@ -11,7 +11,12 @@ use anyhow::{Context, Result, bail};
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::tracking::{FindingId, Mark, Trace};
+use sheetlab_model::Address;
+
+use super::{
+    debugger::{Asked, Reply},
+    tracking::{FindingId, Mark, Trace},
+};
 
 pub const EXTENSION: &str = "sheetlog";
 const FORMAT: u32 = 1;
@@ -80,6 +85,22 @@ pub enum Event {
         finding: FindingId,
         mark: Option<Mark>,
     },
+    /// The page was given these suspects, the likeliest first, and this question.
+    Diagnosis {
+        inspection: u32,
+        suspects: Vec<Address>,
+        question: Option<Asked>,
+    },
+    /// The participant went to a suspect.
+    Suspect {
+        cell: Address,
+    },
+    Answer {
+        question: Asked,
+        answer: Reply,
+    },
+    /// The participant took back the last answer.
+    Retract,
     Unreadable {
         reason: String,
     },

@@ -1,5 +1,6 @@
 //! Live inspection: a page that follows a workbook's saves, the kit that starts it, and its log.
 
+mod debugger;
 mod fingerprint;
 mod instance;
 pub mod kit;
@@ -21,6 +22,7 @@ use serde_json::json;
 use sheetlab_inspect::Configuration;
 
 use self::{
+    debugger::Debugger,
     instance::{Claim, Instance},
     page::Page,
     session::Session,
@@ -73,7 +75,8 @@ impl Live {
             }
         };
         let (server, page) = (Server::start()?, Page::new()?);
-        let mut session = Session::start(self.log, self.kit)?;
+        let debugger = self.configuration.diagnosis.then(|| Debugger::new(&self.configuration));
+        let mut session = Session::start(self.log, self.kit, debugger)?;
         let saves = self.watched.watch(self.configuration)?;
         instance.publish(&server.address())?;
         announce(&server.address());
@@ -88,6 +91,7 @@ impl Live {
                 is_used = true;
                 session.update(result);
             }
+            session.collect_diagnosis();
             // Time in which the computer slept does not count.
             idle = if is_used { Duration::ZERO } else { idle + before.elapsed().min(2 * TICK) };
         }

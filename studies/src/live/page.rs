@@ -10,6 +10,7 @@ use sheetlab_model::{Finding, Position, Severity};
 use sheetlab_workbook::{Sheet, SheetId, Workbook};
 
 use super::{
+    debugger::Debugger,
     session::Session,
     tracking::{FindingId, Mark},
 };
@@ -20,6 +21,8 @@ use crate::{
 
 /// The findings on one page of the list.
 const LISTED: usize = 100;
+/// The keys of the diagnosis's markers count up from here, beyond any finding's id.
+const FIRST_SUSPECT: u32 = 1 << 30;
 
 pub struct Page(Environment<'static>);
 
@@ -71,13 +74,20 @@ impl Page {
         entries.sort_by_key(|entry| (entry.section(), std::cmp::Reverse(entry.finding.severity)));
 
         let shown = entries.iter().position(|entry| entry.is_chosen && show.is_some());
-        let target = shown.and_then(|index| book.find(&entries[index].finding.cell));
+        let debugger = session.debugger.as_ref();
+        let pointed = || debugger?.cells().nth(show?.checked_sub(FIRST_SUSPECT)? as usize);
+        let target = shown.map(|index| &entries[index].finding.cell).or_else(pointed);
+        let target = target.and_then(|cell| book.find(cell));
         let target = target.filter(|cell| !book.sheet(cell.sheet).hidden);
         let id = target.map(|cell| cell.sheet).or_else(|| current_sheet(book, query));
         let asked = Position::new(query.get("row").unwrap_or(0), query.get("column").unwrap_or(0));
         let around = target.map_or(asked, |cell| cell.position);
         let sheet = id.map(|id| {
-            SheetView::new(book, &inspected.formats, id, around, &markers(book.sheet(id), &entries))
+            let mut markers = markers(book.sheet(id), &entries);
+            if let Some(debugger) = debugger {
+                mark_suspects(&mut markers, book.sheet(id), debugger, chosen);
+            }
+            SheetView::new(book, &inspected.formats, id, around, &markers)
         });
         let part = id.zip(sheet.as_ref()).map(|(id, view)| part(id, book.sheet(id), view.first));
         let part = part.unwrap_or_default();
@@ -90,6 +100,10 @@ impl Page {
             tabs => Serde(tabs(book, id, &entries)),
             sheet => Serde(sheet),
             list => Serde(list),
+            diagnosis => Serde(debugger.filter(|debugger| debugger.has_failures())),
+            answers => session.answers.len(),
+            first_suspect => FIRST_SUSPECT,
+            chosen,
             problem,
             part,
         })?)
@@ -146,6 +160,27 @@ fn markers(sheet: &Sheet, entries: &[Entry]) -> HashMap<Position, Marker> {
         }
     }
     markers
+}
+
+/// A suspect's marker replaces any other but the chosen one.
+fn mark_suspects(
+    markers: &mut HashMap<Position, Marker>,
+    sheet: &Sheet,
+    debugger: &Debugger,
+    chosen: Option<u32>,
+) {
+    for (place, (cell, key)) in debugger.cells().zip(FIRST_SUSPECT..).enumerate() {
+        let is_chosen = chosen == Some(key);
+        if cell.sheet == sheet.name && !markers.get(&cell.position).is_some_and(|marker| marker.is_chosen) {
+            let is_suspect = place < debugger.suspects().len();
+            let title = if is_suspect {
+                "This cell may cause the failure."
+            } else {
+                "The question is about this cell."
+            };
+            markers.insert(cell.position, Marker { key, tone: "suspect", title: title.into(), is_chosen });
+        }
+    }
 }
 
 #[derive(Serialize)]

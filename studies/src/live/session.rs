@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use super::{
+    debugger::{Asked, Debugger, Reply},
     log::{Event, Log},
     tracking::{FindingId, Mark, Tracker},
     watcher::Inspected,
@@ -20,6 +21,13 @@ pub enum Action {
     False(FindingId),
     Later(FindingId),
     Undo(FindingId),
+    /// A suspect's place in the list.
+    Suspect(usize),
+    /// These hold the number of the diagnosis that the page showed, so that a second click answers nothing.
+    Right(u32),
+    Wrong(u32),
+    Unknown(u32),
+    Retract(u32),
 }
 
 pub struct Session {
@@ -35,10 +43,14 @@ pub struct Session {
     pub problem: Option<String>,
     /// Grows whenever the page has something new to show.
     pub version: u32,
+    /// Only in a condition with diagnosis.
+    pub debugger: Option<Debugger>,
+    /// Those given since the last inspection.
+    pub answers: Vec<(Asked, Reply)>,
 }
 
 impl Session {
-    pub fn start(log: PathBuf, kit: Option<String>) -> Result<Self> {
+    pub fn start(log: PathBuf, kit: Option<String>, debugger: Option<Debugger>) -> Result<Self> {
         let (log, entries) = Log::open(log)?;
         let mut session = Self {
             log,
@@ -50,6 +62,8 @@ impl Session {
             last_seen: 0,
             problem: None,
             version: 0,
+            debugger,
+            answers: Vec::new(),
         };
         entries.into_iter().for_each(|entry| session.apply(entry.event));
         session.record(Event::Start { sheetlab: env!("CARGO_PKG_VERSION").to_owned(), kit })?;
@@ -67,7 +81,12 @@ impl Session {
     fn apply(&mut self, event: Event) {
         self.tracker.apply(&event);
         match event {
-            Event::Inspection { number, sha256, .. } => (self.number, self.sha256) = (number, sha256),
+            Event::Inspection { number, sha256, .. } => {
+                (self.number, self.sha256) = (number, sha256);
+                self.answers.clear();
+            }
+            Event::Answer { question, answer } => self.answers.push((question, answer)),
+            Event::Retract => drop(self.answers.pop()),
             Event::Seen { inspection } => self.last_seen = inspection,
             _ => {}
         }
@@ -97,7 +116,38 @@ impl Session {
                 gone,
             })?;
         }
-        self.inspected = Some(inspected);
+        let inspected = self.inspected.insert(inspected);
+        if let Some(debugger) = &mut self.debugger {
+            debugger.start(inspected)?;
+            debugger.update(&self.answers);
+        }
+        Ok(())
+    }
+
+    /// Takes in a diagnosis that has become ready.
+    pub fn collect_diagnosis(&mut self) {
+        let Some(panel) = self.debugger.as_mut().and_then(Debugger::collect) else { return };
+        let suspects = panel.suspects.iter().map(|suspect| suspect.cell.clone()).collect();
+        let question = panel.question.as_ref().map(|question| question.asked.clone());
+        if let Err(error) = self.record(Event::Diagnosis { inspection: self.number, suspects, question }) {
+            self.problem = Some(format!("{error:#}"));
+        }
+        self.version += 1;
+    }
+
+    /// `None` takes back the last answer.
+    fn answer(&mut self, round: u32, answer: Option<Reply>) -> Result<()> {
+        let Some(panel) = self.debugger.as_ref().and_then(|debugger| debugger.panel_of(round)) else {
+            return Ok(());
+        };
+        let event = match (answer, &panel.question) {
+            (Some(answer), Some(question)) => Event::Answer { question: question.asked.clone(), answer },
+            (None, _) if !self.answers.is_empty() => Event::Retract,
+            _ => return Ok(()),
+        };
+        self.record(event)?;
+        self.version += 1;
+        self.debugger.iter_mut().for_each(|debugger| debugger.update(&self.answers));
         Ok(())
     }
 
@@ -111,6 +161,15 @@ impl Session {
                 return self.record(Event::Open { finding });
             }
             Action::Seen(_) | Action::Open(_) => return Ok(()),
+            Action::Suspect(place) => {
+                let suspect = self.debugger.as_ref().and_then(|debugger| debugger.suspects().get(place));
+                let cell = suspect.map(|suspect| suspect.cell.clone());
+                return cell.map_or(Ok(()), |cell| self.record(Event::Suspect { cell }));
+            }
+            Action::Right(round) => return self.answer(round, Some(Reply::Right)),
+            Action::Wrong(round) => return self.answer(round, Some(Reply::Wrong)),
+            Action::Unknown(round) => return self.answer(round, Some(Reply::Unknown)),
+            Action::Retract(round) => return self.answer(round, None),
             Action::False(finding) => (finding, Some(Mark::False)),
             Action::Later(finding) => (finding, Some(Mark::Later)),
             Action::Undo(finding) => (finding, None),

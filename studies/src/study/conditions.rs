@@ -15,6 +15,9 @@ pub struct Condition {
     pub scenarios: bool,
     /// Whether it has the validation rules.
     pub validations: bool,
+    /// Whether its live page diagnoses failing scenarios.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub diagnosis: bool,
 }
 
 impl Condition {
@@ -37,11 +40,16 @@ pub(super) fn read(tables: &[file::Condition], problems: &mut Problems) -> Vec<C
         if let Some(rules) = &mut rules {
             set_options(rules, table, problems);
         }
+        let diagnosis = table.diagnosis.as_ref().filter(|key| *key.get_ref());
+        if let Some(key) = diagnosis.filter(|_| !table.scenarios) {
+            problems.error(key.span(), "a diagnosis needs scenarios that can fail", "add `scenarios = true`");
+        }
         Condition {
             name: name.to_owned(),
             rules: rules.unwrap_or_default(),
             scenarios: table.scenarios,
             validations: table.validations,
+            diagnosis: diagnosis.is_some(),
         }
     };
     tables.iter().map(read).collect()

@@ -152,6 +152,7 @@ pub struct Condition {
     pub scenarios: bool,
     #[serde(default)]
     pub validations: bool,
+    pub diagnosis: Option<Spanned<bool>>,
 }
 
 #[derive(Deserialize)]

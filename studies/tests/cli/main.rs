@@ -12,6 +12,7 @@ mod figures;
 mod grade;
 mod init;
 mod inspect;
+mod interview;
 mod kit;
 mod lab;
 mod live;
