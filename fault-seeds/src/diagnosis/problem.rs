@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use sheetlab_inspect::Expected;
+use sheetlab_inspect::{Anchors, Expected, Scenario};
 use sheetlab_model::Value;
 use sheetlab_workbook::CellRef;
 
@@ -17,6 +17,22 @@ pub struct Test {
     pub expected: BTreeMap<CellRef, Expected>,
     /// Cells whose value is right in this test. That does not clear their formulas.
     pub right: BTreeSet<CellRef>,
+}
+
+impl Test {
+    /// The test that a scenario stands for. Cells that were deleted are left out.
+    pub fn of_scenario(scenario: &Scenario, anchors: &Anchors) -> Self {
+        let inputs =
+            scenario.inputs.iter().filter_map(|(&name, value)| Some((anchors.cell(name)?, value.clone())));
+        let checks =
+            scenario.checks().filter_map(|(name, expected)| Some((anchors.cell(name)?, expected.clone())));
+        Self {
+            name: scenario.name.clone(),
+            inputs: inputs.collect(),
+            expected: checks.collect(),
+            ..Self::default()
+        }
+    }
 }
 
 /// The tests, and which cells may be blamed. Start from the default.

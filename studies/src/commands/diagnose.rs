@@ -126,15 +126,9 @@ fn own_tests(book: &Workbook) -> Result<Vec<Test>> {
     doubts.retain(|finding| matches!(finding.rule, RuleId::OutdatedScenario | RuleId::UncheckedScenario));
     doubts.iter().for_each(|finding| eprintln!("note: {}", one_line(&finding.message)));
 
-    let (anchors, mut tests) = (Anchors::planted_in(book), Vec::new());
-    for scenario in carried.scenarios {
-        let inputs =
-            scenario.inputs.iter().filter_map(|(&name, value)| Some((anchors.cell(name)?, value.clone())));
-        let checks =
-            scenario.checks().filter_map(|(name, expected)| Some((anchors.cell(name)?, expected.clone())));
-        let (inputs, expected) = (inputs.collect(), checks.collect());
-        tests.push(Test { name: scenario.name, inputs, expected, ..Test::default() });
-    }
+    let anchors = Anchors::planted_in(book);
+    let mut tests =
+        Vec::from_iter(carried.scenarios.iter().map(|scenario| Test::of_scenario(scenario, &anchors)));
     for draft in Authored::read(book).unwrap_or_default().drafts {
         let expected =
             draft.checks.iter().map(|(cell, written)| (*cell, written.within(draft.tolerance))).collect();

@@ -98,7 +98,7 @@ impl Debugger {
             return Ok(());
         }
         let (book, anchors) = (inspected.book.clone(), Anchors::planted_in(&inspected.book));
-        let tests = current().map(|scenario| test(scenario, &anchors)).collect();
+        let tests = current().map(|scenario| Test::of_scenario(scenario, &anchors)).collect();
         let ((to_worker, jobs), (panels, from_worker)) = (mpsc::channel(), mpsc::channel());
         thread::Builder::new().stack_size(STACK_BYTES).spawn(move || work(&book, tests, &jobs, &panels))?;
         self.worker = Some((to_worker, from_worker));
@@ -134,19 +134,6 @@ impl Debugger {
             Asked::Value { cell, .. } | Asked::Formula { cell, .. } => cell,
         });
         self.suspects().iter().map(|suspect| &suspect.cell).chain(asked)
-    }
-}
-
-fn test(scenario: &Scenario, anchors: &Anchors) -> Test {
-    let inputs =
-        scenario.inputs.iter().filter_map(|(&name, value)| Some((anchors.cell(name)?, value.clone())));
-    let checks =
-        scenario.checks().filter_map(|(name, expected)| Some((anchors.cell(name)?, expected.clone())));
-    Test {
-        name: scenario.name.clone(),
-        inputs: inputs.collect(),
-        expected: checks.collect(),
-        ..Test::default()
     }
 }
 
