@@ -23,6 +23,9 @@ use crate::STACK_BYTES;
 /// The suspects that the page lists.
 const LISTED: usize = 5;
 
+/// The way to the thread that diagnoses, and back from it with the round that a panel answers.
+type Worker = (Sender<Job>, Receiver<(u32, Panel)>);
+
 /// A question as the log has it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
@@ -70,7 +73,7 @@ pub struct Debugger {
     scenarios: Vec<Scenario>,
     /// For the last save, if a scenario fails in it.
     #[serde(skip)]
-    worker: Option<(Sender<Job>, Receiver<(u32, Panel)>)>,
+    worker: Option<Worker>,
     /// Grows with each save and each answer.
     round: u32,
     is_busy: bool,
