@@ -108,13 +108,13 @@ fn a_damaged_file_is_unreadable() {
 }
 
 /// LibreOffice has this function and sheetlab has not.
-const BAHT: &str = "*1.2*SIGN(LEN(BAHTTEXT({in.pieces})))";
+const DETERMINANT: &str = "*1.2*SIGN(MDETERM({in.pieces}))";
 
 #[test]
 fn what_cannot_be_calculated_goes_to_review() {
-    let grade = grade("*1.2", BAHT);
+    let grade = grade("*1.2", DETERMINANT);
     assert_eq!(grade.verdict, Verdict::Review);
-    assert!(grade.reason.contains("BAHTTEXT") && grade.reason.contains("Order!B4"), "{}", grade.reason);
+    assert!(grade.reason.contains("MDETERM") && grade.reason.contains("Order!B4"), "{}", grade.reason);
 }
 
 #[test]
@@ -126,7 +126,19 @@ fn what_no_output_needs_is_not_calculated() {
 #[ignore = "needs LibreOffice"]
 fn libreoffice_grades_what_cannot_be_calculated_here() {
     let grader = Grader::new(Layout::parse(ORDER).task(), Some(LibreOffice::find().unwrap())).unwrap();
-    let tally = grader.grade(&order("*1.2", BAHT).bytes()).tally.unwrap();
+    let tally = grader.grade(&order("*1.2", DETERMINANT).bytes()).tally.unwrap();
     assert_eq!((tally.wrong_outputs.len(), tally.calculated_by), (0, CalculatedBy::LibreOffice));
-    assert_eq!(wrong_outputs(&grader.grade(&order("*1.2", &format!("{BAHT}+1")).bytes())), ["out.gross"]);
+    assert_eq!(
+        wrong_outputs(&grader.grade(&order("*1.2", &format!("{DETERMINANT}+1")).bytes())),
+        ["out.gross"]
+    );
+}
+
+#[test]
+#[ignore = "needs LibreOffice"]
+fn a_function_that_only_excel_knows_is_not_the_authors_fault() {
+    let grader = Grader::new(Layout::parse(ORDER).task(), Some(LibreOffice::find().unwrap())).unwrap();
+    let grade = grader.grade(&order("*1.2", "*1.2*SIGN(LEN(THAIDIGIT({in.pieces})))").bytes());
+    assert_eq!(grade.verdict, Verdict::Review);
+    assert!(grade.reason.contains("THAIDIGIT"), "{}", grade.reason);
 }

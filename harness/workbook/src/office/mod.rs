@@ -133,16 +133,15 @@ fn read_outputs(book: &Workbook, saved: &Workbook, outputs: &[CellRef]) -> Resul
 }
 
 /// LibreOffice saves a function that it does not know in small letters. Its `#NAME?` would pass for the
-/// author's fault, or vanish in an `IFERROR`. The prefix shows that Excel does know the function.
+/// author's fault, or vanish in an `IFERROR`. Excel may know the function, with a prefix or without.
 fn unknown_function(saved: &Workbook, cell: CellRef) -> Option<String> {
     let formula = saved.cell(cell)?.formula.as_ref()?;
     let text = formula.text_at(cell.position);
-    if !text.contains("_xlfn.") {
-        return None;
-    }
-    let Ok(tree) = formula.tree() else { return Some(format!("in {}", saved.address(cell))) };
+    let Ok(tree) = formula.tree() else {
+        return text.contains("_xlfn.").then(|| format!("in {}", saved.address(cell)));
+    };
     tree.nodes().find_map(|node| match &node.kind {
-        ExprKind::Call(name, _) if text.contains(&format!(".{}(", name.to_lowercase())) => Some(name.clone()),
+        ExprKind::Call(name, _) if text.contains(&format!("{}(", name.to_lowercase())) => Some(name.clone()),
         _ => None,
     })
 }
