@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sheetlab_grade::{Locator, SetupError};
-use sheetlab_model::{Fate, Role, StudyCell, Tolerance};
+use sheetlab_model::{Fate, Role, StudyCell};
 use sheetlab_workbook::{CellRef, Workbook, formula::ExprKind};
 
-use crate::{Fault, Operator};
+use crate::{Fault, Operator, causes::is_formula};
 
 /// A fault in a long range differs in many cells, and the first few tell.
 const MOST_MARKS: usize = 12;
@@ -63,16 +63,9 @@ impl Tracker {
         let traces = Vec::from_iter(faults.iter().flat_map(|fault| fault.traces.iter().chain(&fault.hidden)));
         let marked = traces.iter().flat_map(|trace| &trace.marks).filter_map(|(part, _)| part.cell());
         let cells: BTreeSet<_> = marked.chain(traces.iter().map(|trace| trace.cell)).collect();
-        let describe = |&cell: &CellRef| StudyCell {
-            id: handout.address(cell).to_string().as_str().into(),
-            role: if is_formula(reference, cell) && handout.cell(cell).is_some() {
-                Role::Output
-            } else {
-                Role::Input
-            },
-            address: handout.address(cell),
-            aliases: Vec::new(),
-            tolerance: Tolerance::default(),
+        let describe = |&cell: &CellRef| {
+            let is_output = is_formula(reference, cell) && handout.cell(cell).is_some();
+            StudyCell::unlisted(handout.address(cell), if is_output { Role::Output } else { Role::Input })
         };
         let wanted: Vec<_> = cells.iter().map(describe).collect();
         let locator = Locator::new(Some(handout.clone()), handout.clone(), &wanted)?;
@@ -158,10 +151,6 @@ impl Trace {
             Fate::Rewritten
         })
     }
-}
-
-fn is_formula(book: &Workbook, cell: CellRef) -> bool {
-    book.cell(cell).is_some_and(|cell| cell.formula.is_some())
 }
 
 fn reads(book: &Workbook, cell: CellRef) -> Vec<Part> {

@@ -47,6 +47,11 @@ pub fn warn(warning: impl Display) {
     }
 }
 
+/// A cell's text must not break a list or steer the terminal.
+pub fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
 /// `1 fault`, `2 faults`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -13,7 +13,7 @@ pub(super) const LONG_RANGE: usize = 400;
 /// The most cells that a walk along the data flow steps on.
 const MOST_STEPS: usize = 200_000;
 
-pub(super) fn is_formula(book: &Workbook, cell: CellRef) -> bool {
+pub(crate) fn is_formula(book: &Workbook, cell: CellRef) -> bool {
     book.cell(cell).is_some_and(|cell| cell.formula.is_some())
 }
 

@@ -11,6 +11,8 @@ mod search;
 mod slip;
 mod unpaired;
 
+pub(crate) use formulas::is_formula;
+
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BTreeSet},

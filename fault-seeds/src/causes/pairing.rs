@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sheetlab_grade::{Locator, SetupError, Task};
-use sheetlab_model::{Location, Role, StudyCell, Tolerance, Value};
+use sheetlab_model::{Location, Role, StudyCell, Value};
 use sheetlab_workbook::{CellRef, Workbook};
 
 use super::formulas::{LONG_RANGE, cells_of, is_formula, tokens};
@@ -59,12 +59,11 @@ impl Pairer {
             sought.extend(read.filter(|cell| is_value(cell) && seen.insert(*cell)));
             next += 1;
         }
-        cells.extend(sought[listed..].iter().map(|&cell| StudyCell {
-            id: book.address(cell).to_string().into(),
-            role: if is_formula(book, cell) { Role::Output } else { Role::Input },
-            address: book.address(cell),
-            aliases: Vec::new(),
-            tolerance: Tolerance::default(),
+        cells.extend(sought[listed..].iter().map(|&cell| {
+            StudyCell::unlisted(
+                book.address(cell),
+                if is_formula(book, cell) { Role::Output } else { Role::Input },
+            )
         }));
         Ok(Self { locator: Locator::new(task.handout.clone(), book.clone(), &cells)?, sought, listed })
     }

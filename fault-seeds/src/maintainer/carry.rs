@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sheetlab_grade::Locator;
-use sheetlab_model::{Area, Role, StudyCell, Tolerance};
+use sheetlab_model::{Area, Role, StudyCell};
 use sheetlab_workbook::{CellRef, Region, Workbook, formula::Formula};
 
 use super::{Changes, Content, Mistake, SimulationError, text};
+use crate::causes::is_formula;
 use crate::{Fault, seed};
 
 /// The locator only chooses which mistake a maintainer makes here. Its grade is calculated afterwards.
@@ -89,15 +90,11 @@ fn images(
         .flat_map(corners)
         .filter(|cell| cell.sheet.index() < reference.sheets().len() && reference.cell(*cell).is_some());
     let cells: BTreeSet<_> = filled.chain(changed.iter().copied()).collect();
-    let describe = |&cell: &CellRef| StudyCell {
-        id: reference.address(cell).to_string().into(),
-        role: match reference.cell(cell).and_then(|cell| cell.formula.as_ref()) {
-            Some(_) => Role::Output,
-            None => Role::Input,
-        },
-        address: reference.address(cell),
-        aliases: Vec::new(),
-        tolerance: Tolerance::default(),
+    let describe = |&cell: &CellRef| {
+        StudyCell::unlisted(
+            reference.address(cell),
+            if is_formula(reference, cell) { Role::Output } else { Role::Input },
+        )
     };
     let wanted: Vec<_> = cells.iter().map(describe).collect();
     let locator =

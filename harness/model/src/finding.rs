@@ -65,6 +65,11 @@ impl RuleId {
         }
     }
 
+    /// Whether its findings point to a fault. A scenario that is outdated, or that could not be run, does not.
+    pub fn is_alarm(self) -> bool {
+        !matches!(self, Self::OutdatedScenario | Self::UncheckedScenario)
+    }
+
     /// Whether the rule needs nothing but the workbook.
     pub fn is_static(self) -> bool {
         !matches!(self, Self::Scenario | Self::OutdatedScenario | Self::UncheckedScenario | Self::Validation)

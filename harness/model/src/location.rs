@@ -29,6 +29,19 @@ pub struct StudyCell {
     pub tolerance: Tolerance,
 }
 
+impl StudyCell {
+    /// A cell that the study does not list, to be looked for all the same. Its address is its id.
+    pub fn unlisted(address: Address, role: Role) -> Self {
+        Self {
+            id: address.to_string().into(),
+            role,
+            address,
+            aliases: Vec::new(),
+            tolerance: Tolerance::default(),
+        }
+    }
+}
+
 /// The result of looking for a cell.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -14,17 +14,12 @@ type Filter = fn(RuleId) -> bool;
 
 /// The open findings under a participant's own condition, by kind.
 const KINDS: [(&str, Filter); 5] = [
-    ("findings", is_alarm),
+    ("findings", RuleId::is_alarm),
     ("static_findings", RuleId::is_static),
     ("scenario_findings", |rule| rule == RuleId::Scenario),
     ("validation_findings", |rule| rule == RuleId::Validation),
     ("outdated_scenarios", |rule| rule == RuleId::OutdatedScenario),
 ];
-
-/// A scenario that is outdated, or that could not be run, is no sign of a fault.
-fn is_alarm(rule: RuleId) -> bool {
-    rule.is_static() || matches!(rule, RuleId::Scenario | RuleId::Validation)
-}
 
 fn total(counts: &FindingCounts, is_wanted: Filter) -> usize {
     counts.iter().filter(|(rule, _)| is_wanted(**rule)).map(|(_, count)| count).sum()
@@ -49,7 +44,7 @@ pub fn row(study: &Study, grades: &Grades, inspected: Option<&Inspected>, own: O
     let own = own.filter(|own| study.conditions.iter().any(|condition| same_name(&condition.name, own)));
     let kinds = KINDS.iter().filter(|_| !study.conditions.is_empty());
     let kinds = kinds.map(|&(_, is_wanted)| own.map(|own| under(own, is_wanted)));
-    let shown = study.conditions.iter().map(|condition| Some(under(&condition.name, is_alarm)));
+    let shown = study.conditions.iter().map(|condition| Some(under(&condition.name, RuleId::is_alarm)));
     let fixed = inspected.fates.iter().map(|fate| match fate {
         Fate::Fixed => Some(1),
         Fate::Left => Some(0),
@@ -100,9 +95,10 @@ pub fn fill(report: &mut Report, study: &Study, grades: &Grades) {
     };
     let (mut inspections, mut rules, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
     for (index, inspection) in grades.inspections.iter().enumerate() {
-        inspections.push(alarms(&inspection.name, index, &is_alarm));
+        inspections.push(alarms(&inspection.name, index, &RuleId::is_alarm));
         let found = counted.iter().flat_map(|(_, inspected)| inspected.findings[index].keys().copied());
-        for rule in BTreeSet::from_iter(found).into_iter().filter(|&rule| is_alarm(rule) && seen.insert(rule))
+        for rule in
+            BTreeSet::from_iter(found).into_iter().filter(|&rule| rule.is_alarm() && seen.insert(rule))
         {
             rules.push(alarms(rule.as_str(), index, &|other| other == rule));
         }

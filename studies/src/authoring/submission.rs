@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use sheetlab_grade::Locator;
 use sheetlab_inspect::authored::{Authored, Purpose};
-use sheetlab_model::{CellId, Location, Place, Role, StudyCell, Tolerance, Value};
+use sheetlab_model::{CellId, Location, Place, Role, StudyCell, Value};
 use sheetlab_workbook::{CellRef, Sheet, Workbook};
 
 use super::standard::Standard;
@@ -82,13 +82,7 @@ impl<'a> Submission<'a> {
             let address = self.book.address(cell);
             let is_formula = self.book.cell(cell).is_some_and(|content| content.formula.is_some());
             let role = if is_formula { Role::Output } else { Role::Input };
-            StudyCell {
-                id: address.to_string().into(),
-                role,
-                address,
-                aliases: Vec::new(),
-                tolerance: Tolerance::default(),
-            }
+            StudyCell::unlisted(address, role)
         };
         if !moved.is_empty()
             && let Ok(locator) =

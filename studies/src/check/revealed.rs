@@ -68,7 +68,7 @@ pub fn by_each_condition(study: &Study, inspections: &Inspections) -> Result<Vec
 fn alarms(book: &Workbook, configuration: &Configuration) -> HashSet<(RuleId, Address, String)> {
     let findings = inspect(book, configuration).into_iter();
     findings
-        .filter(|finding| !matches!(finding.rule, RuleId::OutdatedScenario | RuleId::UncheckedScenario))
+        .filter(|finding| finding.rule.is_alarm())
         .map(|finding| (finding.rule, finding.cell, finding.subject))
         .collect()
 }

@@ -14,13 +14,13 @@ use sheetlab_inspect::{
     authored::{Authored, Expectation},
     inspect,
 };
-use sheetlab_model::{Address, Position, RuleId, Tolerance, Value};
+use sheetlab_model::{Address, Position, Tolerance, Value};
 use sheetlab_workbook::{Calculator, CellRef, Workbook};
 
 use super::recalc::open_any_format;
 use crate::{
     study::did_you_mean,
-    summary::{Summary, counted, listed},
+    summary::{Summary, counted, listed, one_line},
 };
 
 #[derive(Args)]
@@ -123,7 +123,7 @@ fn own_tests(book: &Workbook) -> Result<Vec<Test>> {
     let mut carried = Configuration::carried_by(book)?.unwrap_or_default();
     carried.rules = Default::default();
     let mut doubts = inspect(book, &carried);
-    doubts.retain(|finding| matches!(finding.rule, RuleId::OutdatedScenario | RuleId::UncheckedScenario));
+    doubts.retain(|finding| !finding.rule.is_alarm());
     doubts.iter().for_each(|finding| eprintln!("note: {}", one_line(&finding.message)));
 
     let anchors = Anchors::planted_in(book);
@@ -145,11 +145,6 @@ fn own_tests(book: &Workbook) -> Result<Vec<Test>> {
         "the workbook has no scenario that can be run; say what is wrong, like --expect Sheet!B5=12.5"
     );
     Ok(tests)
-}
-
-/// A cell's text must not break a list or steer the terminal.
-fn one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }
 
 fn shown(value: &Value) -> String {

@@ -17,7 +17,7 @@ use crate::{
     inspection::Inspections,
     output::Output,
     study::{Study, did_you_mean, same_name},
-    summary::{Summary, counted},
+    summary::{Summary, counted, one_line},
 };
 
 #[derive(Args)]
@@ -130,11 +130,6 @@ fn by_cell(findings: &[Finding]) -> String {
         }
     }
     if findings.is_empty() { text } else { text + "\n" }
-}
-
-/// A cell's text must not break the list or steer the terminal.
-fn one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }
 
 fn tally(findings: &[Finding]) -> String {

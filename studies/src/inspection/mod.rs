@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use anyhow::Result;
 use sheetlab_grade::Locator;
 use sheetlab_inspect::{Anchors, Baseline, Configuration, Scenario};
-use sheetlab_model::{Address, CellId, Location, Role, StudyCell, Tolerance};
+use sheetlab_model::{Address, CellId, Location, Role, StudyCell};
 use sheetlab_workbook::{CellRef, PlantedName, Workbook};
 use toml::Spanned;
 
@@ -54,10 +54,7 @@ impl<'a> Inspections<'a> {
             addresses.filter_map(|address| Some((address.to_string().into(), book.find(address)?))).collect();
         let sought = Vec::from_iter(intermediates.iter().map(|(id, &cell)| StudyCell {
             id: id.clone(),
-            role: Role::Output,
-            address: book.address(cell),
-            aliases: Vec::new(),
-            tolerance: Tolerance::default(),
+            ..StudyCell::unlisted(book.address(cell), Role::Output)
         }));
         let locator =
             (!sought.is_empty()).then(|| Locator::new(Some(seeded.clone()), book.clone(), &sought).ok());
