@@ -94,7 +94,9 @@ fn score(study: &Study, task: &Task, store: &Store, graded: &Graded) -> Result<S
 /// A submission as grading reads it.
 pub fn open(bytes: &[u8]) -> Result<Workbook> {
     match (Workbook::from_bytes(bytes), LibreOffice::find()) {
-        (Err(ReadError::OtherFormat(format)), Some(office)) => Ok(office.convert(bytes, format)?),
+        (Err(ReadError::OtherFormat(format)), Some(office)) => {
+            Ok(office.convert(bytes, format, Default::default())?)
+        }
         (read, _) => Ok(read?),
     }
 }

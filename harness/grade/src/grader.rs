@@ -1,7 +1,7 @@
 //! From the bytes of one file to its grade.
 
 use sheetlab_model::{CellId, Grade, HiddenScenario, Location, Place, Role, StudyCell, Value};
-use sheetlab_workbook::{LibreOffice, OfficeError, ReadError, Workbook};
+use sheetlab_workbook::{LibreOffice, Limits, OfficeError, ReadError, Workbook};
 
 use crate::{
     Locator, SetupError, Task, placing,
@@ -15,6 +15,7 @@ pub struct Grader {
     locator: Locator,
     key: AnswerKey,
     office: Option<LibreOffice>,
+    limits: Limits,
 }
 
 impl Grader {
@@ -40,7 +41,13 @@ impl Grader {
         let expected = variant("solution", &solution)?;
         let accepted = accepted.iter().map(|(name, book)| variant(name, book)).collect::<Result<_, _>>()?;
         let locator = Locator::new(handout, solution, &cells)?;
-        Ok(Self { locator, key: AnswerKey { cells, hidden, runs, solution: expected, accepted }, office })
+        let key = AnswerKey { cells, hidden, runs, solution: expected, accepted };
+        Ok(Self { locator, key, office, limits: Limits::default() })
+    }
+
+    /// Sets how large a submission may be. One past a limit is `unreadable`.
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
     }
 
     /// Grades the bytes of a file of any kind. What keeps it from being graded becomes the verdict's reason.
@@ -62,23 +69,30 @@ impl Grader {
     /// Like [`Self::read_and_grade`], with cells that a person has placed or called absent.
     pub fn grade_settled(&self, file: &[u8], settled: &[Location]) -> (Grade, Option<Workbook>) {
         let without_workbook = |grade| (grade, None);
-        match (Workbook::from_bytes(file), &self.office) {
+        match (Workbook::from_bytes_within(file, self.limits), &self.office) {
             (Ok(book), _) => (self.grade_workbook(&book, settled, Vec::new()), Some(book)),
-            (Err(ReadError::OtherFormat(format)), Some(office)) => match office.convert(file, format) {
-                Ok(book) => (
-                    self.grade_workbook(
-                        &book,
-                        settled,
-                        vec![format!("LibreOffice converted it from .{format}")],
+            (Err(ReadError::OtherFormat(format)), Some(office)) => {
+                match office.convert(file, format, self.limits) {
+                    Ok(book) => (
+                        self.grade_workbook(
+                            &book,
+                            settled,
+                            vec![format!("LibreOffice converted it from .{format}")],
+                        ),
+                        Some(book),
                     ),
-                    Some(book),
-                ),
-                Err(error @ OfficeError::NotOpened) => without_workbook(Grade::unreadable(error.to_string())),
-                Err(error) => without_workbook(Grade::review(
-                    format!("the file is an .{format} workbook, and {error}"),
-                    Vec::new(),
-                )),
-            },
+                    Err(error @ OfficeError::NotOpened) => {
+                        without_workbook(Grade::unreadable(error.to_string()))
+                    }
+                    Err(OfficeError::Read(error @ ReadError::PastLimit(_))) => {
+                        without_workbook(Grade::unreadable(error.to_string()))
+                    }
+                    Err(error) => without_workbook(Grade::review(
+                        format!("the file is an .{format} workbook, and {error}"),
+                        Vec::new(),
+                    )),
+                }
+            }
             (Err(error @ ReadError::OtherFormat(_)), None) => {
                 without_workbook(Grade::review(error.to_string(), Vec::new()))
             }

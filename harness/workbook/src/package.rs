@@ -8,10 +8,7 @@ use std::{
 
 use zip::ZipArchive;
 
-use crate::{ReadError, xml::Xml};
-
-/// The most that one part may unpack to. A sheet of a million filled cells takes about 50 MB.
-const MAX_PART_BYTES: u64 = 512 << 20;
+use crate::{Limits, ReadError, xml::Xml};
 
 /// A link from one part to another.
 pub(crate) struct Relationship {
@@ -33,10 +30,14 @@ impl fmt::Debug for Package {
 }
 
 impl Package {
-    pub fn new(bytes: Arc<[u8]>) -> Result<Self, ReadError> {
-        ZipArchive::new(Cursor::new(bytes)).map(Self).map_err(|_| {
+    pub fn new(bytes: Arc<[u8]>, limits: &Limits) -> Result<Self, ReadError> {
+        let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|_| {
             ReadError::Damaged("its zip container is incomplete, as after a broken upload".into())
-        })
+        })?;
+        // No part is read past the size that it states.
+        let sizes = (0..archive.len()).filter_map(|index| Some(archive.by_index_raw(index).ok()?.size()));
+        limits.check_unpacked(sizes.fold(0, u64::saturating_add))?;
+        Ok(Self(archive))
     }
 
     pub fn archive(&self) -> ZipArchive<Cursor<Arc<[u8]>>> {
@@ -63,14 +64,11 @@ impl Package {
         let index = self.index_of(part).ok_or_else(|| damaged(&"this part is missing"))?;
         let entry = archive.by_index(index).map_err(|error| damaged(&error))?;
         let size = entry.size();
-        if size > MAX_PART_BYTES {
-            return Err(ReadError::PastLimit(format!(
-                "{part} unpacks to more than {} MB",
-                MAX_PART_BYTES >> 20
-            )));
-        }
         let mut text = String::with_capacity(size as usize + 1);
         entry.take(size + 1).read_to_string(&mut text).map_err(|error| damaged(&error))?;
+        if text.len() as u64 > size {
+            return Err(damaged(&"this part is larger than it says"));
+        }
         Ok(text)
     }
 

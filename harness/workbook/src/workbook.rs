@@ -3,6 +3,7 @@
 use sheetlab_model::{Address, Area, Position};
 
 use crate::{
+    Limits,
     formula::Formula,
     package::Package,
     planted::PlantedRows,
@@ -91,6 +92,7 @@ pub struct Workbook {
     pub(crate) settings: Settings,
     pub(crate) package: Package,
     pub(crate) planted: Option<PlantedRows>,
+    pub(crate) limits: Limits,
 }
 
 /// Excel compares the names of sheets, tables, columns and ranges without case.

@@ -61,7 +61,7 @@ fn open(graded: &Graded, store: &Store, office: Option<&LibreOffice>) -> Result<
     }
     match (Workbook::from_bytes(&bytes[..]), office) {
         (Err(ReadError::OtherFormat(format)), Some(office)) => {
-            office.convert(&bytes, format).map_err(|error| error.to_string())
+            office.convert(&bytes, format, Default::default()).map_err(|error| error.to_string())
         }
         (read, _) => read.map_err(|error| error.to_string()),
     }

@@ -37,7 +37,7 @@ pub(super) fn open_any_format(file: &Path) -> Result<Workbook> {
         && let Some(office) = LibreOffice::find()
     {
         eprintln!("note: LibreOffice reads this file, so the saved values are LibreOffice's");
-        return Ok(office.convert(&fs::read(file)?, extension)?);
+        return Ok(office.convert(&fs::read(file)?, extension, Default::default())?);
     }
     // The message already holds its cause, which a chain of errors would repeat.
     opened.map_err(|error| anyhow::anyhow!("{error}"))

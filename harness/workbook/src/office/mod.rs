@@ -13,7 +13,7 @@ use std::{
 
 use sheetlab_model::Value;
 
-use crate::{CellRef, Patch, PatchError, ReadError, SavedValues, Workbook, formula::ExprKind};
+use crate::{CellRef, Limits, Patch, PatchError, ReadError, SavedValues, Workbook, formula::ExprKind};
 
 /// Names the program to use, or turns LibreOffice off with `none`.
 const VARIABLE: &str = "SHEETLAB_SOFFICE";
@@ -85,9 +85,9 @@ impl LibreOffice {
     }
 
     /// Reads a file of another format. `extension` is `xls`, `ods` or `xlsb`.
-    pub fn convert(&self, bytes: &[u8], extension: &str) -> Result<Workbook, OfficeError> {
+    pub fn convert(&self, bytes: &[u8], extension: &str, limits: Limits) -> Result<Workbook, OfficeError> {
         let saved = self.program.resave([Ok(bytes.to_vec())], extension, self.time_limit)?;
-        saved.workbook(0)
+        saved.workbook(0, limits)
     }
 
     /// The values of `outputs` in each run. A run sets its cells in a fresh copy of the workbook.
@@ -108,7 +108,7 @@ impl LibreOffice {
             });
             let saved = self.program.resave(copies, "xlsx", self.time_limit)?;
             for index in 0..runs.len() {
-                results.push(read_outputs(book, &saved.workbook(index)?, outputs)?);
+                results.push(read_outputs(book, &saved.workbook(index, book.limits)?, outputs)?);
             }
         }
         Ok(results)

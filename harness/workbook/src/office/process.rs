@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use wait_timeout::ChildExt;
 
 use super::OfficeError;
-use crate::Workbook;
+use crate::{Limits, Workbook};
 
 /// With this exit status the program asks to be started again, as it does on a new profile.
 const RESTART: i32 = 81;
@@ -44,12 +44,12 @@ pub(super) struct Program {
 pub(super) struct Saved(TempDir);
 
 impl Saved {
-    pub fn workbook(&self, index: usize) -> Result<Workbook, OfficeError> {
+    pub fn workbook(&self, index: usize, limits: Limits) -> Result<Workbook, OfficeError> {
         let path = self.0.path().join("saved").join(format!("{index}.xlsx"));
         if !path.is_file() {
             return Err(OfficeError::NotOpened);
         }
-        let book = Workbook::open(path)?;
+        let book = Workbook::from_bytes_within(fs::read(path)?, limits)?;
         // LibreOffice opens some damaged files as empty sheets, without a word.
         if book.sheets().all(|(_, sheet)| sheet.cells().is_empty()) {
             Err(OfficeError::NotOpened)

@@ -42,7 +42,7 @@ fn a_function_that_only_excel_has_is_reported_even_inside_iferror() {
 #[ignore = "needs LibreOffice"]
 fn a_broken_file_is_an_error() {
     let bytes = [&[0xd0, 0xcf, 0x11, 0xe0, 0xa1, 0xb1, 0x1a, 0xe1][..], &[0; 600]].concat();
-    assert!(matches!(office().convert(&bytes, "xls"), Err(OfficeError::NotOpened)));
+    assert!(matches!(office().convert(&bytes, "xls", crate::Limits::default()), Err(OfficeError::NotOpened)));
 }
 
 #[test]

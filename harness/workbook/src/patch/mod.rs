@@ -102,7 +102,7 @@ impl<'a> Patch<'a> {
 
     /// Notes each value that changes, and tells whether every formula could be calculated.
     fn refresh(&self, edits: &mut Edits) -> Result<bool, PatchError> {
-        let patched = Workbook::from_bytes(self.apply(edits, false)?)?;
+        let patched = Workbook::from_bytes_within(self.apply(edits, false)?, self.book.limits)?;
         let (mut before, mut after) = (Calculator::new(self.book), Calculator::new(&patched));
         let mut unknown = Vec::new();
         for (cell, _) in patched.formulas() {

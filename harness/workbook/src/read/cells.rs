@@ -3,22 +3,20 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use sheetlab_model::{Area, ErrorValue, Position, Value};
+use sheetlab_model::{Address, Area, ErrorValue, Position, Value};
 
 use super::strings;
 use crate::{
-    Cell, ReadError, Sheet,
+    Cell, Limits, ReadError, Sheet,
     formula::{Formula, FormulaKind},
     xml::{Tag, Xml},
 };
-
-/// The most filled cells in one workbook.
-const MAX_CELLS: u64 = 5_000_000;
 
 /// Reads the cells of all sheets of one workbook.
 pub(super) struct CellReader<'a> {
     strings: &'a [Arc<str>],
     dates_from_1904: bool,
+    limits: Limits,
     cells_read: u64,
 }
 
@@ -32,8 +30,8 @@ struct Sharing {
 }
 
 impl<'a> CellReader<'a> {
-    pub fn new(strings: &'a [Arc<str>], dates_from_1904: bool) -> Self {
-        Self { strings, dates_from_1904, cells_read: 0 }
+    pub fn new(strings: &'a [Arc<str>], dates_from_1904: bool, limits: Limits) -> Self {
+        Self { strings, dates_from_1904, limits, cells_read: 0 }
     }
 
     pub fn read(&mut self, xml: &mut Xml, sheet_data: &Tag, sheet: &mut Sheet) -> Result<(), ReadError> {
@@ -51,7 +49,7 @@ impl<'a> CellReader<'a> {
                     }
                 }
                 "c" | "cell" => {
-                    let cell = self.read_cell(xml, &tag, next, cells.len(), &mut sharing)?;
+                    let cell = self.read_cell(xml, &tag, &sheet.name, next, cells.len(), &mut sharing)?;
                     next = Position::new(cell.position.row, cell.position.column + 1);
                     let shares = sharing.users.last().is_some_and(|&(index, _)| index == cells.len());
                     if cell.value != Value::Empty || cell.formula.is_some() || shares {
@@ -73,10 +71,7 @@ impl<'a> CellReader<'a> {
 
     fn count(&mut self, cells: u64) -> Result<(), ReadError> {
         self.cells_read += cells;
-        if self.cells_read > MAX_CELLS {
-            return Err(ReadError::PastLimit(format!("it has more than {MAX_CELLS} filled cells")));
-        }
-        Ok(())
+        self.limits.check_cells(self.cells_read)
     }
 
     /// The file gives an array formula to its first cell only, and the others look like constants.
@@ -102,6 +97,7 @@ impl<'a> CellReader<'a> {
         &self,
         xml: &mut Xml,
         tag: &Tag,
+        sheet: &str,
         mut position: Position,
         index: usize,
         sharing: &mut Sharing,
@@ -117,6 +113,7 @@ impl<'a> CellReader<'a> {
         }
         let position = position.offset(0, 0).ok_or_else(|| xml.damaged("a cell lies outside the sheet"))?;
         let mut cell = Cell { position, value: Value::Empty, formula: None };
+        let place = || Address { sheet: sheet.to_owned(), position }.to_string();
         while let Some(child) = xml.next_inside(tag)? {
             match child.name() {
                 "v" => {
@@ -128,10 +125,14 @@ impl<'a> CellReader<'a> {
                 "is" => cell.value = Value::Text(strings::read_rich(xml, &child)?),
                 "f" => {
                     let text = xml.text(&child)?;
+                    self.limits.check_formula(&text, place)?;
                     cell.formula = sharing.formula(&child, &strings::decode(&text), position, index, spills);
                 }
                 _ => xml.skip(&child)?,
             }
+        }
+        if let Value::Text(text) = &cell.value {
+            self.limits.check_text(text, place)?;
         }
         Ok(cell)
     }

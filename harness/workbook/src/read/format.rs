@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::{ReadError, package::Package};
+use crate::{Limits, ReadError, package::Package};
 
 /// The container of .xls files, and of encrypted .xlsx files.
 const COMPOUND_FILE: &[u8] = &[0xd0, 0xcf, 0x11, 0xe0];
 
-pub(super) fn open_package(bytes: Arc<[u8]>) -> Result<Package, ReadError> {
+pub(super) fn open_package(bytes: Arc<[u8]>, limits: &Limits) -> Result<Package, ReadError> {
     if bytes.is_empty() {
         return Err(ReadError::Empty);
     }
@@ -23,7 +23,7 @@ pub(super) fn open_package(bytes: Arc<[u8]>) -> Result<Package, ReadError> {
     if !bytes.starts_with(b"PK") {
         return Err(ReadError::NotAWorkbook);
     }
-    let package = Package::new(bytes)?;
+    let package = Package::new(bytes, limits)?;
     if package.has("xl/workbook.bin") {
         return Err(ReadError::OtherFormat("xlsb"));
     }

@@ -13,7 +13,7 @@ use std::{path::Path, sync::Arc};
 use sheetlab_model::{Position, Value};
 
 use crate::{
-    DefinedName, Sheet, SheetId, Workbook, formula::Formula, package::Package, planted::PlantedRows,
+    DefinedName, Limits, Sheet, SheetId, Workbook, formula::Formula, package::Package, planted::PlantedRows,
     workbook::Settings, xml::Xml,
 };
 
@@ -39,7 +39,7 @@ pub enum ReadError {
     /// It is a workbook, but broken.
     #[error("the file is damaged ({0}); ask for it again")]
     Damaged(String),
-    /// It is larger than any workbook that sheetlab is meant for.
+    /// It is past one of the [`Limits`], which the text names.
     #[error("the file is past a limit: {0}")]
     PastLimit(String),
 }
@@ -50,13 +50,18 @@ impl Workbook {
         Self::from_bytes(std::fs::read(path)?)
     }
 
-    /// Reads the bytes of an .xlsx or .xlsm file.
+    /// Reads the bytes of an .xlsx or .xlsm file, within the default [`Limits`].
     pub fn from_bytes(bytes: impl Into<Arc<[u8]>>) -> Result<Self, ReadError> {
-        let package = format::open_package(bytes.into())?;
+        Self::from_bytes_within(bytes, Limits::default())
+    }
+
+    /// Reads the bytes of an .xlsx or .xlsm file. The limits also hold for the copies that are made of it.
+    pub fn from_bytes_within(bytes: impl Into<Arc<[u8]>>, limits: Limits) -> Result<Self, ReadError> {
+        let package = format::open_package(bytes.into(), &limits)?;
         let main = package.main_part()?;
         let links = package.relationships(&main)?;
         let target = |id: &str| links.iter().find(|link| link.id == id).map(|link| link.target.clone());
-        let mut outline = Outline::read(&package, &main)?;
+        let mut outline = Outline::read(&package, &main, &limits)?;
         outline.settings.has_macros = links.iter().any(|link| link.kind == "vbaProject");
 
         let strings =
@@ -64,7 +69,7 @@ impl Workbook {
                 Some(link) => strings::read_shared(&package, &link.target)?,
                 None => Vec::new(),
             };
-        let mut cells = cells::CellReader::new(&strings, outline.settings.dates_from_1904);
+        let mut cells = cells::CellReader::new(&strings, outline.settings.dates_from_1904, limits);
         let mut sheets = Vec::new();
         for (mut sheet, id) in outline.sheets {
             // Excel lists old macro modules as sheets without a part.
@@ -80,8 +85,15 @@ impl Workbook {
         }
 
         let (own_sheets, planted) = (sheets.len(), PlantedRows::take(&mut sheets));
-        let mut book =
-            Self { sheets, own_sheets, names: outline.names, settings: outline.settings, package, planted };
+        let mut book = Self {
+            sheets,
+            own_sheets,
+            names: outline.names,
+            settings: outline.settings,
+            package,
+            planted,
+            limits,
+        };
         for (index, id) in outline.linked.iter().enumerate() {
             if let Some(part) = target(id) {
                 links::read_cached(&mut book, &part, index + 1, &mut cells)?;
@@ -102,7 +114,7 @@ struct Outline {
 }
 
 impl Outline {
-    fn read(package: &Package, part: &str) -> Result<Self, ReadError> {
+    fn read(package: &Package, part: &str, limits: &Limits) -> Result<Self, ReadError> {
         let text = package.text(part)?;
         let mut xml = Xml::new(part, &text);
         if xml.next_tag()?.is_none_or(|root| root.name() != "workbook") {
@@ -118,12 +130,16 @@ impl Outline {
                     outline.sheets.push((sheet, tag.text_of("id")));
                 }
                 "externalReference" => outline.linked.push(tag.text_of("id")),
-                "definedName" => outline.names.push(DefinedName {
-                    name: tag.text_of("name"),
-                    scope: tag.parse("localSheetId").map(SheetId),
-                    hidden: tag.flag("hidden") == Some(true),
-                    formula: Formula::new(&xml.text(&tag)?, Position::default()),
-                }),
+                "definedName" => {
+                    let (name, formula) = (tag.text_of("name"), xml.text(&tag)?);
+                    limits.check_formula(&formula, || format!("the name {name}"))?;
+                    outline.names.push(DefinedName {
+                        name,
+                        scope: tag.parse("localSheetId").map(SheetId),
+                        hidden: tag.flag("hidden") == Some(true),
+                        formula: Formula::new(&formula, Position::default()),
+                    });
+                }
                 "workbookPr" => outline.settings.dates_from_1904 = tag.flag("date1904") == Some(true),
                 "calcPr" => {
                     outline.settings.iterates = tag.flag("iterate") == Some(true);
