@@ -65,7 +65,7 @@ pub(crate) struct Kind<'a> {
 impl<'a> Causes<'a> {
     /// `None` unless causes were sought for a wrong workbook.
     pub fn of(report: &'a Report) -> Option<Self> {
-        let counted = |who: &&Participant| who.excluded.is_none() && who.grade.verdict == Verdict::Wrong;
+        let counted = |who: &&Participant| who.excluded.is_none() && who.verdict() == Verdict::Wrong;
         let wrong = report.participants.iter().filter(counted);
         let wrong = Vec::from_iter(wrong.filter_map(|who| Some((who, who.causes.as_deref()?))));
         wrong.first()?;

@@ -1,97 +1,148 @@
-//! The evidence that the page shows for each participant.
+//! The checks and cells that the page shows, for as many participants as it has room for.
+
+use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
-use sheetlab_model::{Check, Location, Place, Value, Verdict};
+use sheetlab_model::{CellId, Check, Grade, Location, ParticipantId, Place, Role, Value, Verdict};
 
-use crate::Participant;
+use crate::words::clipped;
 
 /// Rows of evidence on the whole page. More would make it slow to open.
 const SHOWN_ROWS: usize = 8_000;
-/// Failed checks shown for one participant. More would only make the page too large to open.
+/// Failed checks shown for one participant.
 const SHOWN_FAILURES: usize = 200;
+/// Cells shown for one participant.
+const SHOWN_CELLS: usize = 500;
+
+/// The details of the participants who come first by [`urgency`], and then in the order of arrival.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Evidence {
+    kept: BTreeMap<(u8, usize), (ParticipantId, Details)>,
+    rows: usize,
+    offered: usize,
+    /// The urgency at which the room ran out. Nobody who comes later with this one, or a lesser, has a place.
+    full_at: Option<u8>,
+}
+
+/// Whose row a reader needs most; 0 comes first.
+pub(crate) fn urgency(verdict: Verdict) -> u8 {
+    match verdict {
+        Verdict::Review => 0,
+        Verdict::Wrong => 1,
+        Verdict::Correct | Verdict::Unreadable | Verdict::Missing => 2,
+    }
+}
+
+impl Evidence {
+    pub fn offer(&mut self, id: &ParticipantId, grade: &Grade) {
+        let urgency = urgency(grade.verdict);
+        if self.full_at.is_some_and(|full_at| urgency >= full_at) {
+            return;
+        }
+        let details = Details::of(grade);
+        if details.rows() == 0 {
+            return;
+        }
+        self.rows += details.rows();
+        self.offered += 1;
+        self.kept.insert((urgency, self.offered), (id.clone(), details));
+        while self.rows > SHOWN_ROWS
+            && let Some(((urgency, _), (_, dropped))) = self.kept.pop_last()
+        {
+            self.rows -= dropped.rows();
+            self.full_at = Some(urgency);
+        }
+    }
+
+    pub fn by_participant(&self) -> HashMap<&ParticipantId, &Details> {
+        self.kept.values().map(|(id, details)| (id, details)).collect()
+    }
+}
 
 /// A participant's cells and failed checks, as text.
-#[derive(Serialize)]
-pub(crate) struct Details<'a> {
-    cells: Vec<Cell<'a>>,
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Details {
+    cells: Vec<Cell>,
+    cells_not_shown: usize,
     /// For each wrong output.
-    failures: Vec<Failures<'a>>,
+    failures: Vec<Failures>,
     failures_not_shown: usize,
 }
 
-#[derive(Serialize)]
-struct Cell<'a> {
-    location: &'a Location,
+#[derive(Debug, Clone, Serialize)]
+struct Cell {
+    id: String,
+    role: Role,
     place: String,
+    evidence: String,
     uncertain: bool,
 }
 
-#[derive(Serialize)]
-struct Failures<'a> {
-    output: &'a str,
+#[derive(Debug, Clone, Serialize)]
+struct Failures {
+    output: String,
     place: String,
     /// Scenario, kind, expected value, actual value.
     checks: Vec<[String; 4]>,
 }
 
-/// The details of as many participants as the page has room for: open reviews first, then wrong workbooks.
-pub(crate) fn all(participants: &[Participant]) -> Vec<Option<Details<'_>>> {
-    let mut shown: Vec<_> = participants.iter().map(|_| None).collect();
-    let mut order: Vec<_> = participants.iter().enumerate().collect();
-    order.sort_by_key(|(_, p)| (p.grade.verdict != Verdict::Review, p.grade.verdict != Verdict::Wrong));
-    let mut rows = 0;
-    for (at, participant) in order {
-        if rows > SHOWN_ROWS && !participant.grade.locations.is_empty() {
-            continue;
+impl Details {
+    fn of(grade: &Grade) -> Self {
+        let mut failed = HashMap::<&CellId, Vec<_>>::new();
+        for check in grade.checks.iter().filter(|check| !check.passed) {
+            failed.entry(&check.output).or_default().push(check);
         }
-        let details = details(participant);
-        rows +=
-            details.cells.len() + details.failures.iter().map(|output| output.checks.len()).sum::<usize>();
-        shown[at] = Some(details);
+        let mut room = SHOWN_FAILURES;
+        let mut failures = Vec::new();
+        for output in grade.tally.iter().flat_map(|tally| &tally.wrong_outputs) {
+            let checks =
+                Vec::from_iter(failed.get(output).into_iter().flatten().copied().take(room).map(row));
+            room -= checks.len();
+            if !checks.is_empty() {
+                let location = grade.locations.iter().find(|location| location.cell == *output);
+                let place = location.map(place).unwrap_or_default();
+                failures.push(Failures { output: clipped(output.as_str()), place, checks });
+            }
+        }
+        Self {
+            cells: cells(&grade.locations),
+            cells_not_shown: grade.locations.len().saturating_sub(SHOWN_CELLS),
+            failures,
+            failures_not_shown: failed.values().map(Vec::len).sum::<usize>().saturating_sub(SHOWN_FAILURES),
+        }
     }
-    shown
+
+    fn rows(&self) -> usize {
+        self.cells.len() + self.failures.iter().map(|output| output.checks.len()).sum::<usize>()
+    }
 }
 
-fn details(participant: &Participant) -> Details<'_> {
-    let grade = &participant.grade;
-    let cells = grade.locations.iter().map(|location| Cell {
-        location,
+/// In the study's order. Of too many, those that were found are left out first.
+fn cells(locations: &[Location]) -> Vec<Cell> {
+    let mut shown = Vec::from_iter(0..locations.len());
+    shown.sort_by_key(|&at| locations[at].address().is_some());
+    shown.truncate(SHOWN_CELLS);
+    shown.sort_unstable();
+    let cell = |location: &Location| Cell {
+        id: clipped(location.cell.as_str()),
+        role: location.role,
         place: place(location),
+        evidence: Vec::from_iter(location.evidence.iter().map(|reason| clipped(&reason.0))).join("; "),
         uncertain: matches!(location.place, Place::Uncertain(_)),
-    });
-    let failed: Vec<_> = grade.checks.iter().filter(|check| !check.passed).collect();
-    let mut room = SHOWN_FAILURES;
-    let mut failures = Vec::new();
-    for output in grade.tally.iter().flat_map(|tally| &tally.wrong_outputs) {
-        let checks = failed.iter().filter(|check| check.output == *output).take(room);
-        let checks: Vec<_> = checks.map(|check| row(check)).collect();
-        room -= checks.len();
-        if !checks.is_empty() {
-            let location = grade.locations.iter().find(|location| location.cell == *output);
-            failures.push(Failures {
-                output: output.as_str(),
-                place: location.map(place).unwrap_or_default(),
-                checks,
-            });
-        }
-    }
-    Details {
-        cells: cells.collect(),
-        failures,
-        failures_not_shown: failed.len().saturating_sub(SHOWN_FAILURES),
-    }
+    };
+    shown.into_iter().map(|at| cell(&locations[at])).collect()
 }
 
 fn row(check: &Check) -> [String; 4] {
     let actual = check.actual.as_ref().map_or_else(|| "absent".to_owned(), shown);
-    [check.scenario.clone(), check.kind.to_string(), shown(&check.expected), actual]
+    [clipped(&check.scenario), check.kind.to_string(), shown(&check.expected), actual]
 }
 
 /// Quotation marks tell the text “12” from the number 12.
-pub(crate) fn shown(value: &Value) -> String {
+fn shown(value: &Value) -> String {
     match value {
         Value::Empty => "empty".to_owned(),
-        Value::Text(text) => format!("“{text}”"),
+        Value::Text(text) => format!("“{}”", clipped(text)),
         other => other.to_string(),
     }
 }

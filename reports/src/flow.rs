@@ -31,7 +31,7 @@ pub(crate) fn steps(report: &Report) -> Vec<Steps<'_>> {
             report.participants.iter().filter(|p| condition.is_none() || p.condition.as_deref() == condition)
         {
             steps.assigned += 1;
-            *match member.grade.verdict {
+            *match member.verdict() {
                 Verdict::Missing => &mut steps.missing,
                 Verdict::Unreadable => &mut steps.unreadable,
                 Verdict::Review => &mut steps.review,
@@ -58,13 +58,13 @@ pub(crate) struct Loss<'a> {
 pub(crate) fn losses(report: &Report) -> Vec<Loss<'_>> {
     let mut losses = BTreeMap::<_, Vec<_>>::new();
     for participant in &report.participants {
-        let ungraded = match participant.grade.verdict {
+        let ungraded = match participant.verdict() {
             Verdict::Review => Some((0, "review")),
             Verdict::Missing => Some((1, "missing")),
             Verdict::Unreadable => Some((2, "unreadable")),
             Verdict::Correct | Verdict::Wrong => None,
         };
-        let ungraded = ungraded.map(|step| (step, participant.grade.reason.as_str()));
+        let ungraded = ungraded.map(|step| (step, participant.reason.as_str()));
         let excluded = participant.excluded.as_deref().map(|reason| ((3, "excluded"), reason));
         for key in ungraded.into_iter().chain(excluded) {
             losses.entry(key).or_default().push(participant.id.as_str());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use minijinja::{Environment, context, value::Serde};
 
 use crate::{
-    Report, details,
+    Report,
     figures::{self, Figure},
     findings, flow, patterns, words,
 };
@@ -53,7 +53,7 @@ pub(crate) fn render(report: &Report, figures: &[Figure]) -> Result<String, mini
         methods => findings::methods::paragraph(report),
         figures => Serde(figures),
         glyphs => glyphs,
-        details => Serde(details::all(&report.participants)),
+        details => Serde(report.evidence.by_participant()),
         row_of => Serde(rows),
         flow => Serde(flow::steps(report)),
         losses => Serde(flow::losses(report)),

@@ -1,11 +1,14 @@
 //! Groups of participants who failed in the same way.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashMap},
+};
 
 use serde::Serialize;
-use sheetlab_model::{CellId, Grade, Place, Value, Verdict};
+use sheetlab_model::{CellId, Verdict};
 
-use crate::{Participant, Report, details::shown};
+use crate::{Participant, Report};
 
 /// The workbooks that have the same outputs wrong.
 #[derive(Serialize)]
@@ -24,16 +27,15 @@ pub(crate) struct Pattern<'a> {
 
 /// The patterns of those who are not excluded, the most common first.
 pub(crate) fn of(report: &Report) -> Vec<Pattern<'_>> {
-    let wrong =
-        report.participants.iter().filter(|p| p.grade.verdict == Verdict::Wrong && p.excluded.is_none());
+    let wrong = report.participants.iter().filter(|p| p.verdict() == Verdict::Wrong && p.excluded.is_none());
+    let places: HashMap<_, _> = report.outputs.iter().zip(0_usize..).collect();
     let groups = largest_first(wrong, |participant| {
-        let mut outputs: Vec<_> =
-            participant.grade.tally.iter().flat_map(|tally| &tally.wrong_outputs).collect();
-        outputs.sort_by_key(|&output| report.outputs.iter().position(|known| known == output));
+        let mut outputs = Vec::from_iter(participant.wrong_outputs());
+        outputs.sort_by_key(|output| places.get(output));
         outputs.into_iter().map(CellId::as_str).collect::<Vec<_>>()
     });
     let patterns = groups.into_iter().enumerate().map(|(at, (outputs, members))| {
-        let alike = largest_first(members.iter().copied(), |member| failed_checks(&member.grade));
+        let alike = largest_first(members.iter().copied(), |member| member.failed_values);
         let within = |condition| members.iter().filter(|member| &member.condition == condition).count();
         Pattern {
             name: letters(at),
@@ -60,42 +62,7 @@ fn largest_first<'a, Key: Ord>(
     groups
 }
 
-fn failed_checks(grade: &Grade) -> Vec<(&str, &str, Option<String>)> {
-    // Nine digits hide the noise of adding in another order.
-    let rounded = |value: &Value| match value {
-        Value::Number(number) => format!("{:.8e}", number + 0.0),
-        other => shown(other),
-    };
-    let failed = grade.checks.iter().filter(|check| !check.passed);
-    failed
-        .map(|check| (check.scenario.as_str(), check.output.as_str(), check.actual.as_ref().map(rounded)))
-        .collect()
-}
-
 fn letters(at: usize) -> String {
     let last = char::from(b'A' + (at % 26) as u8);
     if at < 26 { last.to_string() } else { format!("{}{last}", letters(at / 26 - 1)) }
-}
-
-/// How an output is wrong.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Failure {
-    Sometimes,
-    Always,
-    Absent,
-}
-
-impl Failure {
-    /// `None` if the output is right.
-    pub fn of(grade: &Grade, output: &CellId) -> Option<Self> {
-        grade.tally.as_ref()?.wrong_outputs.contains(output).then(|| {
-            if grade.locations.iter().any(|found| found.cell == *output && found.place == Place::Absent) {
-                Self::Absent
-            } else if grade.checks.iter().any(|check| check.passed && check.output == *output) {
-                Self::Sometimes
-            } else {
-                Self::Always
-            }
-        })
-    }
 }

@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer, ser::SerializeMap};
 use sheetlab_analysis::{Calibration, Comparison, ConfidenceScale, Hypothesis, SelfAssessment, Stratified};
 use sheetlab_model::{CellId, Grade, ParticipantId};
 
-use crate::{AppliedExclusion, FrozenPlan, Published, Unassigned};
+use crate::{AppliedExclusion, FrozenPlan, Participant, Published, Unassigned, details::Evidence};
 
 /// The version of a serialised [`Report`].
 const FORMAT: u32 = 1;
@@ -58,6 +58,8 @@ pub struct Report {
     pub provenance: crate::Provenance,
     /// Sentences on problems with the data that a reader must know.
     pub warnings: Vec<String>,
+    #[serde(skip)]
+    pub(crate) evidence: Evidence,
 }
 
 impl Report {
@@ -87,7 +89,15 @@ impl Report {
             scenario_writing: None,
             provenance: crate::Provenance::default(),
             warnings: Vec::new(),
+            evidence: Evidence::default(),
         }
+    }
+
+    /// Offers a participant's checks and cells to the page. Call it once for each, in order.
+    ///
+    /// The report keeps a fixed amount, however many grades it is given: open reviews first, then wrong workbooks.
+    pub fn keep_evidence(&mut self, id: &ParticipantId, grade: &Grade) {
+        self.evidence.offer(id, grade);
     }
 }
 
@@ -171,42 +181,4 @@ fn result_or_problem<T: Serialize, S: Serializer>(
     map.serialize_entry("result", &result.as_ref().ok())?;
     map.serialize_entry("problem", &result.as_ref().err())?;
     map.end()
-}
-
-/// One participant and their grade.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Participant {
-    /// Their id.
-    pub id: ParticipantId,
-    /// Their condition.
-    pub condition: Option<String>,
-    /// Their stratum.
-    pub stratum: Option<String>,
-    /// The file that was graded.
-    pub file: Option<String>,
-    /// Why the study leaves them out of every result, if it does.
-    pub excluded: Option<String>,
-    /// What became of each seeded fault, by its id.
-    pub faults: Vec<(String, sheetlab_model::Fate)>,
-    /// Why the workbook is likely wrong, likeliest first: empty if nothing is known, `None` if it was not asked.
-    pub causes: Option<Vec<crate::LikelyCause>>,
-    /// The grade and its evidence.
-    pub grade: Grade,
-}
-
-impl Participant {
-    /// A participant without condition, stratum or file.
-    pub fn new(id: ParticipantId, grade: Grade) -> Self {
-        Self {
-            id,
-            condition: None,
-            stratum: None,
-            file: None,
-            faults: Vec::new(),
-            excluded: None,
-            causes: None,
-            grade,
-        }
-    }
 }

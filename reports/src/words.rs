@@ -15,6 +15,15 @@ pub(crate) fn listed(items: &[String]) -> String {
     }
 }
 
+/// Text that a page can afford to show thousands of times. The tables have all of it.
+pub(crate) fn clipped(text: &str) -> String {
+    const MOST_CHARACTERS: usize = 300;
+    match text.char_indices().nth(MOST_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
 /// With a true minus sign, and none before a zero.
 pub(crate) fn fixed(value: f64, decimals: usize) -> String {
     let digits = format!("{:.decimals$}", value.abs());

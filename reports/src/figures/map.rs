@@ -9,11 +9,7 @@ use super::{
     groups,
     text::{shortened, width},
 };
-use crate::{
-    Participant, Report,
-    patterns::{Failure, Pattern},
-    words::counted,
-};
+use crate::{Participant, Report, participant::Failure, patterns::Pattern, words::counted};
 
 const STATES: [(Option<Failure>, &str, Colour); 4] = [
     (None, "right", RGBColor(232, 237, 242)),
@@ -44,7 +40,8 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report, patterns: &[Pattern]) {
         for pattern in patterns {
             let start = columns.len();
             for member in pattern.members.iter().filter(|member| member.condition == *condition) {
-                let states = outputs.iter().map(|output| Failure::of(&member.grade, output));
+                let failures = member.failures();
+                let states = outputs.iter().map(|output| failures.get(output).copied());
                 columns.push((&pattern.name, states.collect(), member));
             }
             columns[start..].sort_by(|a, b| a.1.cmp(&b.1));

@@ -9,7 +9,7 @@ use crate::{
 
 pub(crate) fn paragraph(report: &Report) -> String {
     let graded =
-        report.participants.iter().filter(|one| one.excluded.is_none() && one.grade.tally.is_some()).count();
+        report.participants.iter().filter(|one| one.excluded.is_none() && one.tally().is_some()).count();
     let mut sentences = vec![format!(
         "We graded the workbooks of {graded} of {} with sheetlab {}, which set the inputs of hidden scenarios in each \
          workbook and compared {} with those of a reference solution.",

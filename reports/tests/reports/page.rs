@@ -51,7 +51,8 @@ fn a_failed_check_shows_both_values_and_the_evidence_for_its_cell() {
     let grade =
         Grade::decided(tally, total_at(Place::Found("Costs!C9".parse().unwrap())), checks, String::new());
     let mut report = Report::new("A course");
-    report.participants.push(Participant::new("P1".into(), grade));
+    report.participants.push(Participant::new("P1".into(), &grade));
+    report.keep_evidence(&"P1".into(), &grade);
     let page = &files(&report)[0].1;
     for expected in ["busy month", ">41.5<", "“41.5”", "Costs!C9", "same label"] {
         assert!(page.contains(expected), "{expected}");
@@ -65,7 +66,8 @@ fn an_open_review_comes_before_the_details_with_its_candidates() {
     let grade = Grade::review("two cells say Total".into(), total_at(Place::Uncertain(candidates.into())));
     let mut report = Report::new("A course");
     (report.everyone.participants, report.everyone.review) = (1, 1);
-    report.participants.push(Participant::new("P1".into(), grade));
+    report.participants.push(Participant::new("P1".into(), &grade));
+    report.keep_evidence(&"P1".into(), &grade);
     let page = &files(&report)[0].1;
     let (opening, details) = page.split_once("<h2>Grades").unwrap();
     assert!(
@@ -81,7 +83,7 @@ fn users_text_stays_text_on_the_page_and_in_figures() {
     let mut report = experiment(4, [markup, "b"], &[markup.into()]);
     report.title = markup.into();
     report.warnings.push(markup.into());
-    report.participants.push(Participant::new(markup.into(), Grade::unreadable(markup.into())));
+    report.participants.push(Participant::new(markup.into(), &Grade::unreadable(markup.into())));
     for (name, text) in files(&report) {
         assert!(!text.contains("<i id") && text.contains("&lt;i id=x&gt;&amp;"), "{name}");
         assert!(name == "report.html" || !text.contains('\u{1}'), "{name}");

@@ -47,16 +47,16 @@ fn count<'a>(participants: impl Iterator<Item = &'a Participant>, outputs: &[Cel
     let mut counts = Counts::default();
     counts.by_wrong_outputs = vec![0; outputs.len() + 1];
     counts.by_output = vec![0; outputs.len()];
-    for Participant { grade, .. } in participants {
+    for participant in participants {
         counts.participants += 1;
-        *match grade.verdict {
+        *match participant.verdict() {
             Verdict::Correct => &mut counts.correct,
             Verdict::Wrong => &mut counts.wrong,
             Verdict::Review => &mut counts.review,
             Verdict::Unreadable => &mut counts.unreadable,
             Verdict::Missing => &mut counts.missing,
         } += 1;
-        let Some(tally) = &grade.tally else { continue };
+        let Some(tally) = participant.tally() else { continue };
         counts.strictly_correct += usize::from(tally.strict_wrong_outputs == 0);
         let wrong: BTreeSet<_> = tally.wrong_outputs.iter().collect();
         counts.by_wrong_outputs[wrong.len().min(outputs.len())] += 1;

@@ -30,7 +30,7 @@ pub fn report(study: &Study, grades: &Grades, outcomes: &Outcomes) -> Result<Rep
     report.simulated = study.simulated;
     report.forgives = !study.workbooks.accepted.is_empty();
     report.outputs = study.cells_with(Role::Output).map(|cell| cell.get_ref().id.clone()).collect();
-    report.participants = participants(grades, outcomes, &declared)?;
+    add_participants(&mut report, grades, outcomes, &declared)?;
     left_out::exclude(&mut report, outcomes)?;
     counts::fill(&mut report, &declared);
     report.scenario_writing = crate::authoring::summarise(study, grades, &report);
@@ -52,19 +52,25 @@ pub fn report(study: &Study, grades: &Grades, outcomes: &Outcomes) -> Result<Rep
     Ok(report)
 }
 
-fn participants(grades: &Grades, outcomes: &Outcomes, declared: &[&str]) -> Result<Vec<Participant>> {
+/// The only place in the analysis that reads a grade's checks and locations.
+fn add_participants(
+    report: &mut Report,
+    grades: &Grades,
+    outcomes: &Outcomes,
+    declared: &[&str],
+) -> Result<()> {
     let conditions = outcomes.categories(outcomes.design.condition.as_deref(), Design::NO_CONDITION)?;
     let strata = outcomes.categories(outcomes.design.stratum.as_deref(), Design::NO_STRATUM)?;
-    let rows =
-        grades.participants.iter().zip(conditions).zip(strata).map(|((graded, condition), stratum)| {
-            let files: Vec<_> = graded.files.iter().map(|hash| hash.file.as_str()).collect();
-            let mut participant = Participant::new(graded.participant.clone(), graded.grade.clone());
-            participant.condition = condition.map(|name| as_declared(&name, declared));
-            participant.stratum = stratum;
-            participant.file = (!files.is_empty()).then(|| files.join(", "));
-            participant
-        });
-    Ok(rows.collect())
+    for ((graded, condition), stratum) in grades.participants.iter().zip(conditions).zip(strata) {
+        let files: Vec<_> = graded.files.iter().map(|hash| hash.file.as_str()).collect();
+        let mut participant = Participant::new(graded.participant.clone(), &graded.grade);
+        participant.condition = condition.map(|name| as_declared(&name, declared));
+        participant.stratum = stratum;
+        participant.file = (!files.is_empty()).then(|| files.join(", "));
+        report.keep_evidence(&participant.id, &graded.grade);
+        report.participants.push(participant);
+    }
+    Ok(())
 }
 
 /// A condition's name as the study file spells it.

@@ -121,7 +121,7 @@ pub fn fill(report: &mut Report, study: &Study, grades: &Grades) {
 
 /// A workbook that is correct only because a fault is forgiven is of neither kind.
 fn kind_of<'a>(who: &Participant, group: &'a mut GroupAlarms) -> Option<&'a mut Flagged> {
-    match (who.grade.verdict, who.grade.tally.as_ref()?.strict_wrong_outputs) {
+    match (who.verdict(), who.tally()?.strict_wrong_outputs) {
         (Verdict::Wrong, _) => Some(&mut group.wrong),
         (_, 0) => Some(&mut group.strictly_correct),
         _ => None,
