@@ -1,6 +1,6 @@
 //! Leaving participants out by a stated rule.
 
-use std::fmt;
+use std::{collections::HashSet, fmt};
 
 use serde::Serialize;
 
@@ -49,17 +49,23 @@ impl Exclusion {
         let numbers = table.numbers(&self.column);
         // A column of numbers may spell an empty cell as NA.
         let is_empty = |row: usize| numbers.as_ref().map_or(texts[row].is_none(), |all| all[row].is_none());
-        let spelt = |row: usize, listed: &str| texts[row].is_some_and(|text| fold(text) == fold(listed));
-        let is_any = |row: usize, listed: &[String]| {
+        let listed = match &self.criterion {
+            Criterion::Participants(listed) | Criterion::Is(listed) | Criterion::IsNot(listed) => &listed[..],
+            Criterion::Below(_) | Criterion::Above(_) | Criterion::Empty => &[],
+        };
+        let spellings: HashSet<_> = listed.iter().map(|one| fold(one)).collect();
+        let listed_numbers: Vec<_> = listed.iter().filter_map(|one| as_number(one)).collect();
+        let is_spelt = |row: usize| texts[row].is_some_and(|text| spellings.contains(&fold(text)));
+        let is_any = |row: usize| {
             let number = numbers.as_ref().ok().and_then(|all| all[row]);
-            listed.iter().any(|one| spelt(row, one) || (number.is_some() && number == as_number(one)))
+            is_spelt(row) || number.is_some_and(|number| listed_numbers.contains(&number))
         };
         let test = |row: usize| {
             let number = || numbers.as_ref().map(|all| all[row]).map_err(Clone::clone);
             Ok(match &self.criterion {
-                Criterion::Participants(ids) => ids.iter().any(|id| spelt(row, id)),
-                Criterion::Is(listed) => is_any(row, listed),
-                Criterion::IsNot(listed) => !is_empty(row) && !is_any(row, listed),
+                Criterion::Participants(_) => is_spelt(row),
+                Criterion::Is(_) => is_any(row),
+                Criterion::IsNot(_) => !is_empty(row) && !is_any(row),
                 Criterion::Below(limit) => number()?.is_some_and(|value| value < *limit),
                 Criterion::Above(limit) => number()?.is_some_and(|value| value > *limit),
                 Criterion::Empty => is_empty(row),

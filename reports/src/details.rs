@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Serialize;
 use sheetlab_model::{CellId, Check, Grade, Location, ParticipantId, Place, Role, Value, Verdict};
 
-use crate::words::clipped;
+use crate::user_text::clipped;
 
 /// Rows of evidence on the whole page. More would make it slow to open.
 const SHOWN_ROWS: usize = 8_000;

@@ -8,6 +8,8 @@ use sheetlab_model::{
     CalculatedBy, CellId, Check, Grade, HiddenScenario, Location, ParticipantId, Place, Role, Value,
 };
 
+use crate::user_text;
+
 /// What one participant is told. It knows no condition and nobody else.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -97,7 +99,10 @@ impl<'a> Feedback<'a> {
             absent_inputs => Serde(Vec::from_iter(absent.map(|location| &location.cell))),
         };
         let source = include_str!("../templates/feedback.html");
-        Environment::new().render_named_str("feedback.html", source, page).map_err(std::io::Error::other)
+        let page = Environment::new()
+            .render_named_str("feedback.html", source, page)
+            .map_err(std::io::Error::other)?;
+        Ok(user_text::in_page(&page))
     }
 
     fn output(&self, id: &'a CellId) -> Output<'_> {
@@ -130,6 +135,6 @@ fn shown(value: &Value) -> String {
     match value {
         Value::Number(number) => format!("{number:.12e}").parse().unwrap_or(*number).to_string(),
         Value::Empty => "(empty)".to_owned(),
-        other => other.to_string(),
+        other => user_text::clipped(&other.to_string()),
     }
 }

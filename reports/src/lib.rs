@@ -25,6 +25,7 @@ mod report;
 mod review;
 mod scores;
 mod tables;
+mod user_text;
 mod words;
 mod writing;
 

@@ -2,13 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use minijinja::{Environment, context, value::Serde};
+use minijinja::{Environment, Value, context, value::Serde};
+use sheetlab_model::Verdict;
 
 use crate::{
-    Report,
+    InputRole, Participant, Report, details,
     figures::{self, Figure},
-    findings, flow, patterns, words,
+    findings, flow, patterns, user_text, words,
 };
+
+/// Participants who have a row. With more, the page would be slow to open and no easier to read.
+const MOST_PARTICIPANTS: usize = 1_000;
+/// Rows of any other table that grows with the participants.
+const MOST_ROWS: usize = 200;
+/// Open reviews that are named among the findings.
+const MOST_REVIEWS: usize = 20;
 
 const TEMPLATES: &[(&str, &str)] = &[
     ("report.html", include_str!("../templates/report.html")),
@@ -43,12 +51,25 @@ pub(crate) fn render(report: &Report, figures: &[Figure]) -> Result<String, mini
     templates.add_filter("counted", words::counted);
     templates.add_filter("interval", words::bounds);
     templates.add_filter("measure", words::measure_of_key);
+    templates.add_filter("clipped", user_text::clipped);
     templates.add_function("share", words::share);
+    templates.add_global("most_rows", MOST_ROWS);
+    templates.add_global("most_strata", figures::MOST_STRATA);
     let glyphs = figures::definitions(&figures.iter().flat_map(|figure| &figure.glyphs).copied().collect());
     let figures: BTreeMap<_, _> = figures.iter().map(|figure| (figure.name.as_str(), figure)).collect();
-    let rows: BTreeMap<_, _> = report.participants.iter().map(|p| p.id.as_str()).zip(1_usize..).collect();
-    templates.get_template("report.html")?.render(context! {
-        report => Serde(report),
+    let listed = listed(&report.participants);
+    let rows: BTreeMap<_, _> = listed.iter().map(|&(row, who)| (&who.id, row)).collect();
+    let reviews =
+        report.participants.iter().filter(|who| who.verdict() == Verdict::Review && who.excluded.is_none());
+    let (submissions, other_inputs): (Vec<_>, Vec<_>) =
+        report.provenance.inputs.iter().partition(|input| input.role == InputRole::Submission);
+    let page = templates.get_template("report.html")?.render(context! {
+        report => results(report),
+        participants => Serde(listed),
+        reviews => Serde(Vec::from_iter(reviews.take(MOST_REVIEWS))),
+        submissions => Serde(&submissions[..submissions.len().min(MOST_ROWS)]),
+        submitted => submissions.len(),
+        other_inputs => Serde(other_inputs),
         findings => Serde(findings::all(report)),
         methods => findings::methods::paragraph(report),
         figures => Serde(figures),
@@ -60,5 +81,49 @@ pub(crate) fn render(report: &Report, figures: &[Figure]) -> Result<String, mini
         patterns => Serde(patterns::of(report)),
         causes => Serde(crate::causes::Causes::of(report)),
         version => env!("CARGO_PKG_VERSION"),
-    })
+    })?;
+    Ok(user_text::in_page(&page))
+}
+
+/// The participants who have a row, in the study's order, each with their place in it from 1.
+fn listed(participants: &[Participant]) -> Vec<(usize, &Participant)> {
+    let mut listed = Vec::from_iter((1..).zip(participants));
+    listed.sort_by_key(|(_, who)| details::urgency(who.verdict()));
+    listed.truncate(MOST_PARTICIPANTS);
+    listed.sort_by_key(|&(row, _)| row);
+    listed
+}
+
+/// The report without its lists of all participants and all files, which the templates would copy.
+fn results(report: &Report) -> Value {
+    let writing = report.scenario_writing.as_ref().map(|writing| {
+        context! {
+            everyone => Serde(&writing.everyone),
+            conditions => Serde(&writing.conditions),
+            faults => Serde(&writing.faults),
+            authors => Serde(&writing.authors[..writing.authors.len().min(MOST_ROWS)]),
+            author_count => writing.authors.len(),
+        }
+    });
+    context! {
+        title => report.title.as_str(),
+        simulated => report.simulated,
+        forgives => report.forgives,
+        participant_count => report.participants.len(),
+        outputs => Serde(&report.outputs),
+        everyone => Serde(&report.everyone),
+        conditions => Serde(&report.conditions),
+        strata => Serde(&report.strata),
+        shows_strata => figures::shows_strata(report),
+        hypotheses => Serde(&report.hypotheses),
+        confidence => Serde(&report.confidence),
+        published => Serde(&report.published),
+        plan => Serde(&report.plan),
+        protection => Serde(&report.protection),
+        review => Serde(&report.review),
+        descriptions => Serde(&report.descriptions),
+        scenario_writing => writing,
+        seed => report.provenance.seed,
+        warnings => Serde(&report.warnings),
+    }
 }

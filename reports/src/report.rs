@@ -6,14 +6,10 @@ use sheetlab_model::{CellId, Grade, ParticipantId};
 
 use crate::{AppliedExclusion, FrozenPlan, Participant, Published, Unassigned, details::Evidence};
 
-/// The version of a serialised [`Report`].
-const FORMAT: u32 = 1;
-
 /// Everything that a study found.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Report {
-    format: u32,
     /// The study's title.
     pub title: String,
     /// Whether the participants are simulated. The page and every figure then say so.
@@ -58,7 +54,6 @@ pub struct Report {
     pub provenance: crate::Provenance,
     /// Sentences on problems with the data that a reader must know.
     pub warnings: Vec<String>,
-    #[serde(skip)]
     pub(crate) evidence: Evidence,
 }
 
@@ -66,7 +61,6 @@ impl Report {
     /// A report without participants.
     pub fn new(title: &str) -> Self {
         Self {
-            format: FORMAT,
             title: title.to_owned(),
             simulated: false,
             forgives: false,

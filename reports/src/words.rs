@@ -2,6 +2,8 @@
 
 use sheetlab_analysis::{Comparison, Effect, EffectSize, Measure, Question, Test};
 
+use crate::user_text::clipped;
+
 /// `1 workbook`, `2 workbooks`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -12,15 +14,6 @@ pub(crate) fn listed(items: &[String]) -> String {
     match items {
         [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
         _ => items.concat(),
-    }
-}
-
-/// Text that a page can afford to show thousands of times. The tables have all of it.
-pub(crate) fn clipped(text: &str) -> String {
-    const MOST_CHARACTERS: usize = 300;
-    match text.char_indices().nth(MOST_CHARACTERS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
     }
 }
 
@@ -96,7 +89,8 @@ pub(crate) fn bounds(values: Vec<f64>) -> String {
 
 /// `Cliff’s δ`, or `Cliff’s δ of a − b`.
 pub(crate) fn measure(size: &EffectSize) -> String {
-    let pair = size.between.as_ref().map(|[first, second]| format!(" of {first} − {second}"));
+    let pair =
+        size.between.as_ref().map(|[first, second]| format!(" of {} − {}", clipped(first), clipped(second)));
     format!("{}{}", size.measure, pair.unwrap_or_default())
 }
 

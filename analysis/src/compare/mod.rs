@@ -33,13 +33,13 @@ pub fn compare(
         }
     }
     let analysis = Analysis { hypothesis, strata: &strata, covariates: &covariates, binary };
-    let within = |(at, stratum): (usize, &Part)| {
-        let own: Vec<_> = rows.iter().filter(|row| row.stratum == at).cloned().collect();
+    let within = |stratum: &Part| {
+        let own = stratum.rows.iter().map(|&row| rows[row].clone()).collect();
         Stratum { name: stratum.name.clone(), result: analysis.compare(own, false) }
     };
     let mut pooled = analysis.compare(rows.clone(), true);
     analysis.add_extremes(&mut pooled, &rows);
-    Ok(Stratified { strata: strata.iter().enumerate().map(within).collect(), pooled })
+    Ok(Stratified { strata: strata.iter().map(within).collect(), pooled })
 }
 
 #[derive(Clone, Copy)]
@@ -130,15 +130,15 @@ impl Analysis<'_> {
         comparison
     }
 
+    /// `rows` are all of the table's.
     fn leave_out_one_sided_strata(&self, rows: &mut [Row]) {
-        for (at, stratum) in self.strata.iter().enumerate() {
-            let mut valued: Vec<_> = rows
-                .iter_mut()
-                .filter(|row| row.stratum == at && row.group.is_ok() && row.value.is_some())
-                .collect();
-            if valued.iter().all(|row| row.group == valued[0].group) {
+        for stratum in self.strata {
+            let members = stratum.rows.iter().copied();
+            let valued =
+                Vec::from_iter(members.filter(|&at| rows[at].group.is_ok() && rows[at].value.is_some()));
+            if valued.iter().all(|&at| rows[at].group == rows[valued[0]].group) {
                 let reason = format!("of {}, where only one condition has values", stratum.name);
-                valued.iter_mut().for_each(|row| row.group = Err(reason.clone()));
+                valued.into_iter().for_each(|at| rows[at].group = Err(reason.clone()));
             }
         }
     }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{ConfidenceScale, Judgement, SelfAssessment, judgements};
 use crate::{
     Comparison, Design, Effect, Hypothesis, Samples, Stratified, Table, TableError, cliff_delta, compare,
-    design::Part, table::fold,
+    design::Part, stats::doubled_rank, table::fold,
 };
 
 /// What can be inferred from confidence and correctness. All of it is exploratory.
@@ -75,13 +75,14 @@ pub fn calibration(
 
     let mut tests = Vec::new();
     if let Some(names) = &scale.compare {
+        let mut stratum_of = vec![""; table.height()];
+        for stratum in &strata {
+            stratum.rows.iter().for_each(|&row| stratum_of[row] = &stratum.name);
+        }
         let mut people = Vec::new();
         for part in &conditions {
             let Some(group) = names.iter().position(|name| fold(name) == fold(&part.name)) else { continue };
-            for &row in &part.rows {
-                let stratum = strata.iter().find(|stratum| stratum.rows.binary_search(&row).is_ok());
-                people.push((group, stratum.map_or("", |stratum| &stratum.name), judged[row]));
-            }
+            people.extend(part.rows.iter().map(|&row| (group, stratum_of[row], judged[row])));
         }
         for question in [Question::Realistic, Question::ConfidentAmongWrong, Question::ConfidentAmongCorrect]
         {
@@ -149,20 +150,42 @@ impl Separation {
         let sureness = |grade: Option<bool>| -> Vec<f64> {
             members.iter().filter(|one| one.correct == grade).filter_map(Judgement::sureness).collect()
         };
-        let (correct, wrong, mut open) = (sureness(Some(true)), sureness(Some(false)), sureness(None));
-        let auc = |also_correct: &[f64], also_wrong: &[f64]| {
-            let samples = Samples::new([&correct, also_correct].concat(), [&wrong, also_wrong].concat())?;
-            let delta = cliff_delta(&[samples])?;
+        let (correct, wrong, open) = (sureness(Some(true)), sureness(Some(false)), sureness(None));
+        let delta = Samples::new(correct.clone(), wrong.clone()).and_then(|samples| cliff_delta(&[samples]));
+        let auc = delta.map(|delta| {
             let [estimate, low, high] = [delta.estimate, delta.low, delta.high].map(|d| d.midpoint(1.0));
-            Some(Effect { estimate, low, high })
-        };
-        // However many of the open workbooks are correct, the AUC is most extreme if they are the surest or
-        // the least sure authors'.
-        open.sort_by(f64::total_cmp);
-        let splits = (0..=open.len()).filter(|_| !open.is_empty()).map(|at| open.split_at(at));
-        let possible = splits.flat_map(|(low, high)| [auc(low, high), auc(high, low)]).flatten();
-        let extremes = possible.map(|auc| [auc.estimate; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-        let condition = condition.map(str::to_owned);
-        Self { condition, correct: correct.len(), wrong: wrong.len(), auc: auc(&[], &[]), extremes }
+            Effect { estimate, low, high }
+        });
+        let extremes = extreme_aucs(&correct, &wrong, open);
+        Self {
+            condition: condition.map(str::to_owned),
+            correct: correct.len(),
+            wrong: wrong.len(),
+            auc,
+            extremes,
+        }
     }
+}
+
+/// However many of the open workbooks are correct, the AUC is most extreme if they are the surest or the least
+/// sure authors'. The ranks are the same in every case, so each further one only adds its own to their sum.
+fn extreme_aucs(correct: &[f64], wrong: &[f64], mut open: Vec<f64>) -> Option<[f64; 2]> {
+    open.first()?;
+    open.sort_by(f64::total_cmp);
+    let mut all = [correct, wrong, &open].concat();
+    all.sort_by(f64::total_cmp);
+    let rank = |sureness: &f64| doubled_rank(&all, sureness) as f64 / 2.0;
+    let known: f64 = correct.iter().map(rank).sum();
+    let (mut sums, mut extremes) = ([known; 2], None::<[f64; 2]>);
+    for added in 0..=open.len() {
+        if added > 0 {
+            sums = [sums[0] + rank(&open[added - 1]), sums[1] + rank(&open[open.len() - added])];
+        }
+        let (m, n) = ((correct.len() + added) as f64, (wrong.len() + open.len() - added) as f64);
+        if m * n > 0.0 {
+            let [low, high] = sums.map(|sum| (sum - m * (m + 1.0) / 2.0) / (m * n));
+            extremes = Some(extremes.map_or([low, high], |so_far| [so_far[0].min(low), so_far[1].max(high)]));
+        }
+    }
+    extremes
 }

@@ -46,6 +46,7 @@ pub use odds_ratio::{mantel_haenszel_odds_ratio, odds_ratio};
 pub use power::{PlannedTest, SampleSize};
 pub use proportion::{proportion, risk_difference};
 pub use rank_sum::{RankSum, rank_sum};
+pub(crate) use ranks::doubled_rank;
 pub use shapiro_wilk::{ShapiroWilk, shapiro_wilk};
 pub use signed_rank::{SignedRank, signed_rank};
 pub(crate) use stratified_kruskal_wallis::stratified_kruskal_wallis;

@@ -6,7 +6,7 @@ use super::Samples;
 pub(super) const EXACT_LIMIT: usize = 200;
 
 /// Twice the mid-rank of a value among sorted ones, which is a whole number.
-pub(super) fn doubled_rank(sorted: &[f64], value: &f64) -> usize {
+pub(crate) fn doubled_rank(sorted: &[f64], value: &f64) -> usize {
     sorted.partition_point(|other| other < value) + sorted.partition_point(|other| other <= value) + 1
 }
 

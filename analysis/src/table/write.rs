@@ -6,7 +6,8 @@ const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 /// Rows, the header first, as comma-separated UTF-8.
 ///
 /// Text that a spreadsheet would run as a formula gains a leading apostrophe, which [`Table`](crate::Table)
-/// removes again on reading. Numbers, negative ones too, stay as they are.
+/// removes again on reading. Numbers, negative ones too, stay as they are. The null character, which would
+/// make other programs take the file for binary, becomes U+FFFD.
 ///
 /// ```
 /// let csv = sheetlab_analysis::to_csv([["id", "change"], ["=1+1", "-2.5"]]);
@@ -19,9 +20,9 @@ where
 {
     let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
     for row in rows {
-        let cells = row.into_iter().map(|cell| match cell.as_ref() {
-            text if looks_like_formula(text) => format!("'{text}"),
-            text => text.to_owned(),
+        let cells = row.into_iter().map(|cell| {
+            let guard = if looks_like_formula(cell.as_ref()) { "'" } else { "" };
+            format!("{guard}{}", cell.as_ref().replace('\0', "\u{fffd}"))
         });
         writer.write_record(cells).expect("writing to memory cannot fail");
     }
@@ -33,6 +34,9 @@ pub(super) fn unguarded(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|text| looks_like_formula(text)).unwrap_or(cell)
 }
 
+/// Spreadsheets skip some unseen characters before a formula. Text that has an apostrophe there of its own
+/// gains a second, so that reading can tell the two apart.
 fn looks_like_formula(text: &str) -> bool {
-    text.trim_start().starts_with(FORMULA_STARTS) && !text.parse().is_ok_and(f64::is_finite)
+    let start = text.trim_start_matches(|c: char| c == '\'' || c.is_whitespace() || c.is_control());
+    start.starts_with(FORMULA_STARTS) && !text.trim_start_matches('\'').parse().is_ok_and(f64::is_finite)
 }

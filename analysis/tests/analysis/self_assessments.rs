@@ -58,3 +58,26 @@ fn the_auc_counts_unsure_answers_and_is_bounded_for_open_grades() {
     let counts = result.extremes.unwrap().map(|groups| (groups[0].realistic, groups[0].unrealistic));
     assert_eq!(counts, [(5, 4), (7, 2)]);
 }
+
+#[test]
+fn the_extreme_aucs_are_those_of_trying_every_grade_for_the_open_workbooks() {
+    let words = |answers: [u8; 3]| answers.map(|answer| answer.to_string()).to_vec();
+    let scale = ConfidenceScale::new("sure", words([5, 6, 7]), words([1, 2, 3]));
+    let open = [3, 7, 1, 3, 5, 4];
+    for (correct, wrong) in [(&[7, 5, 3][..], &[1, 3, 6, 6][..]), (&[], &[2, 7]), (&[4], &[]), (&[], &[])] {
+        let rows = |answers: &[i32], grade: &str| {
+            String::from_iter(answers.iter().map(|a| format!("{a},{grade}\n")))
+        };
+        let text = format!("sure,correct\n{}{}{}", rows(correct, "1"), rows(wrong, "0"), rows(&open, "NA"));
+        let aucs = (0..1 << open.len()).filter_map(|choice: u32| {
+            let side = |bit| (0..open.len()).filter(move |at| choice >> at & 1 == bit).map(|at| &open[at]);
+            let pairs =
+                correct.iter().chain(side(1)).flat_map(|c| wrong.iter().chain(side(0)).map(move |w| c - w));
+            let wins = Vec::from_iter(pairs.map(|lead| f64::from(lead.signum() + 1) / 2.0));
+            (!wins.is_empty()).then(|| wins.iter().sum::<f64>() / wins.len() as f64)
+        });
+        let expected = aucs.fold([1.0, 0.0], |[low, high], auc| [auc.min(low), auc.max(high)]);
+        let result = calibration(&table(&text), &Design::default(), &scale, "correct").unwrap();
+        assert_close(result.separation[0].extremes.unwrap(), expected);
+    }
+}

@@ -4,14 +4,16 @@ use sheetlab_analysis::{Comparison, Group, Hypothesis, Stratified};
 
 use super::{
     axis::Axis,
-    canvas::{Align, Canvas, Colour, MUTED, RIGHT, plot_left},
+    canvas::{Align, Canvas, Colour, MUTED, RIGHT, paler, plot_left},
     colour_of, panels,
 };
 use crate::{Report, words};
 
 pub(super) const ROW_HEIGHT: f64 = 50.0;
 /// The room that one point takes, across and along.
-const POINT: f64 = 7.0;
+pub(super) const POINT: f64 = 7.0;
+/// The points of a larger group would merge into one blot.
+pub(super) const MOST_POINTS: usize = 500;
 
 pub(super) fn draw(
     canvas: &mut Canvas,
@@ -43,19 +45,48 @@ pub(super) fn draw(
         axis.grid(canvas, top);
     }
     axis.draw(canvas, &hypothesis.quantity());
+    explain_bars(canvas, &result.pooled.groups);
+}
+
+/// A remark, if any of the groups is too large for points.
+pub(super) fn explain_bars<'a>(canvas: &mut Canvas, groups: impl IntoIterator<Item = &'a Group>) {
+    if groups.into_iter().any(|group| group.values.len() > MOST_POINTS) {
+        canvas.remark(&format!(
+            "Past {MOST_POINTS} values, a group has bars for points. Their heights compare the counts within a row."
+        ));
+    }
 }
 
 pub(super) fn draw_group(canvas: &mut Canvas, axis: &Axis, y: f64, group: &Group, colour: Colour) {
     let Some(summary) = group.summary else { return };
     let [lower, upper] = summary.quartiles.map(|value| axis.at(value));
+    let has_points = group.values.len() <= MOST_POINTS;
+    if !has_points {
+        draw_bars(canvas, axis, y, &group.values, colour);
+    }
     canvas.frame((lower, y - 15.0), (upper, y + 15.0), colour);
     for (edge, end) in [lower, upper].into_iter().zip(summary.whiskers.map(|value| axis.at(value))) {
         canvas.line((edge, y), (end, y), MUTED, 1);
         canvas.line((end, y - 7.0), (end, y + 7.0), MUTED, 1);
     }
-    draw_points(canvas, axis, y, &group.values, colour);
+    if has_points {
+        draw_points(canvas, axis, y, &group.values, colour);
+    }
     let median = axis.at(summary.median);
     canvas.median(median, (y - 22.0, y + 22.0));
+}
+
+/// A histogram that is mirrored about the row's middle. A lone outlier keeps a visible bar.
+fn draw_bars(canvas: &mut Canvas, axis: &Axis, y: f64, values: &[f64], colour: Colour) {
+    let slot = |value: &f64| (axis.at(*value) / POINT).floor();
+    let stacks = || values.chunk_by(|a, b| slot(a) == slot(b));
+    let tallest = stacks().map(<[_]>::len).max().unwrap_or(1);
+    for stack in stacks() {
+        let half = ((ROW_HEIGHT / 2.0 - 4.0) * stack.len() as f64 / tallest as f64).max(1.0);
+        let is_tied = stack.first() == stack.last();
+        let left = if is_tied { axis.at(stack[0]) - POINT / 2.0 } else { slot(&stack[0]) * POINT };
+        canvas.bar((left, y - half), (left + POINT - 1.0, y + half), paler(colour, 0.55));
+    }
 }
 
 /// Points that would cover each other spread across the row, as closely as they must.

@@ -11,7 +11,10 @@ use super::{
     font,
     text::{width, wrap, wrap_in},
 };
-use crate::RenderError;
+use crate::{
+    RenderError,
+    user_text::{clipped, one_line},
+};
 
 pub(super) type Colour = RGBColor;
 
@@ -67,6 +70,12 @@ pub(super) fn plot_left<'a>(labels: impl IntoIterator<Item = &'a str>) -> f64 {
     LEFT + widest.ceil().clamp(40.0, MAX_LABEL_WIDTH) + 12.0
 }
 
+/// The colour at a strength from 0, which is white, to 1.
+pub(super) fn paler(RGBColor(red, green, blue): Colour, strength: f64) -> Colour {
+    let [red, green, blue] = [red, green, blue].map(|part| (255.0 - f64::from(255 - part) * strength) as u8);
+    RGBColor(red, green, blue)
+}
+
 impl Canvas {
     pub fn new(title: &str, simulated: bool) -> Self {
         let mut canvas = Self { shapes: Vec::new(), y: 10.0 };
@@ -74,7 +83,7 @@ impl Canvas {
             canvas.rectangle((RIGHT - 116.0, 9.0), (RIGHT, 31.0), YELLOW.filled());
             canvas.text("Simulated data", (RIGHT - 58.0, 20.0), Align::Centre, INK);
         }
-        canvas.paragraph(title, 16.0, true, RIGHT - LEFT - 128.0);
+        canvas.paragraph(&clipped(title), 16.0, true, RIGHT - LEFT - 128.0);
         canvas.y += 8.0;
         canvas
     }
@@ -82,7 +91,7 @@ impl Canvas {
     /// The heading of a panel.
     pub fn heading(&mut self, text: &str) {
         self.y += 6.0;
-        self.paragraph(text, SIZE, true, RIGHT - LEFT);
+        self.paragraph(&clipped(text), SIZE, true, RIGHT - LEFT);
     }
 
     pub fn remark(&mut self, text: &str) {
@@ -131,12 +140,12 @@ impl Canvas {
 
     /// One line, centred on the point's height.
     pub fn text(&mut self, text: &str, at: Point, align: Align, colour: Colour) {
-        self.shapes.push(Shape::Text { text: text.to_owned(), at, align, size: SIZE, bold: false, colour });
+        self.shapes.push(Shape::Text { text: one_line(text), at, align, size: SIZE, bold: false, colour });
     }
 
     /// One line that reads upwards and ends at the point.
     pub fn upright(&mut self, text: &str, at: Point) {
-        self.shapes.push(Shape::Upright(text.to_owned(), at));
+        self.shapes.push(Shape::Upright(one_line(text), at));
     }
 
     pub fn bar(&mut self, from: Point, to: Point, colour: Colour) {

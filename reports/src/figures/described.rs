@@ -3,9 +3,10 @@
 use plotters::style::RGBColor;
 
 use super::{
+    POOLED_ALONE,
     bars::{self, Series},
     canvas::{Canvas, Colour},
-    distributions, diverging,
+    distributions, diverging, shows_strata,
     stacked::{self, Panel},
 };
 use crate::{DescribedColumn, Description, FigureKind, Report};
@@ -14,6 +15,17 @@ use crate::{DescribedColumn, Description, FigureKind, Report};
 const ORDERED: [[u8; 3]; 5] = [[237, 248, 177], [127, 205, 187], [29, 145, 192], [37, 52, 148], [8, 29, 88]];
 
 pub(super) fn draw(canvas: &mut Canvas, report: &Report, description: &Description) {
+    let mut groups = description.columns.iter().flat_map(|column| &column.groups);
+    if shows_strata(report) || groups.all(|group| group.stratum.is_none()) {
+        return draw_groups(canvas, report, description);
+    }
+    let mut pooled = description.clone();
+    pooled.columns.iter_mut().for_each(|column| column.groups.retain(|group| group.stratum.is_none()));
+    canvas.heading(POOLED_ALONE);
+    draw_groups(canvas, report, &pooled);
+}
+
+fn draw_groups(canvas: &mut Canvas, report: &Report, description: &Description) {
     let columns: Vec<_> = description.columns.iter().filter(|column| column.problem.is_none()).collect();
     let labels: Vec<Vec<_>> = columns.iter().map(|column| column.labels()).collect();
     let panels = columns.iter().zip(&labels).map(|(column, labels)| Panel {

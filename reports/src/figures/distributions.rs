@@ -2,7 +2,7 @@
 
 use super::{
     axis::Axis,
-    boxes::{ROW_HEIGHT, draw_group},
+    boxes::{ROW_HEIGHT, draw_group, explain_bars},
     canvas::{Align, Canvas, INK, LEFT, LINE, MUTED, RIGHT, SIZE, plot_left},
     colour_of,
     text::{width, wrap},
@@ -47,6 +47,7 @@ pub(super) fn draw(
         }
     }
     axis.draw(canvas, description.axis.as_deref().unwrap_or("Value"));
+    explain_bars(canvas, groups().flat_map(|group| &group.values));
 }
 
 /// Each label has lines of its own, beside the top of its threshold and on the side that no earlier one crosses.

@@ -116,7 +116,7 @@ impl Forest {
     }
 
     fn add(&mut self, heading: String, result: &Stratified<Comparison>) {
-        let mut lines = Vec::new();
+        let (mut lines, last) = (Vec::new(), panels(result).count() - 1);
         for (at, (name, comparison)) in panels(result).enumerate() {
             let line = |size: Option<&EffectSize>| {
                 let pair = size.and_then(|size| size.between.as_ref());
@@ -126,7 +126,7 @@ impl Forest {
                     .filter(|group| pair.is_none_or(|pair| pair.contains(&group.name)));
                 let pair = pair.map(|[first, second]| format!(", {first} − {second}")).unwrap_or_default();
                 let label = label(&format!("{}{pair}", name.unwrap_or("All")), groups.map(|group| group.n));
-                Line { label, effect: size.map(|size| size.effect), pooled: at == result.strata.len() }
+                Line { label, effect: size.map(|size| size.effect), pooled: at == last }
             };
             let own: Vec<_> =
                 comparison.effects.iter().filter(|size| size.measure == self.measure).map(Some).collect();

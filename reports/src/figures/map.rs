@@ -76,7 +76,9 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report, patterns: &[Pattern]) {
             for (from, to) in runs(columns, |a, b| !tiled && a.1[row] == b.1[row]) {
                 let state = STATES.iter().find(|state| state.0 == columns[from].1[row]).unwrap_or(&STATES[0]);
                 let end = if tiled { x(to) - 2.0 } else { x(to) };
-                canvas.bar((x(from), top + 1.0), (end, canvas.y - 1.0), state.2);
+                if x(from).round() < end.round() {
+                    canvas.bar((x(from), top + 1.0), (end, canvas.y - 1.0), state.2);
+                }
             }
         }
         if step >= LINE {
@@ -91,6 +93,9 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report, patterns: &[Pattern]) {
     if step < LINE {
         canvas.y += 4.0;
         canvas.remark("Each column is a participant. They are too many to name here.");
+    }
+    if step < 1.0 {
+        canvas.remark("A pixel spans several columns and shows one, so a rare pattern may not be seen.");
     }
 }
 

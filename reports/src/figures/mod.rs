@@ -31,6 +31,11 @@ use canvas::Canvas;
 pub(crate) use export::Figure;
 pub(crate) use lettering::definitions;
 
+/// More strata are shown only in the exported tables.
+pub(crate) const MOST_STRATA: usize = 20;
+/// The heading of a figure's only panel, if the strata are too many.
+const POOLED_ALONE: &str = "Pooled; the strata are too many to draw";
+
 /// A figure as plotters writes it.
 struct Drawing {
     name: String,
@@ -121,8 +126,18 @@ fn ways<T>(result: &crate::BothWays<T>) -> impl Iterator<Item = (&'static str, &
 
 /// Each stratum's result and then the pooled one, with a heading if there are strata.
 fn panels<T>(result: &sheetlab_analysis::Stratified<T>) -> impl Iterator<Item = (Option<&str>, &T)> {
-    let strata = result.strata.iter().map(|stratum| (Some(stratum.name.as_str()), &stratum.result));
-    strata.chain([((!result.strata.is_empty()).then_some("Pooled"), &result.pooled)])
+    let (strata, pooled) = match result.strata.len() {
+        0 => (&[][..], None),
+        1..=MOST_STRATA => (&result.strata[..], Some("Pooled")),
+        _ => (&[][..], Some(POOLED_ALONE)),
+    };
+    let strata = strata.iter().map(|stratum| (Some(stratum.name.as_str()), &stratum.result));
+    strata.chain([(pooled, &result.pooled)])
+}
+
+/// Whether the report has few enough strata to show each.
+pub(crate) fn shows_strata(report: &Report) -> bool {
+    report.strata.chunk_by(|a, b| a.stratum == b.stratum).count() <= MOST_STRATA
 }
 
 /// The conditions, or everyone as one group.

@@ -1,8 +1,11 @@
 //! Repeated measures, such as scores before and after training, with a line for each participant.
 
+use std::collections::BTreeMap;
+
 use super::{
     axis::Axis,
-    canvas::{Align, Canvas, MUTED, RIGHT, plot_left},
+    boxes::{MOST_POINTS, POINT},
+    canvas::{Align, Canvas, Colour, MUTED, RIGHT, paler, plot_left},
     colour_of,
 };
 use crate::{DescribedColumn, Description, Report};
@@ -26,7 +29,7 @@ pub(super) fn draw(
     let Some(range) = values().reduce(f64::min).zip(values().reduce(f64::max)) else { return };
     let left = plot_left(columns.iter().map(|column| column.label.as_str()));
     let axis = Axis::new(range, (left + 16.0, RIGHT - 88.0), 8.0, values().all(|value| value.fract() == 0.0));
-    let (labels, mut has_ties) = (columns[0].labels(), false);
+    let (labels, mut has_ties, mut has_bundles) = (columns[0].labels(), false, false);
     for (at, label) in labels.iter().enumerate() {
         if labels.len() > 1 {
             canvas.heading(label);
@@ -39,18 +42,13 @@ pub(super) fn draw(
             canvas.y += above.map_or(0.0, |_| GAP);
             let y = canvas.row(&column.label, left, ROW_HEIGHT);
             if let Some((earlier_y, earlier)) = above {
-                let mut pairs: Vec<_> =
-                    earlier.iter().zip(&group.by_member).filter_map(|(a, b)| a.zip(*b)).collect();
-                pairs.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
-                for same in pairs.chunk_by(|a, b| a == b) {
-                    let (from, to) = same[0];
-                    canvas.line(
-                        (axis.at(from), earlier_y),
-                        (axis.at(to), y),
-                        colour,
-                        same.len().min(6) as u32,
-                    );
-                    has_ties |= same.len() > 1;
+                let pairs = earlier.iter().zip(&group.by_member).filter_map(|(a, b)| a.zip(*b));
+                let pairs = Vec::from_iter(pairs.map(|(from, to)| [axis.at(from), axis.at(to)]));
+                if pairs.len() > MOST_POINTS {
+                    draw_bundles(canvas, &pairs, [earlier_y, y], colour);
+                    has_bundles = true;
+                } else {
+                    has_ties |= draw_lines(canvas, pairs, [earlier_y, y], colour);
                 }
             }
             group.by_member.iter().flatten().for_each(|value| canvas.dot((axis.at(*value), y), colour));
@@ -62,4 +60,39 @@ pub(super) fn draw(
     axis.draw(canvas, description.axis.as_deref().unwrap_or("Value"));
     let thicker = if has_ties { " A thicker one stands for several participants." } else { "" };
     canvas.remark(&format!("A line joins one participant's values.{thicker}"));
+    if has_bundles {
+        canvas.remark(&format!(
+            "Past {MOST_POINTS} in a group, lines that run close together are one. The darker, the more it stands for."
+        ));
+    }
+}
+
+/// Tells whether any line stands for several.
+fn draw_lines(
+    canvas: &mut Canvas,
+    mut pairs: Vec<[f64; 2]>,
+    [top, bottom]: [f64; 2],
+    colour: Colour,
+) -> bool {
+    pairs.sort_by(|a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
+    for same in pairs.chunk_by(|a, b| a == b) {
+        canvas.line((same[0][0], top), (same[0][1], bottom), colour, same.len().min(6) as u32);
+    }
+    pairs.windows(2).any(|two| two[0] == two[1])
+}
+
+/// A line for all pairs whose ends are close, at their mean. The darkest lie on top.
+fn draw_bundles(canvas: &mut Canvas, pairs: &[[f64; 2]], [top, bottom]: [f64; 2], colour: Colour) {
+    let mut bundles = BTreeMap::<_, Vec<_>>::new();
+    for pair in pairs {
+        bundles.entry(pair.map(|x| (x / (3.0 * POINT)) as i32)).or_default().push(pair);
+    }
+    let mut bundles = Vec::from_iter(bundles.into_values());
+    bundles.sort_by_key(Vec::len);
+    let most = bundles.last().map_or(1, Vec::len) as f64;
+    for bundle in bundles {
+        let count = bundle.len() as f64;
+        let [from, to] = [0, 1].map(|end| bundle.iter().map(|pair| pair[end]).sum::<f64>() / count);
+        canvas.line((from, top), (to, bottom), paler(colour, 0.15 + 0.85 * count / most), 1);
+    }
 }

@@ -1,6 +1,7 @@
 //! Fitting text, by the advances of the built-in font.
 
 use super::{canvas::SIZE, font};
+use crate::user_text::{clipped, one_line};
 
 /// The width of a line in pixels, before kerning draws some letters closer.
 pub(super) fn width(text: &str, size: f64) -> f64 {
@@ -19,7 +20,7 @@ fn advance(text: &str, size: f64, bold: bool) -> f64 {
 
 /// One line that fits `room`. The middle goes first, since ids tend to differ at their ends.
 pub(super) fn shortened(text: &str, room: f64) -> String {
-    let letters: Vec<_> = text.chars().filter(|c| !c.is_control()).collect();
+    let letters: Vec<_> = one_line(text).chars().collect();
     let ends = |keep: usize| {
         String::from_iter([&letters[..keep], &['…'], &letters[letters.len() - keep..]].concat())
     };
@@ -28,27 +29,26 @@ pub(super) fn shortened(text: &str, room: f64) -> String {
     forms.find(|form| width(form, SIZE) <= room).unwrap_or_default()
 }
 
-/// Lines that fit `room`, broken after a space, hyphen or underscore where there is one. No word is lost.
+/// Lines that fit `room`, broken after a space, hyphen or underscore where there is one.
+/// Only a text of more than 500 characters loses any.
 pub(super) fn wrap(text: &str, size: f64, room: f64) -> Vec<String> {
-    wrap_in(text, size, false, room)
+    wrap_in(&clipped(text), size, false, room)
 }
 
-/// [`wrap`] in either weight.
+/// [`wrap`] in either weight, and of any length.
 pub(super) fn wrap_in(text: &str, size: f64, bold: bool, room: f64) -> Vec<String> {
     let width = |text: &str| advance(text, size, bold);
-    // XML cannot hold control characters.
-    let text = text.replace(char::is_control, " ");
-    let mut lines = Vec::new();
-    let mut line = String::new();
-    for word in text.split_inclusive([' ', '-', '_', '/']) {
-        if !line.is_empty() && width(&line) + width(word.trim_end()) > room {
-            lines.push(std::mem::take(&mut line));
-        }
-        for c in word.chars() {
-            if c != ' ' && !line.is_empty() && width(&format!("{line}{c}")) > room {
+    let (mut lines, mut line, mut taken) = (Vec::new(), String::new(), 0.0);
+    for word in one_line(text).split_inclusive([' ', '-', '_', '/']) {
+        for (at, c) in word.char_indices() {
+            let own = width(c.encode_utf8(&mut [0; 4]));
+            let needed = if at == 0 { width(word.trim_end()) } else { own };
+            if (at == 0 || c != ' ') && !line.is_empty() && taken + needed > room {
                 lines.push(std::mem::take(&mut line));
+                taken = 0.0;
             }
             line.push(c);
+            taken += own;
         }
     }
     lines.push(line);

@@ -1,16 +1,22 @@
 //! The five verdicts in each condition and stratum.
 
 use super::{
+    POOLED_ALONE,
     canvas::{BLUE, Canvas, GRID, MUTED, VERMILION, YELLOW},
-    groups,
+    groups, shows_strata,
     stacked::{self, Panel},
 };
 use crate::{Counts, Report};
 
 pub(super) fn draw(canvas: &mut Canvas, report: &Report) {
-    let strata = report.strata.chunk_by(|a, b| a.stratum == b.stratum);
+    let (strata, pooled) = match &report.strata[..] {
+        [] => (&[][..], None),
+        strata if shows_strata(report) => (strata, Some("Pooled")),
+        _ => (&[][..], Some(POOLED_ALONE)),
+    };
+    let strata = strata.chunk_by(|a, b| a.stratum == b.stratum);
     let mut panels: Vec<_> = strata.map(|groups| panel(groups[0].stratum.as_deref(), groups)).collect();
-    panels.push(panel((!panels.is_empty()).then_some("Pooled"), groups(report)));
+    panels.push(panel(pooled, groups(report)));
     let categories = [
         ("correct", BLUE),
         ("wrong", VERMILION),

@@ -7,16 +7,19 @@ use crate::{
 };
 
 pub(super) fn unassigned(report: &Report) -> Option<Finding> {
+    const NAMED: usize = 12;
     let named = |one: &Unassigned| match &one.given {
         Some(given) => format!("“{given}” for {}", one.participant),
         None => format!("none for {}", one.participant),
     };
-    let named: Vec<_> = report.unassigned.iter().map(named).collect();
+    let mut named: Vec<_> = report.unassigned.iter().take(NAMED).map(named).collect();
+    let others = report.unassigned.len() - named.len();
+    named.extend((others > 0).then(|| format!("the like for {others} more, whom the warnings name")));
     (!named.is_empty()).then(|| Finding {
         section: "participants".to_owned(),
         lead: format!(
             "Every comparison of conditions lacks {} without a known condition.",
-            counted(named.len(), "participant")
+            counted(report.unassigned.len(), "participant")
         ),
         detail: format!(
             "As the condition, the participants’ table gives {}. Correct it, or exclude them with a reason.",

@@ -1,7 +1,10 @@
 //! A table for `\input` in a manuscript, rounded as the page rounds it.
 
 use super::{Cell, ResultTable};
-use crate::words;
+use crate::{
+    user_text::{clipped, one_line},
+    words,
+};
 
 /// More lines would not fit a page.
 const MAX_FLOATING_LINES: usize = 40;
@@ -42,7 +45,7 @@ pub(super) fn write(table: &ResultTable, simulated: bool) -> String {
 fn printed(cell: &Cell) -> String {
     escaped(&match *cell {
         Cell::Empty => String::new(),
-        Cell::Text(ref text) => text.clone(),
+        Cell::Text(ref text) => clipped(text),
         Cell::Count(count) => count.to_string(),
         Cell::Number(number) => words::precise(number),
         Cell::P { p, alpha } => words::p_value(p, alpha),
@@ -65,6 +68,7 @@ fn escaped(text: &str) -> String {
             '>' => r"\textgreater{}",
             '|' => r"\textbar{}",
             '"' => "''",
+            '`' => r"\textasciigrave{}",
             '\u{a0}' => "~",
             '−' => "$-$",
             '∞' => r"$\infty$",
@@ -75,12 +79,13 @@ fn escaped(text: &str) -> String {
             'δ' => r"$\delta$",
             'η' => r"$\eta$",
             'χ' => r"$\chi$",
-            _ if c.is_control() => " ",
             _ => return c.to_string(),
         }
         .to_owned()
     };
-    text.chars().map(escape).collect()
+    let escaped: String = one_line(text).chars().map(escape).collect();
+    // Twice, since the pairs of a longer run overlap. Two hyphens would print as a dash.
+    escaped.replace("--", "-{}-").replace("--", "-{}-")
 }
 
 #[cfg(test)]

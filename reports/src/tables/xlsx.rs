@@ -7,7 +7,7 @@ use rust_xlsxwriter::{
 use super::{Cell, ResultTable};
 use crate::Report;
 
-/// The most that Excel allows in a cell.
+/// The most that Excel allows in a cell. It counts in UTF-16, where an emoji is two.
 const MAX_CHARACTERS: usize = 32_767;
 /// The caption and an empty row come first.
 const HEADER_ROW: u32 = 2;
@@ -77,8 +77,10 @@ fn fill(sheet: &mut Worksheet, table: &ResultTable) -> Result<(), XlsxError> {
 }
 
 fn fitted(text: &str) -> String {
-    match text.char_indices().nth(MAX_CHARACTERS - 1) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
+    let mut units = 0;
+    let past_the_limit = text.char_indices().find(|(_, c)| {
+        units += c.len_utf16();
+        units >= MAX_CHARACTERS
+    });
+    past_the_limit.map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }

@@ -1,7 +1,9 @@
 //! Who is left out: by the study's rules, or by a slip in the participants' table.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result};
-use sheetlab_analysis::{Criterion, Design, Exclusion};
+use sheetlab_analysis::{Criterion, Design, Exclusion, Table};
 use sheetlab_reports::{AppliedExclusion, Report, Unassigned};
 
 use super::Outcomes;
@@ -52,6 +54,6 @@ pub fn unknown_ids<'a>(report: &Report, study: &'a Study) -> Vec<&'a str> {
         Criterion::Participants(ids) => &ids[..],
         _ => &[],
     });
-    let is_known = |id: &str| report.participants.iter().any(|known| same_name(known.id.as_str(), id));
-    ids.map(String::as_str).filter(|id| !is_known(id)).collect()
+    let known: HashSet<_> = report.participants.iter().map(|known| Table::fold(known.id.as_str())).collect();
+    ids.map(String::as_str).filter(|id| !known.contains(&Table::fold(id))).collect()
 }

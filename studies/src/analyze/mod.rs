@@ -44,11 +44,11 @@ pub fn report(study: &Study, grades: &Grades, outcomes: &Outcomes) -> Result<Rep
     report.randomisation = study.triage.randomisation();
     report.reassignments = study.triage.edits(&study.conditions);
     report.unassigned = left_out::unassigned(&report, study, &declared);
-    report.warnings = warnings(&report, study, grades, outcomes);
     protection::fill(&mut report, study, grades);
     describe::fill(&mut report, study, outcomes);
     report.provenance = provenance::of(study, grades)?;
     crate::review::fill(&mut report, study, grades)?;
+    report.warnings = warnings(&report, study, grades, outcomes);
     Ok(report)
 }
 
@@ -78,39 +78,46 @@ fn as_declared(name: &str, declared: &[&str]) -> String {
     declared.iter().copied().find(|known| same_name(known, name)).unwrap_or(name).to_owned()
 }
 
+/// All warnings, with those that the report already has. A kind that comes in great numbers goes last, so that
+/// it does not push the others off the page.
 fn warnings(report: &Report, study: &Study, grades: &Grades, outcomes: &Outcomes) -> Vec<String> {
-    let mut warnings = Vec::from_iter(grades.strays.iter().map(ToString::to_string));
-    warnings.extend(study.confidence.iter().flat_map(|scale| inference::off_scale(scale, outcomes, grades)));
-    warnings.extend(grades.matching.warnings.iter().cloned());
+    const MANY: usize = 10;
     let present = report.participants.iter().filter(|one| one.file.is_some());
     let assigned = present.filter_map(|one| Some((&one.id, one.condition.as_deref()?)));
-    warnings.extend(grades.logs.warnings(study, assigned));
-    warnings.extend(crate::authoring::warnings(study, grades));
-    warnings.extend(study.participants.iter().flat_map(|people| &people.notes).map(|(_, note)| note.clone()));
-    warnings.extend(study.triage.warnings.iter().cloned().chain(study.triage.account()));
-    for (old, new) in &outcomes.renamed {
-        warnings.push(format!(
+    let renamed = outcomes.renamed.iter().map(|(old, new)| {
+        format!(
             "The participants' column \"{old}\" is called \"{new}\" in outcomes.csv, because grading fills \"{old}\"."
-        ));
-    }
-    for unassigned in &report.unassigned {
+        )
+    });
+    let unassigned = report.unassigned.iter().map(|unassigned| {
         let given = match &unassigned.given {
             Some(name) => format!("the unknown condition \"{name}\""),
             None => "no condition".to_owned(),
         };
         let id = &unassigned.participant;
-        warnings.push(format!(
-            "{id} is in no comparison of conditions, because the participants' table gives {given}."
-        ));
-    }
-    for id in left_out::unknown_ids(report, study) {
-        warnings.push(format!("An exclusion names \"{id}\", who is no participant."));
-    }
-    if let Some(plan) = report.plan.as_ref().filter(|plan| plan.unamended > 0) {
-        warnings.push(format!(
+        format!("{id} is in no comparison of conditions, because the participants' table gives {given}.")
+    });
+    let unknown = left_out::unknown_ids(report, study).into_iter();
+    let unamended = report.plan.iter().filter(|plan| plan.unamended > 0).map(|plan| {
+        format!(
             "The study has {} since its plan was last frozen. Undo that, or give a reason with `sheetlab freeze --amend`.",
             crate::summary::counted(plan.unamended, "change")
-        ));
-    }
-    warnings
+        )
+    });
+    let mut kinds: Vec<Vec<String>> = vec![
+        grades.strays.iter().map(ToString::to_string).collect(),
+        study.confidence.iter().flat_map(|scale| inference::off_scale(scale, outcomes, grades)).collect(),
+        grades.matching.warnings.clone(),
+        grades.logs.warnings(study, assigned),
+        Vec::from_iter(crate::authoring::warnings(study, grades)),
+        study.participants.iter().flat_map(|people| &people.notes).map(|(_, note)| note.clone()).collect(),
+        study.triage.warnings.iter().cloned().chain(study.triage.account()).collect(),
+        renamed.collect(),
+        unassigned.collect(),
+        unknown.map(|id| format!("An exclusion names \"{id}\", who is no participant.")).collect(),
+        unamended.collect(),
+        report.warnings.clone(),
+    ];
+    kinds.sort_by_key(|kind| kind.len().max(MANY));
+    kinds.concat()
 }

@@ -65,11 +65,11 @@ impl Outcomes {
         let conditions: Vec<_> = study.conditions.iter().map(|condition| condition.name.as_str()).collect();
         let faults: Vec<_> = study.faults.iter().map(|fault| fault.get_ref().id.as_str()).collect();
         let columns = graded_columns(&conditions, &faults, study.writing.is_some());
-        let first_inspected = columns.len() - protection::columns(&conditions, &faults).len();
         let assigned = study
             .participants
             .as_ref()
             .and_then(|people| people.table.texts(people.design.condition.as_ref()?).ok());
+        // Every part gives a cell for each of its columns, and the table refuses a row of another length.
         let rows =
             grades.rows().skip(1).zip(&grades.participants).enumerate().map(|(index, (row, graded))| {
                 let wrong =
@@ -77,11 +77,11 @@ impl Outcomes {
                 let correct = wrong.map(|counts| counts.map(|wrong| u8::from(wrong == 0).to_string()));
                 let mut row = Vec::from_iter(row.into_iter().chain(correct.unwrap_or_default()));
                 row.extend(grades.logs.row(&graded.participant));
-                row.extend(graded.authorship.iter().flat_map(authoring::outcome_row));
-                row.resize(first_inspected, String::new());
+                if study.writing.is_some() {
+                    row.extend(graded.authorship.as_ref().map(authoring::outcome_row).unwrap_or_default());
+                }
                 let own = assigned.as_ref().and_then(|assigned| assigned[index]);
                 row.extend(protection::row(study, grades, graded.inspected.as_ref(), own));
-                row.resize(columns.len(), String::new());
                 row
             });
         let table = Table::from_rows(

@@ -33,24 +33,24 @@ pub fn columns<'a>(conditions: &[&'a str], faults: &[&'a str]) -> Vec<String> {
     kinds.chain(shown).chain(fixed).chain(faults.iter().map(|fault| format!("fixed_{fault}"))).collect()
 }
 
-/// One participant's values for [`columns`]; none without a decided grade.
+/// One participant's values for [`columns`], all empty without a decided grade.
 pub fn row(study: &Study, grades: &Grades, inspected: Option<&Inspected>, own: Option<&str>) -> Vec<String> {
-    let Some(inspected) = inspected else { return Vec::new() };
     let under = |condition: &str, is_wanted| {
         let has_it = |names: &[String]| names.iter().any(|name| same_name(name, condition));
         let index = grades.inspections.iter().position(|inspection| has_it(&inspection.conditions));
-        index.map_or(0, |index| total(&inspected.findings[index], is_wanted))
+        inspected.map(|inspected| index.map_or(0, |index| total(&inspected.findings[index], is_wanted)))
     };
-    let own = own.filter(|own| study.conditions.iter().any(|condition| same_name(&condition.name, own)));
+    let own = own.and_then(|own| study.conditions.iter().find(|condition| same_name(&condition.name, own)));
     let kinds = KINDS.iter().filter(|_| !study.conditions.is_empty());
-    let kinds = kinds.map(|&(_, is_wanted)| own.map(|own| under(own, is_wanted)));
-    let shown = study.conditions.iter().map(|condition| Some(under(&condition.name, RuleId::is_alarm)));
-    let fixed = inspected.fates.iter().map(|fate| match fate {
+    let kinds = kinds.map(|&(_, is_wanted)| under(&own?.name, is_wanted));
+    let shown = study.conditions.iter().map(|condition| under(&condition.name, RuleId::is_alarm));
+    let fates = inspected.map_or(&[][..], |inspected| &inspected.fates);
+    let fixed = (0..study.faults.len()).map(|fault| match fates.get(fault)? {
         Fate::Fixed => Some(1),
         Fate::Left => Some(0),
         Fate::Rewritten | Fate::Unknown => None,
     });
-    let sum = (!inspected.fates.is_empty()).then(|| Some(fixed.clone().flatten().sum()));
+    let sum = (!study.faults.is_empty()).then(|| fates.first().map(|_| fixed.clone().flatten().sum()));
     let values = kinds.chain(shown).chain(sum).chain(fixed);
     values.map(|value| value.map(|count| count.to_string()).unwrap_or_default()).collect()
 }

@@ -245,5 +245,14 @@ fn require_distinct<'a>(names: impl IntoIterator<Item = &'a Text>, what: &str, p
 
 /// Conditions and columns are matched as tables match them: without letter case or stray spaces.
 pub fn same_name(a: &str, b: &str) -> bool {
-    a.to_lowercase().split_whitespace().eq(b.to_lowercase().split_whitespace())
+    // Ids are compared in long loops, and nearly all are ASCII.
+    fn plain(text: &str) -> impl Iterator<Item = u8> {
+        text.split_whitespace()
+            .flat_map(|word| word.bytes().chain(*b" "))
+            .map(|byte| byte.to_ascii_lowercase())
+    }
+    if a.is_ascii() && b.is_ascii() {
+        return plain(a).eq(plain(b));
+    }
+    sheetlab_analysis::Table::fold(a) == sheetlab_analysis::Table::fold(b)
 }
