@@ -17,12 +17,13 @@ fn study(formulas: &[&str], maximum: f64) -> (Workbook, Vec<StudyCell>, Vec<Doma
         sheet.write_formula(row, 0, *formula).unwrap();
     }
     let book = Workbook::from_bytes(file.save_to_buffer().unwrap()).unwrap();
-    let cell = |row: usize| StudyCell {
-        id: if row <= 2 { format!("n[{row}]") } else { format!("y{}", row - 2) }.into(),
-        role: if row <= 2 { Role::Input } else { Role::Output },
-        address: format!("Sheet1!A{row}").parse().unwrap(),
-        aliases: Vec::new(),
-        tolerance: Tolerance { absolute: 0.005, relative: 0.0 },
+    let cell = |row: usize| {
+        StudyCell::new(
+            if row <= 2 { format!("n[{row}]") } else { format!("y{}", row - 2) }.into(),
+            if row <= 2 { Role::Input } else { Role::Output },
+            format!("Sheet1!A{row}").parse().unwrap(),
+            Tolerance { absolute: 0.005, relative: 0.0 },
+        )
     };
     let cells: Vec<_> = (1..=formulas.len() + 2).map(cell).collect();
     let range = Description { minimum: Some(0.0), maximum: Some(maximum), ..Description::default() };

@@ -46,7 +46,7 @@ fn main() -> Result<()> {
         for (id, address) in table {
             let address = address.as_str().context("a cell is given as a table")?.parse()?;
             let tolerance = Tolerance { absolute: study.tolerance, relative: 0.0 };
-            cells.push(StudyCell { id: id.as_str().into(), role, address, aliases: Vec::new(), tolerance });
+            cells.push(StudyCell::new(id.as_str().into(), role, address, tolerance));
         }
     }
     let visible = Vec::from_iter(study.scenario.iter().map(|scenario| {

@@ -21,11 +21,13 @@ pub fn random_scenarios(
     seed: u64,
 ) -> Vec<HiddenScenario> {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    let draw = |number| HiddenScenario {
-        name: format!("random {number}"),
-        kind: ScenarioKind::default(),
-        inputs: BTreeMap::from_iter(domains.iter().map(|input| (input.id.clone(), input.random(&mut rng)))),
-        check: check.to_vec(),
+    let draw = |number| {
+        HiddenScenario::new(
+            format!("random {number}"),
+            ScenarioKind::default(),
+            BTreeMap::from_iter(domains.iter().map(|input| (input.id.clone(), input.random(&mut rng)))),
+            check.to_vec(),
+        )
     };
     (1..=count).map(draw).collect()
 }

@@ -34,14 +34,12 @@ impl AnswerKey {
             }
         }
         let (variant, checks) = best;
-        let tally = Tally {
-            wrong_outputs: self.wrong(&checks, None).map(|cell| cell.id.clone()).collect(),
-            strict_wrong_outputs,
-            regression_failures: self.wrong(&checks, Some(ScenarioKind::Regression)).count(),
-            new_failures: self.wrong(&checks, Some(ScenarioKind::New)).count(),
-            variant: variant.name.clone(),
-            calculated_by: results.calculated_by,
-        };
+        let wrong = self.wrong(&checks, None).map(|cell| cell.id.clone());
+        let mut tally = Tally::new(wrong.collect(), results.calculated_by);
+        tally.strict_wrong_outputs = strict_wrong_outputs;
+        tally.regression_failures = self.wrong(&checks, Some(ScenarioKind::Regression)).count();
+        tally.new_failures = self.wrong(&checks, Some(ScenarioKind::New)).count();
+        tally.variant.clone_from(&variant.name);
         (tally, checks)
     }
 
@@ -67,14 +65,12 @@ impl AnswerKey {
             let mut own = checks.iter().filter(|check| check.output == **id).peekable();
             if own.peek().is_some() { own.any(|check| !check.strictly_passed) } else { wrong.contains(id) }
         };
-        let tally = Tally {
-            wrong_outputs: ids().filter(|id| wrong.contains(id)).cloned().collect(),
-            strict_wrong_outputs: ids().filter(is_strictly_wrong).count(),
-            regression_failures: failures(ScenarioKind::Regression),
-            new_failures: failures(ScenarioKind::New),
-            variant: grade.tally.as_ref().map_or(&self.solution.name, |tally| &tally.variant).clone(),
-            calculated_by: CalculatedBy::Rater,
-        };
+        let mut tally =
+            Tally::new(ids().filter(|id| wrong.contains(id)).cloned().collect(), CalculatedBy::Rater);
+        tally.strict_wrong_outputs = ids().filter(is_strictly_wrong).count();
+        tally.regression_failures = failures(ScenarioKind::Regression);
+        tally.new_failures = failures(ScenarioKind::New);
+        tally.variant.clone_from(grade.tally.as_ref().map_or(&self.solution.name, |tally| &tally.variant));
         (tally, checks)
     }
 
@@ -88,15 +84,16 @@ impl AnswerKey {
                         .as_ref()
                         .is_some_and(|actual| cell.tolerance.accepts(&variant.values[index][place], actual))
                 };
-                checks.push(Check {
-                    scenario: scenario.name.clone(),
-                    kind: scenario.kind,
-                    output: cell.id.clone(),
-                    expected: variant.values[index][place].clone(),
-                    actual: actual.clone(),
-                    passed: passes(variant),
-                    strictly_passed: passes(&self.solution),
-                });
+                let mut check = Check::new(
+                    scenario.name.clone(),
+                    scenario.kind,
+                    cell.id.clone(),
+                    variant.values[index][place].clone(),
+                    actual.clone(),
+                    passes(variant),
+                );
+                check.strictly_passed = passes(&self.solution);
+                checks.push(check);
             }
         }
         checks

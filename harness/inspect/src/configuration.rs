@@ -11,6 +11,7 @@ use crate::{Anchors, Baseline, Rules, Scenario, Validation, scenario};
 /// Handouts store it as JSON. A kind of check that this version does not know is refused, not skipped.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Configuration {
     /// The static rules.
     pub rules: Rules,
@@ -23,6 +24,18 @@ pub struct Configuration {
     /// Whether the live page diagnoses failing scenarios. It is stored only if set.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub diagnosis: bool,
+}
+
+impl Configuration {
+    /// An inspection with static rules alone.
+    pub fn of_rules(rules: Rules) -> Self {
+        Self { rules, ..Self::default() }
+    }
+
+    /// An inspection with test scenarios alone.
+    pub fn of_scenarios(scenarios: Vec<Scenario>, baseline: Option<Baseline>) -> Self {
+        Self { scenarios, baseline, ..Self::default() }
+    }
 }
 
 /// The findings in the order of their cells. The scenarios' cells are found by the workbook's hidden names.

@@ -26,6 +26,7 @@ pub struct Plantable {
 
 /// One scenario of a participant.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct JudgedScenario {
     /// The participant's name for it.
     pub name: String,
@@ -66,6 +67,7 @@ impl Marking {
 
 /// What one participant wrote.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Authorship {
     /// Their scenarios; `None` if there is no file or worksheet to read them from.
     pub scenarios: Option<Vec<JudgedScenario>>,
@@ -78,6 +80,11 @@ pub struct Authorship {
 }
 
 impl JudgedScenario {
+    /// A scenario of which nothing is known but its criteria.
+    pub fn new(name: String, verdict: Verdict, criteria: [Criterion; 4]) -> Self {
+        Self { name, verdict, criteria, against: String::new(), reveals: None, plantable: None }
+    }
+
     /// Whether it is correct and reveals a seeded fault; `None` if that is not certain.
     pub fn is_effective(&self) -> Option<bool> {
         match (self.verdict, self.reveals.as_deref()) {
@@ -94,6 +101,16 @@ impl JudgedScenario {
 }
 
 impl Authorship {
+    /// These scenarios, with no marking measured.
+    pub fn of(scenarios: Vec<JudgedScenario>) -> Self {
+        Self { scenarios: Some(scenarios), ..Self::default() }
+    }
+
+    /// No scenarios to judge, for this reason.
+    pub fn unknown(remark: String) -> Self {
+        Self { remark, ..Self::default() }
+    }
+
     /// Whether one of the scenarios passes the test; `None` if that is not certain.
     pub fn any(&self, test: fn(&JudgedScenario) -> Option<bool>) -> Option<bool> {
         let answers: Vec<_> = self.scenarios.as_ref()?.iter().map(test).collect();

@@ -37,6 +37,7 @@ impl fmt::Display for Verdict {
 /// The program whose values a grade rests on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum CalculatedBy {
     /// sheetlab's own calculation.
     Sheetlab,
@@ -58,6 +59,7 @@ impl fmt::Display for CalculatedBy {
 
 /// One output under one hidden scenario.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Check {
     /// The scenario's name.
     pub scenario: String,
@@ -75,8 +77,23 @@ pub struct Check {
     pub strictly_passed: bool,
 }
 
+impl Check {
+    /// A check against the solution, so that it passes strictly if it passes.
+    pub fn new(
+        scenario: String,
+        kind: ScenarioKind,
+        output: CellId,
+        expected: Value,
+        actual: Option<Value>,
+        passed: bool,
+    ) -> Self {
+        Self { scenario, kind, output, expected, actual, passed, strictly_passed: passed }
+    }
+}
+
 /// The counts of a decided grade. Each counts distinct outputs, not checks.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Tally {
     /// Outputs that are wrong in at least one scenario, in the study's order.
     pub wrong_outputs: Vec<CellId>,
@@ -90,6 +107,21 @@ pub struct Tally {
     pub variant: String,
     /// The program that calculated the values.
     pub calculated_by: CalculatedBy,
+}
+
+impl Tally {
+    /// The counts where the solution is the only variant and every scenario has the default kind, `new`.
+    /// Set the fields that differ.
+    pub fn new(wrong_outputs: Vec<CellId>, calculated_by: CalculatedBy) -> Self {
+        Self {
+            strict_wrong_outputs: wrong_outputs.len(),
+            regression_failures: 0,
+            new_failures: wrong_outputs.len(),
+            wrong_outputs,
+            variant: "solution".into(),
+            calculated_by,
+        }
+    }
 }
 
 /// The grade of one submission.

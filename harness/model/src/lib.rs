@@ -1,6 +1,18 @@
 //! The plain data that every part of sheetlab shares: addresses, values, scenarios and grades.
 //!
 //! Nothing here reads a file or calculates. Everything serialises with serde.
+//!
+//! ```
+//! use sheetlab_model::{Address, Tolerance, Value};
+//!
+//! let total: Address = "'Price list'!$B$4".parse()?;
+//! assert_eq!(total.to_string(), "Price list!B4");
+//!
+//! let half_a_cent = Tolerance { absolute: 0.005, relative: 0.0 };
+//! assert!(half_a_cent.accepts(&Value::from(14.4), &Value::from(14.404)));
+//! assert!(!half_a_cent.accepts(&Value::from(14.4), &Value::from("14.4")));
+//! # Ok::<(), sheetlab_model::AddressError>(())
+//! ```
 
 mod address;
 mod authorship;

@@ -16,6 +16,7 @@ pub enum Role {
 
 /// An input or output, as the study describes it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct StudyCell {
     /// Its id.
     pub id: CellId,
@@ -30,15 +31,14 @@ pub struct StudyCell {
 }
 
 impl StudyCell {
+    /// A cell without aliases.
+    pub fn new(id: CellId, role: Role, address: Address, tolerance: Tolerance) -> Self {
+        Self { id, role, address, aliases: Vec::new(), tolerance }
+    }
+
     /// A cell that the study does not list, to be looked for all the same. Its address is its id.
     pub fn unlisted(address: Address, role: Role) -> Self {
-        Self {
-            id: address.to_string().into(),
-            role,
-            address,
-            aliases: Vec::new(),
-            tolerance: Tolerance::default(),
-        }
+        Self::new(address.to_string().into(), role, address, Tolerance::default())
     }
 }
 
@@ -61,6 +61,7 @@ pub struct Evidence(pub String);
 
 /// Where one of the study's cells lies in a submission, and why.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Location {
     /// The cell that was looked for.
     pub cell: CellId,
@@ -73,6 +74,11 @@ pub struct Location {
 }
 
 impl Location {
+    /// The place of a cell, with the reasons for it.
+    pub fn new(cell: CellId, role: Role, place: Place, evidence: Vec<Evidence>) -> Self {
+        Self { cell, role, place, evidence }
+    }
+
     /// The address, if the cell was found with certainty.
     pub fn address(&self) -> Option<&Address> {
         match &self.place {

@@ -9,6 +9,7 @@ use crate::{CellId, Value};
 /// What a hidden scenario tests.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum ScenarioKind {
     /// Behaviour that the handout already had, or should have had.
     Regression,
@@ -28,6 +29,7 @@ impl fmt::Display for ScenarioKind {
 
 /// Input values, and the outputs to check under them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct HiddenScenario {
     /// The researcher's name for it.
     pub name: String,
@@ -37,4 +39,16 @@ pub struct HiddenScenario {
     pub inputs: BTreeMap<CellId, Value>,
     /// The outputs that are compared with the solution's.
     pub check: Vec<CellId>,
+}
+
+impl HiddenScenario {
+    /// A scenario that sets `inputs` and compares the outputs in `check`.
+    pub fn new(
+        name: String,
+        kind: ScenarioKind,
+        inputs: BTreeMap<CellId, Value>,
+        check: Vec<CellId>,
+    ) -> Self {
+        Self { name, kind, inputs, check }
+    }
 }

@@ -11,23 +11,18 @@ pub fn wrong(id: &str, outputs: &[(&str, f64)]) -> Participant {
 }
 
 fn grade(outputs: &[(&str, f64)]) -> Grade {
-    let check = |&(output, actual): &(&str, f64)| Check {
-        scenario: "month".into(),
-        kind: ScenarioKind::New,
-        output: output.into(),
-        expected: Value::Number(0.0),
-        actual: Some(Value::Number(actual)),
-        passed: false,
-        strictly_passed: false,
+    let check = |&(output, actual): &(&str, f64)| {
+        Check::new(
+            "month".into(),
+            ScenarioKind::New,
+            output.into(),
+            Value::Number(0.0),
+            Some(Value::Number(actual)),
+            false,
+        )
     };
-    let tally = Tally {
-        wrong_outputs: outputs.iter().map(|&(output, _)| output.into()).collect(),
-        strict_wrong_outputs: outputs.len(),
-        regression_failures: 0,
-        new_failures: outputs.len(),
-        variant: "solution".into(),
-        calculated_by: CalculatedBy::Sheetlab,
-    };
+    let tally =
+        Tally::new(outputs.iter().map(|&(output, _)| output.into()).collect(), CalculatedBy::Sheetlab);
     Grade::decided(tally, Vec::new(), outputs.iter().map(check).collect(), String::new())
 }
 
@@ -63,11 +58,13 @@ fn everyone_is_accounted_for_and_equal_mistakes_are_grouped() {
 #[test]
 fn a_late_review_takes_the_place_of_earlier_evidence_and_the_first_wrong_workbooks_keep_theirs() {
     let cells = |id: &str| {
-        let cell = |at| Location {
-            cell: format!("cell{at}").into(),
-            role: Role::Input,
-            place: Place::Absent,
-            evidence: vec![Evidence(format!("seen in {id}."))],
+        let cell = |at| {
+            Location::new(
+                format!("cell{at}").into(),
+                Role::Input,
+                Place::Absent,
+                vec![Evidence(format!("seen in {id}."))],
+            )
         };
         Vec::from_iter((0..400).map(cell))
     };

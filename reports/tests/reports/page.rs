@@ -8,12 +8,7 @@ use sheetlab_reports::{Participant, Report};
 use crate::{experiment, files};
 
 fn total_at(place: Place) -> Vec<Location> {
-    vec![Location {
-        cell: "total".into(),
-        role: Role::Output,
-        place,
-        evidence: vec![Evidence("same label".into())],
-    }]
+    vec![Location::new("total".into(), Role::Output, place, vec![Evidence("same label".into())])]
 }
 
 #[test]
@@ -30,22 +25,16 @@ fn a_finding_gives_direction_sizes_effect_interval_and_test() {
 
 #[test]
 fn a_failed_check_shows_both_values_and_the_evidence_for_its_cell() {
-    let tally = Tally {
-        wrong_outputs: vec!["total".into()],
-        strict_wrong_outputs: 1,
-        regression_failures: 0,
-        new_failures: 1,
-        variant: "solution".into(),
-        calculated_by: CalculatedBy::Sheetlab,
-    };
-    let check = |scenario: &str, passed| Check {
-        scenario: scenario.into(),
-        kind: ScenarioKind::New,
-        output: "total".into(),
-        expected: Value::Number(41.5),
-        actual: Some("41.5".into()),
-        passed,
-        strictly_passed: passed,
+    let tally = Tally::new(vec!["total".into()], CalculatedBy::Sheetlab);
+    let check = |scenario: &str, passed| {
+        Check::new(
+            scenario.into(),
+            ScenarioKind::New,
+            "total".into(),
+            Value::Number(41.5),
+            Some("41.5".into()),
+            passed,
+        )
     };
     let checks = vec![check("quiet month", true), check("busy month", false)];
     let grade =

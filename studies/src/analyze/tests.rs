@@ -19,14 +19,9 @@ fn known_grades() -> Grades {
     let [ids, verdicts, which] = ["participant", "verdict", "which"].map(|name| truth.texts(name).unwrap());
     let grade = |row: usize| {
         let wrong_outputs: Vec<_> = which[row].unwrap_or("").split_whitespace().map(CellId::from).collect();
-        let tally = Tally {
-            strict_wrong_outputs: wrong_outputs.len() + 1,
-            wrong_outputs,
-            regression_failures: 0,
-            new_failures: 0,
-            variant: "solution.xlsx".into(),
-            calculated_by: CalculatedBy::Sheetlab,
-        };
+        let mut tally = Tally::new(wrong_outputs, CalculatedBy::Sheetlab);
+        tally.strict_wrong_outputs += 1;
+        (tally.new_failures, tally.variant) = (0, "solution.xlsx".into());
         match verdicts[row] {
             Some("missing") => Grade::missing(String::new()),
             Some("unreadable") => Grade::unreadable(String::new()),

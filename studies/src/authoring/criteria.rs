@@ -40,13 +40,8 @@ pub fn judge(draft: &Draft, views: &[View], writing: &Writing, ruling: Option<&R
     judged.retain(|scenario| !is_doubted || scenario.verdict != Verdict::Wrong);
     let rank =
         |verdict| [Verdict::Correct, Verdict::Review].iter().position(|&own| own == verdict).unwrap_or(2);
-    judged.into_iter().min_by_key(|scenario| rank(scenario.verdict)).unwrap_or_else(|| JudgedScenario {
-        name: draft.name.clone(),
-        verdict: Verdict::Review,
-        criteria: std::array::from_fn(|_| open(&doubt)),
-        against: String::new(),
-        reveals: None,
-        plantable: None,
+    judged.into_iter().min_by_key(|scenario| rank(scenario.verdict)).unwrap_or_else(|| {
+        JudgedScenario::new(draft.name.clone(), Verdict::Review, std::array::from_fn(|_| open(&doubt)))
     })
 }
 
@@ -135,14 +130,11 @@ impl<'a> Case<'a> {
             (_, true) => Verdict::Review,
             _ => Verdict::Correct,
         };
-        JudgedScenario {
-            name: self.draft.name.clone(),
-            verdict,
-            criteria,
-            against: self.standard.name.to_owned(),
-            reveals: results.ok().and_then(|results| self.reveals(&mut calculator, &results)),
-            plantable: self.plantable().filter(|_| verdict == Verdict::Correct),
-        }
+        let mut judged = JudgedScenario::new(self.draft.name.clone(), verdict, criteria);
+        judged.against = self.standard.name.to_owned();
+        judged.reveals = results.ok().and_then(|results| self.reveals(&mut calculator, &results));
+        judged.plantable = self.plantable().filter(|_| verdict == Verdict::Correct);
+        judged
     }
 
     /// An input without a value keeps what the participant's workbook holds, as it did when they ran the scenario.

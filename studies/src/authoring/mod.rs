@@ -44,8 +44,7 @@ pub fn judge(study: &Study, grades: &mut Grades, office: Option<&LibreOffice>) -
     grades.participants.par_iter_mut().for_each(|graded| {
         let judged = open(graded, &store, office)
             .and_then(|book| judge_workbook(study, writing, &standards, graded, &book));
-        graded.authorship =
-            Some(judged.unwrap_or_else(|remark| Authorship { remark, ..Authorship::default() }));
+        graded.authorship = Some(judged.unwrap_or_else(Authorship::unknown));
     });
     Ok(())
 }
@@ -84,7 +83,7 @@ fn judge_workbook(
         let ruling = writing.rulings.iter().find(|ruling| applies(ruling, graded, &draft.name));
         criteria::judge(draft, &views, writing, ruling)
     });
-    let mut authorship = Authorship { scenarios: Some(scenarios.collect()), ..Authorship::default() };
+    let mut authorship = Authorship::of(scenarios.collect());
     match marking::measure(&views, writing) {
         Ok([inputs, outputs]) => (authorship.inputs, authorship.outputs) = (Some(inputs), Some(outputs)),
         Err(cause) => authorship.remark = format!("the marking is not measured: {cause}"),

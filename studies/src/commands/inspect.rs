@@ -76,7 +76,7 @@ impl Inspect {
     }
 
     fn configuration(&self, book: &Workbook) -> Result<(Configuration, Anchors, Origin)> {
-        let of_rules = |rules| Configuration { rules, ..Configuration::default() };
+        let of_rules = Configuration::of_rules;
         if let Some(rules) = &self.rules {
             return Ok((of_rules(rules.clone()), Anchors::planted_in(book), Origin::Rules));
         }

@@ -55,9 +55,10 @@ impl<'a> Inspector<'a> {
         let inspections = Inspections::of(study, &mut study.problems())?;
         let mut owners: Vec<Vec<String>> = Vec::new();
         for condition in &study.conditions {
-            let rules = Configuration { rules: condition.rules.clone(), ..Configuration::default() };
+            let rules = Configuration::of_rules(condition.rules.clone());
             let given = inspections.as_ref().map(|inspections| inspections.configuration(condition));
-            let rest = Configuration { rules: Default::default(), ..given.unwrap_or_default() };
+            let mut rest = given.unwrap_or_default();
+            rest.rules = Default::default();
             let parts = [rules, rest].into_iter().filter(|part| *part != Configuration::default());
             let parts: Vec<_> = parts.map(|part| place_in(&mut inspector.parts, part)).collect();
             for length in 1..=parts.len() {

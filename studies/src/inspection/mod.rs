@@ -52,9 +52,8 @@ impl<'a> Inspections<'a> {
         let addresses = study.visible.iter().flat_map(|table| table.get_ref().intermediates.keys());
         let intermediates: BTreeMap<CellId, CellRef> =
             addresses.filter_map(|address| Some((address.to_string().into(), book.find(address)?))).collect();
-        let sought = Vec::from_iter(intermediates.iter().map(|(id, &cell)| StudyCell {
-            id: id.clone(),
-            ..StudyCell::unlisted(book.address(cell), Role::Output)
+        let sought = Vec::from_iter(intermediates.iter().map(|(id, &cell)| {
+            StudyCell::new(id.clone(), Role::Output, book.address(cell), Default::default())
         }));
         let locator =
             (!sought.is_empty()).then(|| Locator::new(Some(seeded.clone()), book.clone(), &sought).ok());
@@ -70,15 +69,16 @@ impl<'a> Inspections<'a> {
     pub fn scenarios_only(&self) -> Configuration {
         let scenarios = without_spans(&self.scenarios);
         let baseline = (!scenarios.is_empty()).then(|| self.baseline.clone());
-        Configuration { scenarios, baseline, ..Configuration::default() }
+        Configuration::of_scenarios(scenarios, baseline)
     }
 
     /// What the condition's participants get.
     pub fn configuration(&self, condition: &Condition) -> Configuration {
-        let given = if condition.scenarios { self.scenarios_only() } else { Configuration::default() };
-        let validations =
+        let mut given = if condition.scenarios { self.scenarios_only() } else { Configuration::default() };
+        given.validations =
             if condition.validations { without_spans(&self.study.validations) } else { Vec::new() };
-        Configuration { rules: condition.rules.clone(), validations, diagnosis: condition.diagnosis, ..given }
+        (given.rules, given.diagnosis) = (condition.rules.clone(), condition.diagnosis);
+        given
     }
 
     /// The bytes of a condition's handout. Without a condition, it carries the hidden names alone.

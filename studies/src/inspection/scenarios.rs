@@ -85,7 +85,9 @@ fn resolve_one(
         let help = "change its inputs, give the value under `expected`, or leave the cell out of `check`";
         warn(format!("cannot check {}: {cause}", book.address(cell)), help);
     }
-    Scenario { name: written.name.clone(), inputs, intermediates, outputs }
+    let mut scenario = Scenario::new(written.name.clone(), inputs, outputs);
+    scenario.intermediates = intermediates;
+    scenario
 }
 
 fn expected(

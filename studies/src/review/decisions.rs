@@ -165,12 +165,12 @@ impl Decisions {
         let own = self.on(submission, second_rater);
         let settled = study.cells.iter().map(Spanned::get_ref).filter_map(|cell| {
             let decision = own.iter().find(|one| one.cell.as_ref() == Some(&cell.id))?;
-            Some(Location {
-                cell: cell.id.clone(),
-                role: cell.role,
-                place: decision.address().map_or(Place::Absent, Place::Found),
-                evidence: vec![Evidence("settled in review".into())],
-            })
+            Some(Location::new(
+                cell.id.clone(),
+                cell.role,
+                decision.address().map_or(Place::Absent, Place::Found),
+                vec![Evidence("settled in review".into())],
+            ))
         });
         settled.collect()
     }

@@ -147,12 +147,7 @@ impl<'a> Page<'a> {
         }
         let blank = self.study.cells.iter().map(|cell| {
             let StudyCell { id, role, .. } = cell.get_ref();
-            let open = Location {
-                cell: id.clone(),
-                role: *role,
-                place: Place::Uncertain(Vec::new()),
-                evidence: Vec::new(),
-            };
+            let open = Location::new(id.clone(), *role, Place::Uncertain(Vec::new()), Vec::new());
             settled.iter().find(|own| own.cell == *id).cloned().unwrap_or(open)
         });
         Ok((blank.collect(), obstacle, book))

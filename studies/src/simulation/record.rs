@@ -99,20 +99,8 @@ mod tests {
     #[test]
     fn a_wrong_count_and_a_wrong_cell_are_told_apart() {
         let at = |text: &str| text.parse::<Address>().unwrap();
-        let tally = Tally {
-            wrong_outputs: vec!["net".into()],
-            strict_wrong_outputs: 1,
-            regression_failures: 0,
-            new_failures: 1,
-            variant: "solution".into(),
-            calculated_by: CalculatedBy::Sheetlab,
-        };
-        let net = Location {
-            cell: "net".into(),
-            role: Role::Output,
-            place: Place::Found(at("S!B4")),
-            evidence: vec![],
-        };
+        let tally = Tally::new(vec!["net".into()], CalculatedBy::Sheetlab);
+        let net = Location::new("net".into(), Role::Output, Place::Found(at("S!B4")), vec![]);
         let grade = Grade::decided(tally, vec![net], Vec::new(), String::new());
         assert!(Finding::new(&grade, 1, &[Some(at("S!B4"))]).kinds().is_empty());
         assert_eq!(Finding::new(&grade, 0, &[Some(at("S!B4"))]).kinds(), ["misgraded"]);

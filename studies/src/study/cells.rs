@@ -157,16 +157,11 @@ fn read_entry(
         }
     };
     let AreaAddress { sheet, area } = read_address(text, span, workbooks, problems)?;
-    let cells = area.positions().zip(1..).map(|(position, number)| StudyCell {
-        id: if area.first == area.last {
-            name.to_string().into()
-        } else {
-            format!("{name}[{number}]").into()
-        },
-        role,
-        address: Address { sheet: sheet.clone(), position },
-        aliases: aliases.clone(),
-        tolerance,
+    let cells = area.positions().zip(1..).map(|(position, number)| {
+        let id = if area.first == area.last { name.to_string() } else { format!("{name}[{number}]") };
+        let mut cell = StudyCell::new(id.into(), role, Address { sheet: sheet.clone(), position }, tolerance);
+        cell.aliases.clone_from(&aliases);
+        cell
     });
     Some(cells.collect())
 }

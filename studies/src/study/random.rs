@@ -106,10 +106,7 @@ fn add_graded(graded: &Spanned<u32>, study: &mut Study) -> Result<(), super::sce
         return Err((format!("`{name}` is the name of a drawn scenario"), "rename the `[[hidden]]` one"));
     }
     study.hidden.extend(names.into_iter().zip(drawn.inputs).map(|(name, inputs)| {
-        Spanned::new(
-            graded.span(),
-            HiddenScenario { name, kind: ScenarioKind::New, inputs, check: check.clone() },
-        )
+        Spanned::new(graded.span(), HiddenScenario::new(name, ScenarioKind::New, inputs, check.clone()))
     }));
     (study.random.graded, study.random.left_out) = (count, drawn.left_out);
     Ok(())

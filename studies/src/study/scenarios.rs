@@ -43,7 +43,7 @@ pub(super) fn read_hidden(
     if tables.is_empty() && file.scenario_writing.is_some() {
         // The workbooks themselves are a side issue there, and are graded on the solution's own values.
         let (name, kind) = ("the solution's values".to_owned(), sheetlab_model::ScenarioKind::Regression);
-        let scenario = HiddenScenario { name, kind, inputs: BTreeMap::new(), check: cells.outputs() };
+        let scenario = HiddenScenario::new(name, kind, BTreeMap::new(), cells.outputs());
         return vec![Spanned::new(file.workbooks.span(), scenario)];
     } else if tables.is_empty() && !is_draft {
         let help = "run `sheetlab suggest`, or add `[[hidden]]` with a `name`; without `inputs`, it uses the solution's values";
@@ -51,12 +51,12 @@ pub(super) fn read_hidden(
     }
     require_distinct(tables.iter().map(|table| &table.name), "hidden scenario", problems);
     let read = |table: &file::Hidden| {
-        let scenario = HiddenScenario {
-            name: table.name.to_string(),
-            kind: table.kind,
-            inputs: read_inputs(&table.inputs, cells, &workbooks.solution.book, workbooks, problems),
-            check: read_check(table.check.as_ref(), cells, problems),
-        };
+        let scenario = HiddenScenario::new(
+            table.name.to_string(),
+            table.kind,
+            read_inputs(&table.inputs, cells, &workbooks.solution.book, workbooks, problems),
+            read_check(table.check.as_ref(), cells, problems),
+        );
         Spanned::new(table.name.span(), scenario)
     };
     tables.iter().map(read).collect()

@@ -86,15 +86,11 @@ fn read_rule(table: &ValidationTable, file: &StudyWorkbook, problems: &mut Probl
     let mut reader = Reader { file, headers, used: Vec::new(), problems };
     let premise = table.premise.as_ref().map(|premise| reader.requirement(premise));
     let requirement = reader.requirement(&table.then);
-    Some(Validation {
-        name: table.name.get_ref().trim().to_owned(),
-        columns: reader.used.iter().map(|&cell| Heading::new(&file.book, cell)).collect(),
-        until,
-        premise,
-        requirement,
-        exact: table.exact,
-        message: table.message.clone(),
-    })
+    let columns = reader.used.iter().map(|&cell| Heading::new(&file.book, cell)).collect();
+    let mut rule = Validation::new(table.name.get_ref().trim().to_owned(), columns, requirement);
+    (rule.until, rule.premise) = (until, premise);
+    (rule.exact, rule.message) = (table.exact, table.message.clone());
+    Some(rule)
 }
 
 fn region(text: &Text, file: &StudyWorkbook, problems: &mut Problems) -> Option<Region> {

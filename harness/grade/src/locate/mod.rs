@@ -102,7 +102,7 @@ impl Locator {
         let flow = search.flow();
         let location = |(id, role, at): &(CellId, Role, CellRef)| {
             let (place, evidence) = search.place(*at, flow.as_ref());
-            Location { cell: id.clone(), role: *role, place, evidence }
+            Location::new(id.clone(), *role, place, evidence)
         };
         self.cells.iter().map(location).collect()
     }

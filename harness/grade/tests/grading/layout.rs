@@ -221,12 +221,13 @@ impl Layout {
     /// A study of this solution, with two scenarios that set every input and check every output.
     pub fn task(&self) -> Task {
         let tagged = || self.cells().filter_map(|(_, cell)| Some((cell, cell.role()?)));
-        let study_cell = |(cell, role): (&Cell, Role)| StudyCell {
-            id: cell.tag.as_str().into(),
-            role,
-            address: self.address(&cell.tag).unwrap(),
-            aliases: Vec::new(),
-            tolerance: Tolerance { absolute: 0.005, relative: 0.0 },
+        let study_cell = |(cell, role): (&Cell, Role)| {
+            StudyCell::new(
+                cell.tag.as_str().into(),
+                role,
+                self.address(&cell.tag).unwrap(),
+                Tolerance { absolute: 0.005, relative: 0.0 },
+            )
         };
         let scenario = |(name, kind, factor): (&str, ScenarioKind, f64)| {
             let numbers = tagged()
@@ -242,7 +243,7 @@ impl Layout {
                 .filter(|(_, role)| *role == Role::Output)
                 .map(|(cell, _)| cell.tag.as_str().into())
                 .collect();
-            HiddenScenario { name: name.into(), kind, inputs, check }
+            HiddenScenario::new(name.into(), kind, inputs, check)
         };
         Task {
             handout: Some(self.handout().workbook()),

@@ -14,6 +14,7 @@ use sheetlab_workbook::PlantedName;
 
 /// One test of a workbook. Cells are named after their place in the handout.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Scenario {
     /// Its name, which participants see.
     pub name: String,
@@ -26,6 +27,15 @@ pub struct Scenario {
 }
 
 impl Scenario {
+    /// A scenario that checks no cell on the way to its outputs.
+    pub fn new(
+        name: String,
+        inputs: BTreeMap<PlantedName, Value>,
+        outputs: BTreeMap<PlantedName, Expected>,
+    ) -> Self {
+        Self { name, inputs, intermediates: BTreeMap::new(), outputs }
+    }
+
     /// The intermediate cells, then the outputs.
     pub fn checks(&self) -> impl Iterator<Item = (PlantedName, &Expected)> {
         self.intermediates.iter().chain(&self.outputs).map(|(&name, expected)| (name, expected))

@@ -11,6 +11,7 @@ use super::Row;
 /// What a cell is compared with.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Operand {
     /// A constant.
     Value(Value),

@@ -20,6 +20,7 @@ use requirement::Row;
 
 /// A rule for every row below some headers.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Validation {
     /// What findings call it.
     pub name: String,
@@ -43,6 +44,11 @@ pub struct Validation {
 }
 
 impl Validation {
+    /// A rule for every row of a list without an end, which ignores letter case.
+    pub fn new(name: String, columns: Vec<Heading>, requirement: Requirement) -> Self {
+        Self { name, columns, until: None, premise: None, requirement, exact: false, message: None }
+    }
+
     /// The cells that need a planted name, in the handout that the rule was made for.
     pub fn cells(&self, handout: &Workbook) -> Vec<CellRef> {
         self.columns.iter().chain(&self.until).filter_map(|heading| heading.origin(handout)).collect()

@@ -11,6 +11,7 @@ use super::{Criterion, Operand, Validation, criterion::compile};
 /// Something that a row satisfies or not.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Requirement {
     /// The cell in one of the rule's columns meets a criterion.
     Cell(usize, Criterion),

@@ -67,15 +67,13 @@ fn exactly(number: f64) -> Expected {
 
 /// Ten apples at 0.50 and these pears at 0.75.
 fn configuration(pears: f64) -> Configuration {
-    let scenarios = vec![Scenario {
-        name: "ten apples".to_owned(),
-        inputs: [(name("B1"), 10.0.into()), (name("B2"), pears.into())].into(),
-        intermediates: [(name("B6"), Expected::Range { min: Some(4.9), max: Some(5.0) })].into(),
-        outputs: [(name("B9"), exactly(5.0 + pears * 0.75))].into(),
-    }];
+    let inputs = [(name("B1"), 10.0.into()), (name("B2"), pears.into())];
+    let outputs = [(name("B9"), exactly(5.0 + pears * 0.75))];
+    let mut scenarios = vec![Scenario::new("ten apples".to_owned(), inputs.into(), outputs.into())];
+    scenarios[0].intermediates.insert(name("B6"), Expected::Range { min: Some(4.9), max: Some(5.0) });
     let handout = form(&[]);
     let baseline = Some(Baseline::of(&handout, &anchors(&handout, &[]), &scenarios));
-    Configuration { scenarios, baseline, ..Configuration::default() }
+    Configuration::of_scenarios(scenarios, baseline)
 }
 
 /// Each finding as its rule and cell.
