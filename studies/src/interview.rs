@@ -29,13 +29,13 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     solution: Option<PathBuf>,
     /// What to ask about
-    #[arg(long, value_enum, default_value = "both")]
+    #[arg(long, value_enum, value_name = "KIND", default_value = "both")]
     ask: Ask,
     /// How many random orders the simulated user is asked in
-    #[arg(long, default_value_t = 20, requires = "solution", value_parser = clap::value_parser!(u64).range(1..=10_000))]
+    #[arg(long, value_name = "N", default_value_t = 20, requires = "solution", value_parser = clap::value_parser!(u64).range(1..=10_000))]
     runs: u64,
     /// Fixes the random orders
-    #[arg(long, default_value_t = 1, requires = "solution")]
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "solution")]
     seed: u64,
 }
 

@@ -8,6 +8,7 @@ mod bundled;
 mod causes;
 mod check;
 mod commands;
+mod format;
 mod freeze;
 mod grades;
 mod init;
@@ -40,15 +41,12 @@ const STACK_BYTES: usize = 16 << 20;
 
 /// Experiments on spreadsheet quality: seed faults, grade what comes back, report the statistics.
 #[derive(Parser)]
-#[command(
-    version,
-    after_help = "Exit status: 0 done; 1 done, and something needs attention; 2 could not run."
-)]
+#[command(version, after_help = commands::AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
     /// Print the result as one JSON value
-    #[arg(long, global = true)]
+    #[arg(long, global = true, display_order = 100)]
     json: bool,
 }
 

@@ -1,6 +1,6 @@
 //! Times a diagnosis of 100 formulas, and counts a simulated user's questions over a folder of workbooks.
 //!
-//! `cargo bench --bench diagnosis -- FOLDER [RUNS [WORK]]`. `docs/interactive-diagnosis.md` describes the folder.
+//! `cargo bench --bench diagnosis -- FOLDER [RUNS [WORK]]`. `docs/diagnosis.md` describes the folder.
 
 mod corpus;
 mod speed;

@@ -1,4 +1,4 @@
-//! Narrows a diagnosis down by asking questions. `docs/interactive-diagnosis.md` describes the method.
+//! Narrows a diagnosis down by asking questions. `docs/diagnosis.md` describes the method.
 
 mod question;
 mod simulated;

@@ -9,7 +9,7 @@ fn pooled(report: &Report) -> impl Iterator<Item = &Counts> {
 }
 
 pub(super) fn verdicts(report: &Report) -> ResultTable {
-    let counted = ["participants", "correct", "wrong", "review", "unreadable", "missing", "strictly_correct"];
+    let counted = ["participants", "correct", "wrong", "review", "unreadable", "missing", "strict_correct"];
     let mut table = ResultTable::new(
         "verdicts",
         "Verdicts of the participants who are not excluded. The share correct is of graded workbooks.",
@@ -56,7 +56,7 @@ pub(super) fn patterns(report: &Report) -> ResultTable {
     let mut table = ResultTable::new(
         "failure-patterns",
         "Workbooks of one pattern have the same outputs wrong. Those of one row also have the same wrong values.",
-        &["pattern", "wrong_outputs", "workbooks", "participants"],
+        &["pattern", "which_outputs", "workbooks", "participants"],
     );
     for pattern in patterns::of(report) {
         for ids in &pattern.alike {

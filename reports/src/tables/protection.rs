@@ -7,7 +7,7 @@ pub(super) fn alarms(protection: &Protection) -> ResultTable {
     let mut table = ResultTable::new(
         "alarms",
         "Workbooks in which each inspection or rule finds anything, and more than in the fault-free solution.",
-        &["inspection", "authors", "workbooks", "n", "any_finding", "beyond_solution"],
+        &["inspection", "authors", "verdict", "n", "any_finding", "beyond_solution"],
     );
     for alarms in protection.inspections.iter().chain(&protection.rules) {
         for group in &alarms.groups {

@@ -105,9 +105,7 @@ impl Stored {
             Err(error) => return Err(error).with_context(|| format!("{name} cannot be read")),
         };
         let damaged = || format!("{name} is damaged");
-        let keys: toml::Table = toml::from_str(&text).with_context(damaged)?;
-        let format = keys.get("format").and_then(toml::Value::as_integer);
-        ensure!(format <= Some(FORMAT.into()), "{name} has a later format; install a newer sheetlab");
+        crate::format::refuse_later(&name, toml::from_str(&text), FORMAT)?;
         let File { assigned: entries, round: rounds, omitted, .. } =
             toml::from_str(&text).with_context(damaged)?;
         let mut seen = HashSet::new();

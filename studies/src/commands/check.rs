@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde_json::json;
-use sheetlab_model::Role;
+use sheetlab_model::{Role, StudyCell};
 
 use crate::{
     check,
@@ -45,11 +45,15 @@ pub fn run(study: &Study) -> Result<Summary> {
     json["revealed"] = json!(preview.revealed);
     json["random"] = json!({ "graded": study.random.graded, "left_out": study.random.left_out });
     json["outdated"] = json!(preview.outdated);
+    let cells = study.cells.iter().map(|cell| {
+        let StudyCell { id, role, address, aliases, tolerance, .. } = cell.get_ref();
+        json!({ "id": id, "role": role, "cell": address, "labels": aliases, "tolerance": tolerance })
+    });
     json["study"] = json!({
         "title": study.title,
         "seed": study.seed,
         "simulated": study.simulated,
-        "cells": study.cells,
+        "cells": Vec::from_iter(cells),
         "conditions": study.conditions,
         "scenarios": study.visible,
         "hidden": study.hidden,

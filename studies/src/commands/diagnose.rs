@@ -27,16 +27,16 @@ use crate::{
 pub struct Diagnose {
     /// An .xlsx or .xlsm workbook; with LibreOffice, also .xls, .ods or .xlsb
     file: PathBuf,
-    /// What a cell must hold, like `Sheet!B5=12.5` or `Sheet!B5=10 to 20` [default: the workbook's scenarios]
+    /// What a cell must hold, like `Sheet!B5=12.5` or `Sheet!B5=10 to 20`; may be repeated [default: the workbook's scenarios]
     #[arg(long, value_name = "CELL=VALUE")]
     expect: Vec<String>,
-    /// A cell whose value is right
+    /// A cell whose value is right, even if its formula is not; may be repeated
     #[arg(long, value_name = "CELL", requires = "expect")]
     right: Vec<String>,
     /// How far a number may lie from the one in --expect
     #[arg(long, value_name = "NUMBER", default_value_t = 0.0, requires = "expect")]
     tolerance: f64,
-    /// A cell whose formula is right
+    /// A cell that is never blamed; may be repeated
     #[arg(long, value_name = "CELL")]
     right_formula: Vec<String>,
     /// The most faults in one diagnosis

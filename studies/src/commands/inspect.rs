@@ -30,7 +30,7 @@ pub struct Inspect {
     /// Run the inspection of one of this study's conditions
     #[arg(long, requires = "condition")]
     study: Option<PathBuf>,
-    /// That condition
+    /// The condition of --study
     #[arg(long, value_name = "NAME", requires = "study")]
     condition: Option<String>,
     /// Write a copy with the cells coloured and a sheet that lists the findings

@@ -3,12 +3,14 @@
 mod analyze;
 mod assign;
 mod check;
+mod completions;
 mod demo;
 mod diagnose;
 mod feedback;
 mod freeze;
 mod grade;
 mod gradebook;
+mod help;
 mod init;
 mod inspect;
 mod mutate;
@@ -21,6 +23,7 @@ mod recalc;
 mod review;
 mod run;
 mod score;
+mod share;
 mod simulate;
 mod stats;
 mod suggest;
@@ -30,57 +33,139 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, Subcommand};
 
+pub use self::help::AFTER_HELP;
+use self::help::examples;
 use crate::{output::Output, study::Study, submissions::Store, summary::Summary};
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Write the bundled study, whose participants are simulated, to a folder and run it
+    #[command(after_help = examples!(
+        "demo",
+        "demo my-demo",
+    ))]
     Demo(demo::Demo),
     /// Write a commented study file, with cells and scenarios proposed from a solution
+    #[command(after_help = examples!(
+        "init --from solution.xlsx",
+        "init experiment --template maintenance --from solution.xlsx --reference reference.xlsx",
+    ))]
     Init(init::Init),
     /// Find errors and weaknesses in a study
+    #[command(after_help = examples!("check study.toml"))]
     Check(StudyArgs),
     /// Rehearse a study with simulated maintainers: test the grader and find the power
+    #[command(after_help = examples!(
+        "simulate study.toml",
+        "simulate study.toml --correct protected=0.6 --correct unprotected=0.35 --dropout 10%",
+    ))]
     Simulate(simulate::Simulate),
-    /// Suggest hidden scenarios that kill mutants and reach thresholds
+    /// Suggest hidden scenarios that reveal slips in the solution and reach its thresholds
+    #[command(after_help = examples!(
+        "suggest study.toml",
+        "suggest study.toml --target 'Order!B5' --max-scenarios 4",
+    ))]
     Suggest(suggest::Suggest),
     /// Record the hypotheses and hidden scenarios with a hash, as a text to preregister
+    #[command(after_help = examples!(
+        "freeze study.toml",
+        r#"freeze study.toml --amend "The pilot showed an unclear task""#,
+    ))]
     Freeze(freeze::Freeze),
     /// Score the pre-test, and assign tracks and conditions to those who have none
+    #[command(after_help = examples!("assign study.toml"))]
     Assign(StudyArgs),
     /// Seed the faults and write each condition's handout and kit
+    #[command(after_help = examples!(
+        "prepare study.toml",
+        "prepare study.toml --each --program sheetlab.exe",
+    ))]
     Prepare(prepare::Prepare),
     /// Grade the submissions against the hidden scenarios
+    #[command(after_help = examples!(
+        "grade study.toml",
+        "grade study.toml --out results --json",
+    ))]
     Grade(StudyArgs),
     /// Settle open cases on a blind page, or grade a sample as the second rater
+    #[command(after_help = examples!(
+        "review study.toml",
+        "review study.toml --participant P07",
+        "review study.toml --second-rater 20",
+    ))]
     Review(review::Review),
     /// Check, prepare, grade and analyze in one
+    #[command(after_help = examples!("run study.toml"))]
     Run(StudyArgs),
     /// Test the hypotheses on the stored grades and write the report
+    #[command(after_help = examples!("analyze study.toml"))]
     Analyze(StudyArgs),
     /// Write a page of feedback for each participant
+    #[command(after_help = examples!(
+        "feedback study.toml",
+        "feedback study.toml --with-values",
+    ))]
     Feedback(feedback::Feedback),
     /// Write each participant's points to gradebook.csv
+    #[command(after_help = examples!("gradebook study.toml"))]
     Gradebook(StudyArgs),
     /// Write a replication package, with other ids and without authors' names
+    #[command(after_help = examples!("package study.toml --keep age"))]
     Package(package::Package),
     /// Inspect one workbook with static rules, scenarios and validation rules
+    #[command(after_help = examples!(
+        "inspect budget.xlsx",
+        "inspect budget.xlsx --rules guardian --mark marked.xlsx",
+        "inspect budget.xlsx --watch",
+    ))]
     Inspect(inspect::Inspect),
-    /// Change inputs at random until an oracle objects, or replay a sequence that failed
+    /// Test a workbook by changing its inputs at random, or replay a sequence that failed
+    #[command(after_help = examples!(
+        "random study.toml",
+        "random study.toml submissions/P07.xlsx --sequences 1000",
+        "random study.toml --replay failure.toml",
+    ))]
     Random(random::Random),
     /// Compare a workbook's calculated values with the ones that it saved
+    #[command(after_help = examples!("recalc budget.xlsx"))]
     Recalc(recalc::Recalc),
     /// Find the cells that explain a wrong value, and edits that mend it
+    #[command(after_help = examples!(
+        "diagnose order.xlsx --expect 'Order!B5=14.4' --right 'Order!B4'",
+        "diagnose handout.xlsx --interactive",
+    ))]
     Diagnose(diagnose::Diagnose),
-    /// Run mutants of the solution against the scenarios, and show the survivors
+    /// Put small slips (mutants) into the solution, and show those that no scenario notices
+    #[command(after_help = examples!(
+        "mutate study.toml",
+        "mutate study.toml --equivalents --compare",
+    ))]
     Mutate(mutate::Mutate),
     /// Compare the findings of static rules or other tools with known faults
+    #[command(after_help = examples!(
+        "score --labels faults.csv --workbooks corpus --rules broken-pattern --rules sif",
+        "score --labels faults.csv Excel=green-triangles.csv --out scores",
+    ))]
     Score(score::Score),
     /// Run statistical tests on any CSV or .xlsx table
     #[command(subcommand)]
+    #[command(after_help = examples!(
+        "stats compare people.csv --outcome minutes --by group",
+        "stats table people.csv --outcome correct --by group",
+    ))]
     Stats(stats::Stats),
     /// Find the group size that a test needs, or its power at a given size
+    #[command(after_help = examples!(
+        "power t --d 0.5",
+        "power fisher --first 14/23 --second 10/28 --n 40",
+    ))]
     Power(power::Power),
+    /// Print a script with which a shell completes sheetlab's commands and options
+    #[command(after_help = examples!(
+        "completions bash > ~/.local/share/bash-completion/completions/sheetlab",
+        "completions fish > ~/.config/fish/completions/sheetlab.fish",
+    ))]
+    Completions(completions::Completions),
 }
 
 #[derive(Args)]
@@ -118,6 +203,7 @@ impl Command {
             Self::Score(score) => score.run(),
             Self::Stats(stats) => stats.run(),
             Self::Power(power) => power.run(),
+            Self::Completions(completions) => completions.run(),
         }
     }
 }

@@ -6,14 +6,19 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Subcommand};
 use sheetlab_analysis::{Alternative, PlannedTest};
 
-use super::stats::{
-    Direction,
-    printout::{Printout, number},
-    rows::{Grouping, quoted},
+use super::{
+    examples,
+    share::share,
+    stats::{
+        Direction,
+        printout::{Printout, number},
+        rows::{Grouping, quoted},
+    },
 };
 use crate::summary::Summary;
 
 #[derive(Args)]
+#[command(next_help_heading = "Design")]
 pub struct Power {
     #[command(subcommand)]
     test: Test,
@@ -36,15 +41,24 @@ pub struct Power {
 #[derive(Subcommand)]
 enum Test {
     /// Student's t-test for two groups
+    #[command(after_help = examples!("power t --d 0.5 --power 90%"))]
     T(Standardised),
     /// The t-test for pairs, or for one group against a fixed value
     #[command(visible_alias = "one-sample")]
+    #[command(after_help = examples!("power paired --d 0.4 --n 30"))]
     Paired(Standardised),
     /// The Wilcoxon rank-sum test, for normal values, given shares or a pilot study
+    #[command(after_help = examples!(
+        "power rank-sum --d 0.5",
+        "power rank-sum --first 1,2,4,2,1 --second 3,3,2,1,1",
+        "power rank-sum --pilot pilot.csv --outcome difficulty --by group",
+    ))]
     RankSum(RankSum),
     /// The Wilcoxon signed-rank test, for normal differences
+    #[command(after_help = examples!("power signed-rank --d 0.5"))]
     SignedRank(Standardised),
     /// Fisher's exact test
+    #[command(after_help = examples!("power fisher --first 14/23 --second 10/28 --dropout 10%"))]
     Fisher {
         /// The first group's share of yes, such as 0.6, 60% or 14/23
         #[arg(long, value_parser = share, value_name = "SHARE")]
@@ -86,16 +100,6 @@ struct RankSum {
     /// The pilot's two groups
     #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "pilot")]
     groups: Vec<String>,
-}
-
-fn share(text: &str) -> Result<f64, &'static str> {
-    let parts = text.strip_suffix('%').map(|percent| (percent, "100")).or(text.split_once('/'));
-    let (part, whole) = parts.unwrap_or((text, "1"));
-    let [part, whole] = [part, whole].map(|number| number.trim().parse::<f64>().ok());
-    let share = part.zip(whole).map(|(part, whole)| part / whole);
-    share
-        .filter(|share| (0.0..=1.0).contains(share))
-        .ok_or("write a share from 0 to 1, such as 0.6, 60% or 14/23")
 }
 
 fn percent(share: f64) -> String {

@@ -6,7 +6,7 @@ use serde_json::json;
 use sheetlab_fault_seeds::{Chances, Maintainers};
 use sheetlab_workbook::LibreOffice;
 
-use super::StudyArgs;
+use super::{StudyArgs, share::share};
 use crate::{
     check,
     output::Output,
@@ -34,30 +34,30 @@ struct Assumed {
     /// Participants in each condition of the cohort that is written; 0 writes none
     #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u32).range(..=100_000))]
     size: u32,
-    /// The chance of a correct workbook; repeat it for each condition [default: follows from the next three]
-    #[arg(long, value_name = "[CONDITION=]P", value_parser = setting)]
+    /// The chance of a correct workbook, such as 0.6, 60% or 14/23; repeat it for each condition [default: follows from the next three]
+    #[arg(long, value_name = "[CONDITION=]SHARE", value_parser = setting)]
     correct: Vec<Setting>,
     /// The chance of missing each seeded fault [default: 0.3]
-    #[arg(long, value_name = "[CONDITION=]P", value_parser = setting)]
+    #[arg(long, value_name = "[CONDITION=]SHARE", value_parser = setting)]
     miss: Vec<Setting>,
     /// The chance of adding a fault [default: 0.3]
-    #[arg(long, value_name = "[CONDITION=]P", value_parser = setting)]
+    #[arg(long, value_name = "[CONDITION=]SHARE", value_parser = setting)]
     slip: Vec<Setting>,
     /// The chance of leaving out a part of the task [default: 0.1]
-    #[arg(long, value_name = "[CONDITION=]P", value_parser = setting)]
+    #[arg(long, value_name = "[CONDITION=]SHARE", value_parser = setting)]
     forget: Vec<Setting>,
     /// The chance of handing in nothing
-    #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = chance)]
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = share)]
     dropout: f64,
     /// The chance of each kind of edit that changes no result
-    #[arg(long, value_name = "P", default_value_t = 0.3, value_parser = chance)]
+    #[arg(long, value_name = "SHARE", default_value_t = 0.3, value_parser = share)]
     rearrange: f64,
     /// The power that is wanted
-    #[arg(long, value_name = "P", default_value_t = 0.8, value_parser = chance)]
+    #[arg(long, value_name = "SHARE", default_value_t = 0.8, value_parser = share)]
     power: f64,
     /// Sizes of a condition to find the power at [default: from 10 up to the wanted power, or 300]
     #[arg(long, value_name = "N,N", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(2..=10_000))]
-    ladder: Vec<u32>,
+    power_at: Vec<u32>,
     /// Cohorts of grades for each size; 0 leaves out the power
     #[arg(long, value_name = "N", default_value_t = 500, value_parser = clap::value_parser!(u32).range(..=100_000))]
     cohorts: u32,
@@ -75,14 +75,7 @@ struct Setting {
 
 fn setting(text: &str) -> Result<Setting, String> {
     let (condition, value) = text.rsplit_once('=').map_or((None, text), |(name, value)| (Some(name), value));
-    Ok(Setting { condition: condition.map(str::to_owned), chance: chance(value)? })
-}
-
-fn chance(text: &str) -> Result<f64, String> {
-    let parts = text.split_once('/').unwrap_or((text, "1"));
-    let value = parts.0.trim().parse::<f64>().and_then(|part| Ok(part / parts.1.trim().parse::<f64>()?));
-    let chance = value.ok().filter(|value| (0.0..=1.0).contains(value));
-    chance.ok_or_else(|| "a chance lies between 0 and 1; write it as 0.6 or 14/23".to_owned())
+    Ok(Setting { condition: condition.map(str::to_owned), chance: share(value)? })
 }
 
 impl Simulate {
@@ -116,7 +109,7 @@ impl Assumed {
             summary.json["grader"] = json!(record);
         }
         if self.cohorts > 0 {
-            let mut sizes: Vec<_> = self.ladder.iter().map(|&size| size as usize).collect();
+            let mut sizes: Vec<_> = self.power_at.iter().map(|&size| size as usize).collect();
             sizes.sort_unstable();
             sizes.dedup();
             let curves = power::curves(&simulation, &sizes, self.cohorts as usize, self.power)?;

@@ -30,7 +30,7 @@ pub struct Suggest {
 struct Options {
     /// The most scenarios to keep
     #[arg(long, value_name = "N", default_value = "12")]
-    most: NonZeroUsize,
+    max_scenarios: NonZeroUsize,
     /// One formula, as Sheet1!B4, or one sheet [default: every formula that an output reads]
     #[arg(long, value_name = "CELL|SHEET")]
     target: Option<String>,
@@ -70,7 +70,7 @@ fn run(study: &Study, out: &Output, options: &Options) -> Result<Summary> {
     }
     let all = targets.cells.iter().flat_map(|&cell| mutants(book, cell));
     let all = Vec::from_iter(all.map(|mutant| Alteration::from(&mutant)));
-    let found = suggestion(study, &targets.formulas, &all, options.most.get())?;
+    let found = suggestion(study, &targets.formulas, &all, options.max_scenarios.get())?;
     let killed: usize = found.scenarios.iter().map(|(_, kills)| kills).sum();
     let mut result = format!(
         "Suggested {}. Mutants killed: {killed} of the {} that any tried case kills.",

@@ -60,14 +60,9 @@ pub fn history(study: &Study) -> Result<Vec<Frozen>> {
         let advice =
             |cause: &str| format!("{} {cause}; restore it as `sheetlab freeze` wrote it", path.display());
         let text = fs::read_to_string(&path).with_context(|| advice("cannot be opened"))?;
-        let json: serde_json::Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .with_context(|| advice("is damaged"))?;
-        ensure!(
-            json["format"].as_u64().is_none_or(|format| format <= FORMAT.into()),
-            "{} has a later format; install a newer sheetlab",
-            path.display()
-        );
-        let frozen: Frozen = serde_json::from_value(json).with_context(|| advice("is damaged"))?;
+        let text = text.trim_start_matches('\u{feff}');
+        crate::format::refuse_later(path.display(), serde_json::from_str(text), FORMAT)?;
+        let frozen: Frozen = serde_json::from_str(text).with_context(|| advice("is damaged"))?;
         ensure!(frozen.plan.hash()? == frozen.sha256, advice("no longer has its own hash"));
         let earlier = history.last().map(|earlier| &earlier.sha256);
         ensure!(frozen.plan.amends.as_ref() == earlier, advice("does not amend the plan before it"));

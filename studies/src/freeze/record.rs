@@ -35,6 +35,7 @@ pub fn of(study: &Study) -> Record {
             ("column", scale.column.clone()),
             ("confident", scale.confident.join(", ")),
             ("unconfident", scale.unconfident.join(", ")),
+            ("conditions", scale.compare.as_ref().map(|pair| pair.join(" against ")).unwrap_or_default()),
         ];
         add("Confidence".into(), properties);
     }
@@ -46,13 +47,10 @@ pub fn of(study: &Study) -> Record {
         add(subject.clone(), rules.iter().map(|(name, value)| (name.as_str(), value.clone())).collect());
     }
     for question in &study.triage.pretest.question {
-        add(
-            format!("Pre-test question “{}”", question.column),
-            vec![("scoring", serde_json::json!(question).to_string())],
-        );
+        add(format!("Pre-test question “{}”", question.column), vec![("scoring", compact(&question))]);
     }
     for track in &study.triage.pretest.track {
-        add(format!("Track “{}”", track.name), vec![("rule", serde_json::json!(track).to_string())]);
+        add(format!("Track “{}”", track.name), vec![("rule", compact(&track))]);
     }
     if study.conditions.len() > 1 {
         add(ASSIGNMENT.into(), vec![("randomisation", study.triage.assignment.words())]);
@@ -64,15 +62,16 @@ pub fn of(study: &Study) -> Record {
         add(CHOSEN.into(), rules.choose.iter().map(|(id, file)| (id.as_str(), file.clone())).collect());
     }
     for condition in &study.conditions {
-        let mut properties =
-            vec![("rules", condition.rules.to_string()), ("scenarios", word(&condition.scenarios))];
+        let set = Some(condition.rules.to_string()).filter(|name| !name.starts_with('{'));
+        let rules = set.unwrap_or_else(|| compact(&condition.rules));
+        let mut properties = vec![("rules", rules), ("scenarios", word(&condition.scenarios))];
         properties.extend(condition.diagnosis.then(|| ("diagnosis", word(&condition.diagnosis))));
         add(format!("Condition “{}”", condition.name), properties);
     }
     for rule in study.validations.iter().map(|spanned| spanned.get_ref()) {
         let given = study.conditions.iter().filter(|condition| condition.validations);
         let conditions = given.map(|condition| condition.name.as_str()).collect::<Vec<_>>().join(", ");
-        let properties = vec![("conditions", conditions), ("rule", serde_json::json!(rule).to_string())];
+        let properties = vec![("conditions", conditions), ("rule", compact(&rule))];
         add(format!("Validation rule “{}”", rule.name), properties);
     }
     for hidden in study.hidden.iter().map(|spanned| spanned.get_ref()) {
@@ -166,6 +165,13 @@ fn hypothesis(hypothesis: &Hypothesis) -> Vec<(&'static str, String)> {
     ]
 }
 
+/// The keys are sorted here, since any dependency could turn on serde_json's `preserve_order`.
+fn compact(value: &impl Serialize) -> String {
+    let mut json = serde_json::json!(value);
+    json.sort_all_objects();
+    json.to_string()
+}
+
 fn word(value: &impl Serialize) -> String {
     match serde_json::json!(value) {
         serde_json::Value::String(text) => text,
@@ -174,11 +180,7 @@ fn word(value: &impl Serialize) -> String {
 }
 
 fn values(values: &BTreeMap<impl std::fmt::Display, impl serde::Serialize>) -> String {
-    values
-        .iter()
-        .map(|(id, value)| format!("{id} = {}", serde_json::json!(value)))
-        .collect::<Vec<_>>()
-        .join(", ")
+    values.iter().map(|(id, value)| format!("{id} = {}", compact(value))).collect::<Vec<_>>().join(", ")
 }
 
 fn ids(ids: &[CellId]) -> String {

@@ -25,17 +25,8 @@ pub const COLUMNS: [&str; 13] = [
 
 const CELL_COLUMNS: [&str; 6] = ["participant", "cell", "address", "status", "candidates", "evidence"];
 
-const CHECK_COLUMNS: [&str; 9] = [
-    "participant",
-    "scenario",
-    "kind",
-    "output",
-    "address",
-    "expected",
-    "actual",
-    "passed",
-    "strictly_passed",
-];
+const CHECK_COLUMNS: [&str; 9] =
+    ["participant", "scenario", "kind", "output", "address", "expected", "actual", "passed", "strict_passed"];
 
 fn table<const N: usize>(
     header: [&str; N],

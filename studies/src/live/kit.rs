@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use sheetlab_inspect::Configuration;
 use sheetlab_workbook::Workbook;
@@ -59,11 +59,11 @@ pub(super) fn is_part(path: &str) -> bool {
 impl Kit {
     pub(super) fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(MARKER);
-        let advice = || format!("{} is damaged or from another version; ask for a new copy", path.display());
+        let advice = || format!("{} is damaged; ask for a new copy", path.display());
         let bytes = fs::read(&path).with_context(advice)?;
-        let kit: Self = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).with_context(advice)?;
-        ensure!(kit.format == FORMAT, advice());
-        Ok(kit)
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        crate::format::refuse_later(path.display(), serde_json::from_str(&text), FORMAT)?;
+        serde_json::from_str(&text).with_context(advice)
     }
 
     pub(super) fn into_live(self, folder: &Path) -> Live {

@@ -7,7 +7,7 @@ use std::{
     time::SystemTime,
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde::{Deserialize, Serialize};
 
@@ -113,18 +113,10 @@ pub fn is_log(name: &str) -> bool {
 
 /// The entries, and the numbers of the lines that are none, such as one that a power cut tore.
 pub fn parse(bytes: &[u8]) -> Result<(Vec<Entry>, Vec<usize>)> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        format: u32,
-    }
     let (mut entries, mut damaged) = (Vec::new(), Vec::new());
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
-        if let Ok(Versioned { format }) = serde_json::from_str(line)
-            && format != FORMAT
-        {
-            bail!("line {number} has format {format}; use the version of sheetlab that wrote it");
-        }
+        crate::format::refuse_later(format_args!("line {number}"), serde_json::from_str(line), FORMAT)?;
         match serde_json::from_str(line) {
             Ok(entry) => entries.push(entry),
             Err(_) => damaged.push(number),

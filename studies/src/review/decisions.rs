@@ -139,6 +139,7 @@ impl Decisions {
                 (text, Some(hash))
             }
         };
+        crate::format::refuse_later(&name, toml::from_str(&text), FORMAT)?;
         let parsed = parse(&text, study).with_context(|| format!("{} has a mistake", path.display()))?;
         ensure!(parsed.format == FORMAT, "{name} has format {}; this version reads {FORMAT}", parsed.format);
         let decisions = Self { path, text, entries: parsed.decision, file };

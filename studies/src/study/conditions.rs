@@ -6,6 +6,10 @@ use toml::Spanned;
 
 use super::{Problems, did_you_mean, file, require_distinct};
 
+/// What `all` means in a study file of format 1. A rule that is added later must not change a study's treatment.
+const ALL_RULES: &str = "formula-complexity,constant-in-formula,reading-direction,repeated-reference,unused-value,\
+    empty-reference,one-among-others,similar-text,error-value,hidden-content,broken-pattern";
+
 /// What one group of participants is given.
 #[derive(Debug, Serialize)]
 pub struct Condition {
@@ -35,6 +39,10 @@ pub(super) fn read(tables: &[file::Condition], problems: &mut Problems) -> Vec<C
             let help = r#"its handout is named after it, so leave out / \ : * ? " < > |"#;
             problems.error(table.name.span(), format!("`{name}` cannot be the name of a file"), help);
         }
+        if is_reserved_on_windows(name) {
+            let message = format!("`{name}` cannot be the name of a folder on Windows");
+            problems.error(table.name.span(), message, "its kit is named after it, so choose another name");
+        }
         let mut rules =
             table.rules.as_ref().map_or(Some(Rules::default()), |rules| read_rules(rules, problems));
         if let Some(rules) = &mut rules {
@@ -53,6 +61,21 @@ pub(super) fn read(tables: &[file::Condition], problems: &mut Problems) -> Vec<C
         }
     };
     tables.iter().map(read).collect()
+}
+
+/// Windows takes these for devices, and drops a dot at the end.
+fn is_reserved_on_windows(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_lowercase();
+    name.ends_with('.')
+        || matches!(
+            stem.as_bytes(),
+            b"con"
+                | b"prn"
+                | b"aux"
+                | b"nul"
+                | [b'c', b'o', b'm', b'1'..=b'9']
+                | [b'l', b'p', b't', b'1'..=b'9']
+        )
 }
 
 fn read_rules(written: &Spanned<toml::Value>, problems: &mut Problems) -> Option<Rules> {
@@ -79,7 +102,10 @@ fn read_rules(written: &Spanned<toml::Value>, problems: &mut Problems) -> Option
                 .parse()
                 .ok()
         }
-        set => find(set, &Rules::SETS, "set of rules")?.parse().ok(),
+        set => match find(set, &Rules::SETS, "set of rules")? {
+            "all" => ALL_RULES.parse().ok(),
+            set => set.parse().ok(),
+        },
     }
 }
 

@@ -55,9 +55,10 @@ impl Pinned {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             other => other.with_context(|| format!("{name} cannot be opened"))?,
         };
-        let pinned: Self =
-            serde_json::from_slice(&bytes).with_context(|| format!("{name} cannot be read"))?;
-        ensure!(pinned.format == FORMAT, "{name} was written by a newer sheetlab");
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        crate::format::refuse_later(&name, serde_json::from_str(&text), FORMAT)?;
+        let pinned: Self = serde_json::from_str(&text)
+            .with_context(|| format!("{name} is damaged; restore it as `sheetlab prepare` wrote it"))?;
         ensure!(pinned.seed == study.seed, "the faults in {name} were drawn with the seed {}", pinned.seed);
         let meets = |(entry, wish): (&Entry, &Wish)| {
             entry.id == wish.id

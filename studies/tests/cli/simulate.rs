@@ -57,7 +57,7 @@ fn power(lab: &Lab, flags: &str) -> serde_json::Value {
 #[test]
 #[ignore = "needs half a minute in a debug build"]
 fn power_agrees_with_the_exact_figure() {
-    let point = power(&experiment(""), "--correct a=14/23 --correct b=10/28 --ladder 69 --cohorts 200");
+    let point = power(&experiment(""), "--correct a=14/23 --correct b=10/28 --power-at 69 --cohorts 200");
     assert!((point["power"].as_f64().unwrap() - 0.8).abs() < 0.085, "{point}");
 }
 
@@ -70,7 +70,7 @@ fn no_effect_is_found_about_alpha_of_the_time_and_less_often_under_holm() {
         "study.toml",
         study.replace("outcome = \"correct\"", "outcome = \"wrong_outputs\"\ntest = \"welch\""),
     );
-    let point = power(&lab, "--ladder 15 --cohorts 600");
+    let point = power(&lab, "--power-at 15 --cohorts 600");
     let [corrected, alone] = ["power", "power_uncorrected"].map(|key| point[key].as_f64().unwrap());
     assert!((alone - 0.05).abs() < 0.027 && corrected < alone, "{point}");
 }

@@ -128,7 +128,7 @@ fn ranges_tables_and_every_kind_of_value_are_read() {
         json!({ "order[2]": 7.0, "notes[1]": 46082.0, "notes[2]": 0.75, "notes[3]": true, "notes[4]": null });
     assert_eq!(scenario["inputs"], inputs, "{json}");
     assert_eq!(scenario["check"], json!(["totals[2]", "totals[1]"]));
-    assert_eq!((&cells[3]["id"], &cells[3]["address"]), (&json!("notes[2]"), &json!("Order!E1")));
-    assert_eq!(cells[7]["aliases"], json!(["Sum"]));
+    assert_eq!((&cells[3]["id"], &cells[3]["cell"]), (&json!("notes[2]"), &json!("Order!E1")));
+    assert_eq!(cells[7]["labels"], json!(["Sum"]));
     assert_eq!(cells[7]["tolerance"], json!({ "absolute": 1.0, "relative": 0.0 }));
 }

@@ -97,7 +97,7 @@ fn an_error_is_logged_and_never_graded() {
 #[test]
 fn a_result_out_of_range_is_shown_though_its_case_was_not_chosen() {
     let lab = Lab::new(&STUDY.replace("\"Order!B4\"", "{ cell = \"Order!B4\", minimum = 0.5 }"));
-    let run = lab.run("suggest study.toml --most 1");
+    let run = lab.run("suggest study.toml --max-scenarios 1");
     assert!(run.stdout.contains("on allowed inputs: 1."), "{run:?}");
     let log = lab.rows("out/suggested-errors.csv", &["case", "cell", "problem", "value"]);
     assert_eq!(log[0], "other 1|net|range|0");

@@ -11,12 +11,12 @@ use sheetlab_model::{CellId, Role, Value};
 use super::target::Target;
 use crate::study::{Study, cell_value, did_you_mean, with_straight_quotes};
 
-const FORMAT: i64 = 1;
+const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Saved {
-    format: i64,
+    format: u32,
     pub workbook: Target,
     /// The accepted variant that gave the expected values, if one did.
     pub accepted: Option<String>,
@@ -67,12 +67,7 @@ impl Saved {
         let bytes = fs::read(path).context("it cannot be opened")?;
         let text = with_straight_quotes(&encoding_rs::UTF_8.decode(&bytes).0);
         let refusal = "it is not a sequence as `sheetlab random` saves it";
-        let format =
-            text.parse::<toml::Table>().context(refusal)?.get("format").and_then(toml::Value::as_integer);
-        ensure!(
-            format.is_none_or(|format| format == FORMAT),
-            "it has another format; install a newer sheetlab"
-        );
+        crate::format::refuse_later("it", toml::from_str(&text), FORMAT)?;
         let saved: Self = toml::from_str(&text).context(refusal)?;
         ensure!(!saved.symptom.is_empty(), "it names no symptom; add a `[[symptom]]`");
         Ok(saved)

@@ -12,21 +12,31 @@ use anyhow::Result;
 use clap::{Args, Subcommand, ValueEnum};
 use sheetlab_analysis::Alternative;
 
+use super::examples;
 use crate::summary::Summary;
 
 #[derive(Subcommand)]
 pub enum Stats {
     /// Compare independent groups: rank-sum and t-tests, or Kruskal-Wallis for more than two
+    #[command(after_help = examples!(
+        "stats compare people.csv --outcome minutes --by group --groups protected,unprotected",
+        "stats compare people.csv --outcome minutes --by group --stratum experiment",
+    ))]
     Compare(compare::Compare),
     /// Compare two columns row by row: signed-rank and paired t-test
+    #[command(after_help = examples!("stats paired people.csv --first after --second before"))]
     Paired(differences::Paired),
     /// Compare a column with a fixed value: signed-rank and one-sample t-test
+    #[command(after_help = examples!("stats one-sample people.csv --outcome minutes --mu 15 --alternative less"))]
     OneSample(differences::OneSample),
     /// Compare a yes-or-no outcome in two groups: Fisher and Cochran-Mantel-Haenszel
+    #[command(after_help = examples!("stats table people.csv --outcome verdict --yes correct --by group"))]
     Table(table::TwoByTwo),
     /// Compare groups while allowing for covariates
+    #[command(after_help = examples!("stats ancova people.csv --outcome minutes --by group --covariates pretest_score"))]
     Ancova(ancova::Model),
     /// Correct a column of p-values for multiple tests
+    #[command(after_help = examples!("stats holm tests.csv --p p_value"))]
     Holm(holm::Holm),
 }
 
@@ -55,7 +65,14 @@ pub(super) fn read(path: &std::path::Path) -> Result<sheetlab_analysis::Table> {
 #[derive(Args, Clone, Copy)]
 pub struct Direction {
     /// Whether the first is expected to be less or greater than the second
-    #[arg(long, value_enum, default_value = "two-sided", ignore_case = true, global = true)]
+    #[arg(
+        long,
+        value_enum,
+        value_name = "SIDE",
+        default_value = "two-sided",
+        ignore_case = true,
+        global = true
+    )]
     alternative: Side,
 }
 
