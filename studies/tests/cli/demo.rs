@@ -60,7 +60,7 @@ fn assert_triaged_and_judged(lab: &Lab) {
     assert_eq!(verdicts, ["correct", "wrong"]);
     let alarms = lab.rows(
         "sheetlab-demo/e1/out/tables/alarms.csv",
-        &["inspection", "authors", "workbooks", "beyond_solution"],
+        &["inspection", "authors", "verdict", "beyond_solution"],
     );
     assert!(alarms.contains(&"static rules|everyone|strictly correct|0".to_owned()), "{alarms:?}");
 
