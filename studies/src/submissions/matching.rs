@@ -5,10 +5,11 @@ use std::{
     fmt,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sheetlab_model::ParticipantId;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{
     Stamp, Store, inside, is_workbook,
@@ -71,8 +72,9 @@ impl Roll {
     pub(super) fn new(study: &Study, store: &Store) -> Result<Self> {
         let mut paths = store.names();
         paths.retain(|path| !crate::live::is_own_file(path));
-        let chosen =
-            |path: &str| study.file_rules.choose.values().any(|file| file.replace('\\', "/") == path);
+        let chosen = |path: &str| {
+            study.file_rules.choose.values().any(|file| file.replace('\\', "/").nfc().eq(path.nfc()))
+        };
         let mut skipped = systems::overviews(&paths);
         skipped.retain(|path| !chosen(path));
         paths.retain(|path| !skipped.contains(path));
@@ -178,13 +180,13 @@ impl Roll {
     }
 
     fn choose(&mut self, id: &str, file: String, paths: &[&str]) -> Result<()> {
-        ensure!(
-            paths.contains(&file.as_str()),
-            "there is no submission {file}; give its path as in grades.csv"
-        );
+        let exact = paths.iter().find(|path| **path == file);
+        let path = exact.or_else(|| paths.iter().find(|path| path.nfc().eq(file.nfc())));
+        let path =
+            path.with_context(|| format!("there is no submission {file}; give its path as in grades.csv"))?;
         let handin = self.handins.iter_mut().find(|handin| same_name(handin.participant.as_str(), id));
         let handin = handin.with_context(|| format!("{id} is no participant"))?;
-        (handin.files, handin.contested) = (vec![file], Vec::new());
+        (handin.files, handin.contested) = (vec![path.to_string()], Vec::new());
         self.matching.rules.insert(handin.participant.clone(), "the study file chooses this file".into());
         Ok(())
     }

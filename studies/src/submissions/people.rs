@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use anyhow::Result;
 use sheetlab_analysis::Table;
 use sheetlab_model::ParticipantId;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{
     is_workbook,
@@ -129,8 +130,10 @@ impl People {
     }
 }
 
+/// macOS often writes `ü` in a file's name as `u` and an accent, which would split the word.
 fn words(text: &str) -> Vec<String> {
-    text.split(|character: char| !character.is_alphanumeric())
+    String::from_iter(text.nfc())
+        .split(|character: char| !character.is_alphanumeric())
         .filter(|word| !word.is_empty())
         .map(str::to_lowercase)
         .collect()
