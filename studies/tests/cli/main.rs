@@ -17,6 +17,7 @@ mod inspect;
 mod interview;
 mod kit;
 mod lab;
+mod links;
 mod live;
 mod manual;
 mod mutate;

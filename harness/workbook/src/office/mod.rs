@@ -1,8 +1,11 @@
 //! LibreOffice as a second calculator, and as the reader of .xls, .ods and .xlsb.
 
 mod process;
+mod profile;
+mod strip;
 #[cfg(test)]
 mod tests;
+mod unreachable;
 
 use std::{
     env,
@@ -11,9 +14,9 @@ use std::{
     time::Duration,
 };
 
-use sheetlab_model::Value;
+use sheetlab_model::{Address, Value};
 
-use crate::{CellRef, Limits, Patch, PatchError, ReadError, SavedValues, Workbook, formula::ExprKind};
+use crate::{CellRef, Limits, Patch, PatchError, ReadError, SavedValues, Workbook};
 
 /// Names the program to use, or turns LibreOffice off with `none`.
 const VARIABLE: &str = "SHEETLAB_SOFFICE";
@@ -45,17 +48,27 @@ pub enum OfficeError {
     /// An output depends on a function of Excel that it does not have.
     #[error("this version of LibreOffice lacks the function {0}")]
     UnknownFunction(String),
+    /// An output depends on a function that it does not have, in a workbook that may have macros.
+    #[error("LibreOffice lacks the function {0}, and a macro that may define it is never run")]
+    Macro(String),
+    /// An output depends on this cell, which gets its value from outside the file.
+    #[error("LibreOffice may not fetch what {0} needs from outside the file")]
+    NotFollowed(Address),
+    /// It could not be kept from following the file's links, for this reason, and was not given the file.
+    #[error("{0}, so LibreOffice may not read it; save it as .xlsx")]
+    Declined(&'static str),
     /// The inputs could not be set.
     #[error(transparent)]
     Patch(#[from] PatchError),
-    /// What it saved cannot be used.
-    #[error("LibreOffice saved something unexpected: {0}")]
+    /// The file, or what it saved of it, cannot be used.
+    #[error(transparent)]
     Read(#[from] ReadError),
 }
 
 /// An installed LibreOffice. Several threads can use it at once.
 ///
-/// It runs without a window, in throw-away profiles that forbid macros and updating links.
+/// It runs without a window, in throw-away profiles that forbid macros, updating links and the network. It is given
+/// copies without macros, pictures, objects and data sources.
 #[derive(Debug, Clone)]
 pub struct LibreOffice {
     program: Arc<process::Program>,
@@ -86,8 +99,17 @@ impl LibreOffice {
 
     /// Reads a file of another format. `extension` is `xls`, `ods` or `xlsb`.
     pub fn convert(&self, bytes: &[u8], extension: &str, limits: Limits) -> Result<Workbook, OfficeError> {
-        let saved = self.program.resave([Ok(bytes.to_vec())], extension, self.time_limit)?;
-        saved.workbook(0, limits)
+        let copy = strip::stripped(bytes, extension, &limits).map_err(|error| match error {
+            OfficeError::Read(ReadError::Damaged(_)) => OfficeError::NotOpened,
+            other => other,
+        });
+        let mut book = self.program.resave([copy], extension, self.time_limit)?.workbook(0, limits)?;
+        // The conversion loses macros, and the saved values that would tell their functions from misspelt ones.
+        book.settings.has_macros = true;
+        // It can also lose the values that the file kept of linked workbooks, which would then count as 0.
+        let linked = book.sheets.split_off(book.own_sheets);
+        book.sheets.extend(linked.into_iter().filter(|sheet| !sheet.cells().is_empty()));
+        Ok(book)
     }
 
     /// The values of `outputs` in each run. A run sets its cells in a fresh copy of the workbook.
@@ -97,6 +119,7 @@ impl LibreOffice {
         runs: &[Vec<(CellRef, Value)>],
         outputs: &[CellRef],
     ) -> Result<Vec<Vec<Value>>, OfficeError> {
+        unreachable::require_no_outside_value(book, outputs)?;
         let mut results = Vec::with_capacity(runs.len());
         for runs in runs.chunks(FILES_PER_CALL) {
             let copies = runs.iter().map(|inputs| {
@@ -104,7 +127,7 @@ impl LibreOffice {
                 for (cell, value) in inputs {
                     patch.set_value(*cell, value.clone());
                 }
-                Ok(patch.write(SavedValues::Dropped)?)
+                strip::stripped(&patch.write(SavedValues::Dropped)?, "xlsx", &book.limits)
             });
             let saved = self.program.resave(copies, "xlsx", self.time_limit)?;
             for index in 0..runs.len() {
@@ -121,27 +144,13 @@ fn read_outputs(book: &Workbook, saved: &Workbook, outputs: &[CellRef]) -> Resul
         saved.find(&address).ok_or_else(|| ReadError::Damaged(format!("the sheet {} is gone", address.sheet)))
     };
     let outputs: Vec<CellRef> = outputs.iter().map(find).collect::<Result<_, _>>()?;
-    if let Some(function) =
-        saved.cone(outputs.iter().copied()).into_iter().filter_map(|cell| unknown_function(saved, cell)).min()
-    {
-        return Err(OfficeError::UnknownFunction(function));
+    match unreachable::unknown_function(saved, &outputs) {
+        Some(function) if book.settings.has_macros => return Err(OfficeError::Macro(function)),
+        Some(function) => return Err(OfficeError::UnknownFunction(function)),
+        None => {}
     }
     Ok(outputs
         .iter()
         .map(|&output| saved.cell(output).map(|cell| cell.value.clone()).unwrap_or_default())
         .collect())
-}
-
-/// LibreOffice saves a function that it does not know in small letters. Its `#NAME?` would pass for the
-/// author's fault, or vanish in an `IFERROR`. Excel may know the function, with a prefix or without.
-fn unknown_function(saved: &Workbook, cell: CellRef) -> Option<String> {
-    let formula = saved.cell(cell)?.formula.as_ref()?;
-    let text = formula.text_at(cell.position);
-    let Ok(tree) = formula.tree() else {
-        return text.contains("_xlfn.").then(|| format!("in {}", saved.address(cell)));
-    };
-    tree.nodes().find_map(|node| match &node.kind {
-        ExprKind::Call(name, _) if text.contains(&format!("{}(", name.to_lowercase())) => Some(name.clone()),
-        _ => None,
-    })
 }

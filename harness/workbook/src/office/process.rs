@@ -18,21 +18,6 @@ use crate::{Limits, Workbook};
 const RESTART: i32 = 81;
 const MAX_STARTS: usize = 3;
 
-/// The path, name and value of each setting of a profile.
-const SETTINGS: [(&str, &str, &str); 8] = [
-    // 0 is "always recalculate".
-    ("Office.Calc/Formula/Load", "OOXMLRecalcMode", "0"),
-    ("Office.Calc/Formula/Load", "ODFRecalcMode", "0"),
-    // 1 is "never".
-    ("Office.Calc/Content/Update", "Link", "1"),
-    ("Office.Common/Security/Scripting", "DisableMacrosExecution", "true"),
-    ("Office.Common/Security/Scripting", "MacroSecurityLevel", "3"),
-    ("Office.Common/Security/Scripting", "DisableActiveContent", "true"),
-    ("Office.Common/Security/Scripting", "BlockUntrustedRefererLinks", "true"),
-    // Otherwise the machine's language decides how text becomes a number.
-    ("Setup/L10N", "ooSetupSystemLocale", "en-US"),
-];
-
 #[derive(Debug)]
 pub(super) struct Program {
     path: PathBuf,
@@ -94,7 +79,7 @@ impl Program {
                 "--convert-to",
                 "xlsx:Calc MS Excel 2007 XML",
             ])
-            .args(import_filter(extension).map(|filter| format!("--infilter={filter}")))
+            .arg(format!("--infilter={}", import_filter(extension)))
             .arg("--outdir")
             .arg(folder.path().join("saved"))
             .args(paths)
@@ -110,12 +95,12 @@ impl Program {
 }
 
 /// Left to guess, LibreOffice reads a damaged workbook as a text file.
-fn import_filter(extension: &str) -> Option<&'static str> {
+fn import_filter(extension: &str) -> &'static str {
     match extension {
-        "xls" => Some("MS Excel 97"),
-        "ods" => Some("calc8"),
-        "xlsb" => Some("Calc MS Excel 2007 Binary"),
-        _ => None,
+        "xls" => "MS Excel 97",
+        "ods" => "calc8",
+        "xlsb" => "Calc MS Excel 2007 Binary",
+        _ => "Calc MS Excel 2007 XML",
     }
 }
 
@@ -144,19 +129,8 @@ fn temporary_folder() -> io::Result<TempDir> {
 }
 
 fn new_profile() -> io::Result<TempDir> {
-    let items = SETTINGS.map(|(path, name, value)| {
-        format!(
-            r#"<item oor:path="/org.openoffice.{path}"><prop oor:name="{name}" oor:op="fuse"><value>{value}</value></prop></item>"#
-        )
-    });
-    let settings = format!(
-        r#"<oor:items xmlns:oor="http://openoffice.org/2001/registry">{}</oor:items>"#,
-        items.concat()
-    );
     let profile = temporary_folder()?;
-    let user = profile.path().join("user");
-    fs::create_dir(&user)?;
-    fs::write(user.join("registrymodifications.xcu"), settings)?;
+    super::profile::write(profile.path())?;
     Ok(profile)
 }
 
