@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use sheetlab_model::ParticipantId;
 
 use crate::{
+    file_name,
     grades::sha256,
     live::log,
     output::Output,
@@ -24,7 +25,7 @@ pub const FEEDBACK: [&str; 2] = ["feedback", "feedback-with-values"];
 pub fn page_names(ids: &[&ParticipantId]) -> Vec<String> {
     let mut taken = HashSet::new();
     let name = |id: &str| {
-        let name = id.replace(|letter: char| !letter.is_alphanumeric() && !"-_@. ".contains(letter), "_");
+        let name = file_name::of(id, "-_@. ");
         if taken.insert(name.to_lowercase()) {
             format!("{name}.html")
         } else {

@@ -9,7 +9,8 @@ use sheetlab_model::ParticipantId;
 use super::{Assignment, fold};
 use crate::{
     grades::{FileHash, sha256},
-    output::Output,
+    records::Records,
+    study::Study,
 };
 
 pub(super) const FORMAT: u32 = 1;
@@ -116,11 +117,17 @@ impl Stored {
     }
 
     /// Appends, so that comments in the file stay.
-    pub fn add(&self, folder: &Path, assigned: &[Entry], rules: &Assignment) -> Result<()> {
+    pub fn add(&self, study: &Study, assigned: &[Entry], rules: &Assignment) -> Result<()> {
+        let records = Records::lock(study)?;
+        ensure!(
+            Self::read(&study.folder.join(&study.file.file))?.text == self.text,
+            "{} changed while this round was drawn, and nobody was added; run `sheetlab assign` again",
+            self.file.file
+        );
         let number = assigned.first().map_or(0, |entry| entry.round);
         let round = [StoredRound { number, size: assigned.len(), rules: rules.clone() }];
         let text =
             format!("{}\n\n{}", self.text.trim_end(), toml::to_string(&Additions { round, assigned })?);
-        Output::new(folder.join(".")).write(&self.file.file, text.as_bytes()).map(drop)
+        records.write(&self.file.file, text.as_bytes())
     }
 }

@@ -21,7 +21,7 @@ pub fn run(study: &Study) -> Result<Summary> {
     let file = &triage.stored.file.file;
     let mut text = "Nobody new was assigned.".to_owned();
     if !new.is_empty() {
-        triage.stored.add(&study.folder, &new, &triage.assignment)?;
+        triage.stored.add(study, &new, &triage.assignment)?;
         let (added, kept) = (counted(new.len(), "assignment"), triage.stored.entries.len());
         text = format!("Added {added} to the {kept} in {file}.{}", listed(new.iter().map(describe), file));
     }

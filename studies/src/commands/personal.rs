@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use crate::{
-    authoring,
+    authoring, file_name,
     inspection::Inspections,
     live::kit,
     output::Output,
@@ -36,7 +36,7 @@ pub fn run(study: &Study, out: &Output, program: Option<&Path>) -> Result<Summar
             unassigned.push(id.as_str());
             continue;
         }
-        let name = id.as_str().replace(|c: char| !c.is_alphanumeric() && !" -@".contains(c), "_");
+        let name = file_name::of(id.as_str(), " -@");
         ensure!(names.insert(name.to_lowercase()), "two ids give the file name {name}; change {id}");
         let handout = inspections.stamped_handout(condition, id.as_str())?;
         let handout = authoring::with_worksheet(study, condition.map_or("handout", |c| &c.name), &handout)?;

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use sheetlab_reports::{Deviation, Freeze, FrozenPlan};
 
-use crate::{grades::sha256, output::Output, study::Study, submissions::Submissions};
+use crate::{grades::sha256, records::Records, study::Study, submissions::Submissions};
 use record::Record;
 
 const FORMAT: u32 = 1;
@@ -46,8 +46,12 @@ fn prefix(study: &Study) -> String {
     format!("{}.frozen-", study.stem)
 }
 
+fn name(study: &Study, number: usize, extension: &str) -> String {
+    format!("{}{number}.{extension}", prefix(study))
+}
+
 pub fn path(study: &Study, number: usize, extension: &str) -> PathBuf {
-    study.folder.join(format!("{}{number}.{extension}", prefix(study)))
+    study.folder.join(name(study, number, extension))
 }
 
 /// The study's frozen plans, oldest first. One that is missing or was edited is an error.
@@ -76,7 +80,7 @@ pub fn account(study: &Study) -> Result<Option<FrozenPlan>> {
     let history = history(study)?;
     let (Some(first), Some(last)) = (history.first(), history.last()) else { return Ok(None) };
     let freeze = |(frozen, number): (&Frozen, usize)| Freeze {
-        file: format!("{}{number}.json", prefix(study)),
+        file: name(study, number, "json"),
         sha256: frozen.sha256.clone(),
         submissions: frozen.plan.submissions,
         amendment: frozen.plan.amendment.clone(),
@@ -145,15 +149,21 @@ impl Frozen {
 
     /// Writes the text and then the plan, which is what makes it frozen.
     pub fn write(&self, study: &Study, number: usize) -> Result<()> {
-        let text = path(study, number, "md");
+        let records = Records::lock(study)?;
+        let [text_file, plan_file] = ["md", "json"].map(|extension| path(study, number, extension));
+        ensure!(!plan_file.exists(), "{} was frozen just now; run this again", plan_file.display());
+        let text = self.text(&study.title);
+        // A freeze that was killed leaves this very text.
         ensure!(
-            !text.exists(),
+            !text_file.exists() || fs::read_to_string(&text_file).is_ok_and(|earlier| earlier == text),
             "{} is from an earlier freeze; restore its .json file, or move it away",
-            text.display()
+            text_file.display()
         );
-        let here = Output::new(PathBuf::from("."));
-        here.write(text, self.text(&study.title).as_bytes())?;
-        here.write(path(study, number, "json"), &serde_json::to_vec_pretty(self)?).map(drop)
+        records.write(&name(study, number, "md"), text.as_bytes())?;
+        // Nobody must preregister the text of a plan that is not frozen.
+        records
+            .write(&name(study, number, "json"), &serde_json::to_vec_pretty(self)?)
+            .inspect_err(|_| drop(fs::remove_file(&text_file)))
     }
 
     /// The text to preregister, hypotheses and exclusions first.

@@ -102,11 +102,26 @@ pub fn write_to(study: &Study, folder: PathBuf, contents: &Contents) -> Result<O
     }
     let read = |file: &Path| fs::read(file).with_context(|| format!("{} cannot be read", file.display()));
     let program = program.map(read).transpose()?;
-    starters().chain([MARKER, READ_ME]).for_each(|part| drop(fs::remove_file(kit.folder().join(part))));
-    kit.write(format!("{STEM}.{extension}"), handout)?;
-    if !condition.has_inspection() {
-        return Ok(Some(kit.folder().to_owned()));
+    // The workbook goes first and comes last, or a kit that was broken off would pass for one without inspection.
+    let workbook = format!("{STEM}.{extension}");
+    for part in [&workbook, MARKER, READ_ME] {
+        fs::remove_file(kit.folder().join(part)).ok();
     }
+    starters().for_each(|part| drop(fs::remove_file(kit.folder().join(part))));
+    if condition.has_inspection() {
+        write_inspection(study, &kit, contents, program)?;
+    }
+    kit.write(workbook, handout)?;
+    Ok(Some(kit.folder().to_owned()))
+}
+
+fn write_inspection(
+    study: &Study,
+    kit: &Output,
+    contents: &Contents,
+    program: Option<Vec<u8>>,
+) -> Result<()> {
+    let Contents { condition, handout, .. } = *contents;
     let configuration =
         Configuration::carried_by(&Workbook::from_bytes(handout.to_vec())?)?.unwrap_or_default();
     let marker =
@@ -116,13 +131,13 @@ pub fn write_to(study: &Study, folder: PathBuf, contents: &Contents) -> Result<O
     match program {
         Some(bytes) => {
             let is_for_windows = bytes.starts_with(b"MZ");
-            write_executable(&kit, PROGRAMS[usize::from(is_for_windows)], &bytes)?;
+            write_executable(kit, PROGRAMS[usize::from(is_for_windows)], &bytes)?;
         }
         None => {
-            SCRIPTS.iter().try_for_each(|(name, script)| write_executable(&kit, name, script.as_bytes()))?
+            SCRIPTS.iter().try_for_each(|(name, script)| write_executable(kit, name, script.as_bytes()))?
         }
     }
-    Ok(Some(kit.folder().to_owned()))
+    Ok(())
 }
 
 fn write_executable(kit: &Output, name: &str, bytes: &[u8]) -> Result<()> {

@@ -148,7 +148,8 @@ impl Log {
         let line =
             format!("{}{}\n", if self.ends_mid_line { "\n" } else { "" }, serde_json::to_string(&entry)?);
         let file = File::options().create(true).append(true).open(&self.path);
-        let written = file.and_then(|mut file| file.write_all(line.as_bytes()));
+        let written =
+            file.and_then(|mut file| file.write_all(line.as_bytes()).and_then(|()| file.sync_data()));
         self.ends_mid_line = written.is_err();
         written.with_context(|| {
             format!(

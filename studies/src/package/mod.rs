@@ -15,7 +15,7 @@ use toml::Value;
 
 use self::{key::Key, leftovers::Texts, workbook::Scrubber};
 use crate::{
-    freeze,
+    file_name, freeze,
     grades::{Grades, sha256},
     live::log,
     output::Output,
@@ -183,12 +183,11 @@ impl Packer<'_> {
     fn study_file(&mut self, mut file: Value) -> Result<Vec<(String, String)>> {
         let (study, mut renamed) = (self.study, Vec::new());
         let mut copy = |own: &crate::study::StudyWorkbook| {
-            let name = format!("workbooks/{}", own.name.rsplit(['/', '\\']).next().unwrap_or_default());
-            let is_plain = !own.name.contains(['/', '\\']);
-            let name = if is_plain {
+            let name = if file_name::objection(&own.name).is_none() {
                 own.name.clone()
             } else {
-                name.replacen('/', &format!("/{}-", renamed.len() / 2), 1)
+                let last = own.name.rsplit(['/', '\\']).next().unwrap_or_default();
+                format!("workbooks/{}-{}", renamed.len() / 2, file_name::of(last, " -.()"))
             };
             renamed.push((sha256(&own.bytes), self.workbook(&name, &own.bytes, &own.book)?));
             renamed.push((format!("“{}”", own.name), format!("“{name}”")));

@@ -9,7 +9,7 @@ use toml::Spanned;
 
 use crate::{
     grades::FileHash,
-    output::Output,
+    records::Records,
     study::{Study, did_you_mean, same_name},
 };
 
@@ -177,7 +177,13 @@ impl Decisions {
     }
 
     /// Replaces the decision on the same cell or verdict. One with neither `at` nor `wrong` only removes it.
-    pub fn record(mut self, study: &Study, decision: &Decision) -> Result<()> {
+    pub fn record(study: &Study, decision: &Decision) -> Result<()> {
+        // Another page may be open on the same study.
+        let records = Records::lock(study)?;
+        records.write(&Self::name(study), Self::read(study)?.with(study, decision)?.as_bytes())
+    }
+
+    fn with(mut self, study: &Study, decision: &Decision) -> Result<String> {
         let same = |old: &Decision| {
             old.is_on(&decision.submission, decision.second_rater) && old.cell == decision.cell
         };
@@ -194,7 +200,7 @@ impl Decisions {
             "{} cannot be changed; write each entry under its own [[decision]]",
             self.path.display()
         );
-        Output::new(study.folder.clone()).write(Self::name(study), self.text.as_bytes()).map(drop)
+        Ok(self.text)
     }
 
     fn cut(&mut self, index: usize) -> Result<()> {

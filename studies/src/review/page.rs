@@ -126,7 +126,7 @@ impl<'a> Page<'a> {
         let Choice { case, cell, at, wrong, reason } = serde_json::from_slice(body)?;
         let submission = self.cases.get(case).context("there is no such case")?.hash.clone();
         let decision = Decision { submission, second_rater: self.second_rater, cell, at, wrong, reason };
-        Decisions::read(self.study)?.record(self.study, &decision)
+        Decisions::record(self.study, &decision)
     }
 
     /// Where the cells are as far as this rater may know, what else is in the way, and the workbook.

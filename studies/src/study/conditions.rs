@@ -35,8 +35,8 @@ pub(super) fn read(tables: &[file::Condition], problems: &mut Problems) -> Vec<C
     require_distinct(tables.iter().map(|table| &table.name), "condition", problems);
     let read = |table: &file::Condition| {
         let name = table.name.get_ref().trim();
-        if name.contains(|character: char| character.is_control() || r#"/\:*?"<>|"#.contains(character)) {
-            let help = r#"its handout is named after it, so leave out / \ : * ? " < > |"#;
+        if let Some(advice) = crate::file_name::objection(name) {
+            let help = format!("its handout is named after it, so {advice}");
             problems.error(table.name.span(), format!("`{name}` cannot be the name of a file"), help);
         }
         if is_reserved_on_windows(name) {

@@ -180,3 +180,22 @@ fn a_click_settles_a_cell_and_a_key_undoes_it() {
     browser.command("actions", json!({ "actions": [{ "type": "key", "id": "keys", "actions": keys }] }));
     browser.expect("h2", "Where is net?");
 }
+
+#[test]
+fn two_pages_that_decide_at_once_lose_no_decision() {
+    let lab = Lab::new(STUDY);
+    (0..20).for_each(|number| _ = lab.write(&format!("in/P{number}.xlsx"), format!("PK damaged {number}")));
+    let pages = [Page::open(&lab, &[]), Page::open(&lab, &[])];
+    std::thread::scope(|scope| {
+        for (first, page) in pages.iter().enumerate() {
+            scope.spawn(move || {
+                for case in (first..20).step_by(2) {
+                    assert_eq!(page.decide(json!({ "case": case, "wrong": [], "reason": "by hand" })), 200);
+                }
+            });
+        }
+    });
+    // Dropping a page kills its process.
+    drop(pages);
+    assert_eq!(grades(&lab), ["correct|"; 20]);
+}
