@@ -209,7 +209,7 @@ macro_rules! on_a_sheet {
         impl fmt::Display for $type {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 // Without quotes, reading the address back would drop these characters.
-                if self.sheet.starts_with(['=', ' ']) {
+                if self.sheet.starts_with(['=', '\'']) || self.sheet.starts_with(char::is_whitespace) {
                     write!(f, "'{}'!{}", self.sheet.replace('\'', "''"), self.$cells)
                 } else {
                     write!(f, "{}!{}", self.sheet, self.$cells)
@@ -251,7 +251,7 @@ mod tests {
 
     #[test]
     fn odd_sheet_names_survive_being_written_and_read() {
-        for sheet in ["=x", " a", "a ", "a!b", "4"] {
+        for sheet in ["=x", " a", "\u{a0}a", "'a'", "a ", "a!b", "4"] {
             let address = Address { sheet: sheet.into(), position: Position::LAST };
             assert_eq!(address.to_string().parse(), Ok(address));
         }

@@ -43,7 +43,7 @@ impl<'a> CellReader<'a> {
                 "row" => {
                     next =
                         Position::new(tag.parse::<u32>("r").map_or(next_row, |row| row.saturating_sub(1)), 0);
-                    next_row = next.row + 1;
+                    next_row = next.row.saturating_add(1);
                     if tag.flag("hidden") == Some(true) {
                         sheet.hidden_rows.insert(next.row);
                     }
