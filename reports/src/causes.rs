@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sheetlab_model::{Address, CellId, ParticipantId, Verdict};
 
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// One likely reason why a workbook is wrong.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LikelyCause {
     /// The name of its kind, such as `stale-index`.

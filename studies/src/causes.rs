@@ -1,43 +1,67 @@
 //! The likely causes of the wrong grades, for the report and the feedback. They change no grade.
 
 use anyhow::Result;
-use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use sheetlab_fault_seeds::{Cause, CauseFinder};
-use sheetlab_model::Verdict;
+use sheetlab_model::{Fate, Grade, Verdict};
 use sheetlab_reports::LikelyCause;
 use sheetlab_workbook::Workbook;
 
 use crate::{
     check,
     grades::{Graded, Grades},
-    points,
     study::{Study, without_spans},
-    submissions::Submissions,
+    submissions::{self, Store},
+    workers::{Job, Workers},
 };
+
+#[derive(Serialize, Deserialize)]
+pub struct Explain {
+    grade: Grade,
+    fates: Vec<Fate>,
+}
+
+impl Job for Explain {
+    const NAME: &str = "causes";
+    type Greeting = ();
+    /// `None` if the file does not open, as one that a rater judged may not.
+    type Answer = Option<Vec<LikelyCause>>;
+
+    fn prepare(study: &Study) -> Result<((), impl Fn(Self, &[u8]) -> Self::Answer)> {
+        let reference = study.workbooks.reference.as_ref();
+        let handout = match reference {
+            Some(file) => Some(Workbook::from_bytes(check::handout(study, file)?)?),
+            None => None,
+        };
+        let reference = &reference.unwrap_or(&study.workbooks.solution).book;
+        let finder = CauseFinder::new(study.task(handout), reference, &without_spans(&study.faults))?;
+        let office = study.limits.office();
+        Ok(((), move |job: Self, file: &[u8]| {
+            let book = submissions::workbook(file, &study.limits, office.as_ref()).ok()?;
+            Some(finder.causes(&book, &job.grade, &job.fates).into_iter().map(worded).collect())
+        }))
+    }
+
+    fn is_final(answer: &Self::Answer) -> bool {
+        answer.is_some()
+    }
+}
 
 /// In the order of the grades: `None` unless the grade is `wrong`, and empty if nothing is known.
 pub fn of(study: &Study, grades: &Grades) -> Result<Vec<Option<Vec<LikelyCause>>>> {
-    if grades.count(Verdict::Wrong) == 0 {
-        return Ok(vec![None; grades.participants.len()]);
-    }
-    let reference = study.workbooks.reference.as_ref();
-    let handout = match reference {
-        Some(file) => Some(Workbook::from_bytes(check::handout(study, file)?)?),
-        None => None,
-    };
-    let reference = &reference.unwrap_or(&study.workbooks.solution).book;
-    let finder = CauseFinder::new(study.task(handout), reference, &without_spans(&study.faults))?;
-    let store = Submissions::open(study)?.store;
-    // A file that a rater judged, or that needs LibreOffice, may not open here.
+    let store = Store::open(study)?;
+    let (workers, ()) = Workers::start(study, &grades.out, grades.count(Verdict::Wrong))?;
     let causes = |graded: &Graded| {
-        let book = points::open(&store.read(graded.counted()?.0).ok()?).ok()?;
-        let fates = graded.inspected.as_ref().map_or(&[][..], |inspected| &inspected.fates);
-        Some(finder.causes(&book, &graded.grade, fates).into_iter().map(worded).collect())
+        let Some((file, hash)) = graded.reread(&store)? else { return Ok(Vec::new()) };
+        let fates = graded.inspected.as_ref().map(|inspected| inspected.fates.clone()).unwrap_or_default();
+        let answer = workers.ask(&Explain { grade: grades.whole(graded)?, fates }, &file, hash)?;
+        Ok(answer.ok().flatten().unwrap_or_default())
     };
-    let each = grades.participants.par_iter().with_max_len(1);
-    Ok(each
-        .map(|graded| (graded.grade.verdict == Verdict::Wrong).then(|| causes(graded).unwrap_or_default()))
-        .collect())
+    let all = workers.map(&grades.participants, |graded| {
+        (graded.grade.verdict == Verdict::Wrong).then(|| causes(graded)).transpose()
+    })?;
+    workers.finish()?;
+    Ok(all)
 }
 
 fn worded(cause: Cause) -> LikelyCause {

@@ -31,12 +31,22 @@ mod submissions;
 mod suggested;
 mod summary;
 mod withdrawn;
+mod workers;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{
+    env,
+    ffi::OsString,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
+use anyhow::{Result, bail};
 use clap::Parser;
 
-use crate::commands::Command;
+use crate::{commands::Command, summary::Summary, workers::Job};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Calculating follows formulas by recursion, and a main thread has only 1 MB on Windows.
 const STACK_BYTES: usize = 16 << 20;
@@ -56,15 +66,41 @@ enum Start {
     Command(Box<Cli>),
     /// A double-click in a participant's kit.
     Kit(PathBuf),
+    Worker {
+        job: OsString,
+        study: PathBuf,
+    },
+}
+
+impl Start {
+    fn read() -> Self {
+        match &Vec::from_iter(env::args_os())[..] {
+            [_, first, job, study] if first == workers::ARGUMENT => {
+                Self::Worker { job: job.clone(), study: study.into() }
+            }
+            _ => live::launch::kit_folder().map_or_else(|| Self::Command(Cli::parse().into()), Self::Kit),
+        }
+    }
+}
+
+fn work(job: &OsString, study: &Path) -> Result<Summary> {
+    match job.to_str() {
+        Some(grades::Examine::NAME) => workers::serve::<grades::Examine>(study),
+        Some(causes::Explain::NAME) => workers::serve::<causes::Explain>(study),
+        Some(points::FollowThrough::NAME) => workers::serve::<points::FollowThrough>(study),
+        _ => bail!("a worker has no job {}", job.display()),
+    }
+    .map(|never| match never {})
 }
 
 fn main() -> ExitCode {
-    let start = live::launch::kit_folder().map_or_else(|| Start::Command(Cli::parse().into()), Start::Kit);
+    let start = Start::read();
     let as_json = matches!(&start, Start::Command(cli) if cli.json);
     let result = match rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() {
         Ok(threads) => threads.install(|| match start {
             Start::Command(cli) => cli.command.run(),
             Start::Kit(folder) => live::launch::run(&folder),
+            Start::Worker { job, study } => work(&job, &study),
         }),
         Err(error) => Err(error.into()),
     };

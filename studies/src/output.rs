@@ -7,10 +7,24 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use tempfile::NamedTempFile;
+
+const DRAFT_PREFIX: &str = ".sheetlab-draft-";
 
 /// A folder whose files are either complete or not there.
+#[derive(Clone)]
 pub struct Output {
     folder: PathBuf,
+}
+
+/// A file that is being written. It takes its name when it is finished, and is removed if it is dropped.
+pub struct Draft {
+    file: NamedTempFile,
+    path: PathBuf,
+}
+
+fn unwritable(path: &Path) -> String {
+    format!("{} cannot be written; close it if it is open, or make room on the disk", path.display())
 }
 
 impl Output {
@@ -24,20 +38,57 @@ impl Output {
 
     /// Writes a file such as `handouts/control.xlsx`, and gives its path.
     pub fn write(&self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<PathBuf> {
+        let mut draft = self.draft(name)?;
+        draft.append(bytes)?;
+        draft.finish()
+    }
+
+    /// Writes what cannot be made again, such as decisions. It is on the disk before it replaces the old file.
+    pub fn record(&self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<PathBuf> {
+        let mut draft = self.draft(name)?;
+        draft.append(bytes)?;
+        draft.file.as_file().sync_all().with_context(|| unwritable(&draft.path))?;
+        draft.finish()
+    }
+
+    /// Starts a file that is too large to hold in memory.
+    pub fn draft(&self, name: impl AsRef<Path>) -> Result<Draft> {
         let path = self.folder.join(name);
-        write_atomically(&path, bytes).with_context(|| {
-            format!("{} cannot be written; close it if it is open, or choose another --out", path.display())
-        })?;
-        Ok(path)
+        let file = create_beside(&path).with_context(|| unwritable(&path))?;
+        Ok(Draft { file, path })
+    }
+
+    /// Removes the drafts that a killed command left. One that is still being written is locked.
+    pub fn remove_abandoned_drafts(&self) {
+        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX)
+                && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok())
+            {
+                fs::remove_file(entry.path()).ok();
+            }
+        }
     }
 }
 
-fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn create_beside(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     // Created as an ordinary file, since only its owner could read a temporary one.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    file.write_all(bytes)?;
-    file.persist(path)?;
-    Ok(())
+    let file =
+        tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |path| File::create_new(path))?;
+    // Some network drives have no locks.
+    file.as_file().try_lock().ok();
+    Ok(file)
+}
+
+impl Draft {
+    pub fn append(&mut self, bytes: &[u8]) -> Result<()> {
+        self.file.as_file().write_all(bytes).with_context(|| unwritable(&self.path))
+    }
+
+    pub fn finish(self) -> Result<PathBuf> {
+        self.file.as_file().unlock().ok();
+        self.file.persist(&self.path).map_err(|error| error.error).with_context(|| unwritable(&self.path))?;
+        Ok(self.path)
+    }
 }

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
-use rayon::prelude::*;
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
 use sheetlab_analysis::Table;
-use sheetlab_grade::{Task, follow_through};
-use sheetlab_model::{CalculatedBy, CellId, Verdict};
-use sheetlab_workbook::{LibreOffice, ReadError, Workbook};
+use sheetlab_grade::follow_through;
+use sheetlab_model::{CalculatedBy, CellId, Grade, Verdict};
 
 use crate::{
     grades::{self, Graded, Grades},
     study::Study,
-    submissions::{Store, Submissions},
+    submissions::{self, Store},
+    workers::{Job, Workers},
 };
 
 /// The column that `[points]` adds to `outcomes.csv`.
@@ -24,7 +24,7 @@ pub struct Score {
     /// For each output; `None` unless the grade is decided.
     earned: Option<BTreeMap<CellId, f64>>,
     /// Wrong outputs that keep their points, each with the outputs that are charged for the slip.
-    pub credited: BTreeMap<CellId, Vec<CellId>>,
+    pub credited: Credited,
     /// What the teacher should look at.
     pub note: Option<&'static str>,
 }
@@ -50,13 +50,50 @@ pub fn text(points: Option<f64>) -> String {
     points.map(|points| points.to_string()).unwrap_or_default()
 }
 
-/// In the order of the grades.
-pub fn scores(study: &Study, grades: &Grades) -> Result<Vec<Score>> {
-    let (store, task) = (Submissions::open(study)?.store, study.task(None));
-    grades.participants.par_iter().map(|graded| score(study, &task, &store, graded)).collect()
+/// Finds the wrong outputs that only follow from another.
+#[derive(Serialize, Deserialize)]
+pub struct FollowThrough(Grade);
+
+type Credited = BTreeMap<CellId, Vec<CellId>>;
+
+impl Job for FollowThrough {
+    const NAME: &str = "follow-through";
+    type Greeting = ();
+    /// The error says why the file does not open.
+    type Answer = Result<Option<Credited>, String>;
+
+    fn prepare(study: &Study) -> Result<((), impl Fn(Self, &[u8]) -> Self::Answer)> {
+        let (task, office) = (study.task(None), study.limits.office());
+        Ok(((), move |Self(grade), file: &[u8]| {
+            let book = submissions::workbook(file, &study.limits, office.as_ref());
+            Ok(follow_through(&task, &book.map_err(|error| error.to_string())?, &grade))
+        }))
+    }
+
+    fn is_final(answer: &Self::Answer) -> bool {
+        answer.is_ok()
+    }
 }
 
-fn score(study: &Study, task: &Task, store: &Store, graded: &Graded) -> Result<Score> {
+/// In the order of the grades.
+pub fn scores(study: &Study, grades: &Grades) -> Result<Vec<Score>> {
+    let store = Store::open(study)?;
+    let (workers, ()) = Workers::start(study, &grades.out, grades.count(Verdict::Wrong))?;
+    let credit = |graded: &Graded| {
+        let Some((file, hash)) = graded.reread(&store)? else { return Ok(Some(None)) };
+        Ok(workers.ask(&FollowThrough(grades.whole(graded)?), &file, hash)?.ok().and_then(Result::ok))
+    };
+    let scores = workers.map(&grades.participants, |graded| score(study, graded, credit))?;
+    workers.finish()?;
+    Ok(scores)
+}
+
+/// `credit` gives `None` where another machine or limit might get further.
+fn score(
+    study: &Study,
+    graded: &Graded,
+    credit: impl Fn(&Graded) -> Result<Option<Option<Credited>>>,
+) -> Result<Score> {
     let (grade, mut score) = (&graded.grade, Score::default());
     let wrong = match (grade.verdict, &grade.tally) {
         (Verdict::Correct, _) => &[][..],
@@ -74,14 +111,15 @@ fn score(study: &Study, task: &Task, store: &Store, graded: &Graded) -> Result<S
     };
     if study.points.follow_through && wrong.len() > 1 {
         let is_ours = grade.tally.as_ref().is_some_and(|tally| tally.calculated_by == CalculatedBy::Sheetlab);
-        let file = graded.files.first().filter(|_| is_ours);
-        let book = file.map(|hash| {
-            let read = || open(&store.read(&hash.file)?);
-            read().with_context(|| format!("{} cannot be read for follow-through credit", hash.file))
-        });
-        match book.transpose()?.and_then(|book| follow_through(task, &book, grade)) {
-            Some(credited) => score.credited = credited,
-            None => score.note = Some("follow-through credit could not be calculated; check it by hand"),
+        match if is_ours { credit(graded)? } else { Some(None) } {
+            Some(Some(credited)) => score.credited = credited,
+            Some(None) => {
+                score.note = Some("follow-through credit could not be calculated; check it by hand")
+            }
+            None => {
+                let note = "follow-through credit did not finish; raise the limits, or give points by hand";
+                return Ok(Score { note: Some(note), ..score });
+            }
         }
     }
     let earned = study.points.worth.iter().map(|(id, &worth)| {
@@ -89,16 +127,6 @@ fn score(study: &Study, task: &Task, store: &Store, graded: &Graded) -> Result<S
     });
     score.earned = Some(earned.collect());
     Ok(score)
-}
-
-/// A submission as grading reads it.
-pub fn open(bytes: &[u8]) -> Result<Workbook> {
-    match (Workbook::from_bytes(bytes), LibreOffice::find()) {
-        (Err(ReadError::OtherFormat(format)), Some(office)) => {
-            Ok(office.convert(bytes, format, Default::default())?)
-        }
-        (read, _) => Ok(read?),
-    }
 }
 
 /// The table of grades, with the points if the study states any.

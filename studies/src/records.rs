@@ -30,6 +30,6 @@ impl Records {
 
     /// Replaces a file at once, or leaves it as it was.
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        self.folder.write(name, bytes).map(drop)
+        self.folder.record(name, bytes).map(drop)
     }
 }

@@ -52,7 +52,6 @@ pub fn report(study: &Study, grades: &Grades, outcomes: &Outcomes) -> Result<Rep
     Ok(report)
 }
 
-/// The only place in the analysis that reads a grade's checks and locations.
 fn add_participants(
     report: &mut Report,
     grades: &Grades,
@@ -63,11 +62,12 @@ fn add_participants(
     let strata = outcomes.categories(outcomes.design.stratum.as_deref(), Design::NO_STRATUM)?;
     for ((graded, condition), stratum) in grades.participants.iter().zip(conditions).zip(strata) {
         let files: Vec<_> = graded.files.iter().map(|hash| hash.file.as_str()).collect();
-        let mut participant = Participant::new(graded.participant.clone(), &graded.grade);
+        let grade = grades.whole(graded)?;
+        let mut participant = Participant::new(graded.participant.clone(), &grade);
         participant.condition = condition.map(|name| as_declared(&name, declared));
         participant.stratum = stratum;
         participant.file = (!files.is_empty()).then(|| files.join(", "));
-        report.keep_evidence(&participant.id, &graded.grade);
+        report.keep_evidence(&participant.id, &grade);
         report.participants.push(participant);
     }
     Ok(())
@@ -105,10 +105,10 @@ fn warnings(report: &Report, study: &Study, grades: &Grades, outcomes: &Outcomes
         )
     });
     let mut kinds: Vec<Vec<String>> = vec![
-        grades.strays.iter().map(ToString::to_string).collect(),
+        grades.basis.strays.iter().map(ToString::to_string).collect(),
         study.confidence.iter().flat_map(|scale| inference::off_scale(scale, outcomes, grades)).collect(),
-        grades.matching.warnings.clone(),
-        grades.logs.warnings(study, assigned),
+        grades.basis.matching.warnings.clone(),
+        grades.basis.logs.warnings(study, assigned),
         Vec::from_iter(crate::authoring::warnings(study, grades)),
         study.participants.iter().flat_map(|people| &people.notes).map(|(_, note)| note.clone()).collect(),
         study.triage.warnings.iter().cloned().chain(study.triage.account()).collect(),

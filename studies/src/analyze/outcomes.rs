@@ -70,20 +70,18 @@ impl Outcomes {
             .as_ref()
             .and_then(|people| people.table.texts(people.design.condition.as_ref()?).ok());
         // Every part gives a cell for each of its columns, and the table refuses a row of another length.
-        let rows =
-            grades.rows().skip(1).zip(&grades.participants).enumerate().map(|(index, (row, graded))| {
-                let wrong =
-                    graded.grade.tally.as_ref().map(|t| [t.wrong_outputs.len(), t.strict_wrong_outputs]);
-                let correct = wrong.map(|counts| counts.map(|wrong| u8::from(wrong == 0).to_string()));
-                let mut row = Vec::from_iter(row.into_iter().chain(correct.unwrap_or_default()));
-                row.extend(grades.logs.row(&graded.participant));
-                if study.writing.is_some() {
-                    row.extend(graded.authorship.as_ref().map(authoring::outcome_row).unwrap_or_default());
-                }
-                let own = assigned.as_ref().and_then(|assigned| assigned[index]);
-                row.extend(protection::row(study, grades, graded.inspected.as_ref(), own));
-                row
-            });
+        let rows = grades.rows().zip(&grades.participants).enumerate().map(|(index, (row, graded))| {
+            let wrong = graded.grade.tally.as_ref().map(|t| [t.wrong_outputs.len(), t.strict_wrong_outputs]);
+            let correct = wrong.map(|counts| counts.map(|wrong| u8::from(wrong == 0).to_string()));
+            let mut row = Vec::from_iter(row.into_iter().chain(correct.unwrap_or_default()));
+            row.extend(grades.basis.logs.row(&graded.participant));
+            if study.writing.is_some() {
+                row.extend(graded.authorship.as_ref().map(authoring::outcome_row).unwrap_or_default());
+            }
+            let own = assigned.as_ref().and_then(|assigned| assigned[index]);
+            row.extend(protection::row(study, grades, graded.inspected.as_ref(), own));
+            row
+        });
         let table = Table::from_rows(
             "grades.csv",
             &Vec::from_iter(columns.iter().map(String::as_str)),

@@ -37,7 +37,7 @@ pub fn columns<'a>(conditions: &[&'a str], faults: &[&'a str]) -> Vec<String> {
 pub fn row(study: &Study, grades: &Grades, inspected: Option<&Inspected>, own: Option<&str>) -> Vec<String> {
     let under = |condition: &str, is_wanted| {
         let has_it = |names: &[String]| names.iter().any(|name| same_name(name, condition));
-        let index = grades.inspections.iter().position(|inspection| has_it(&inspection.conditions));
+        let index = grades.basis.inspections.iter().position(|inspection| has_it(&inspection.conditions));
         inspected.map(|inspected| index.map_or(0, |index| total(&inspected.findings[index], is_wanted)))
     };
     let own = own.and_then(|own| study.conditions.iter().find(|condition| same_name(&condition.name, own)));
@@ -73,7 +73,7 @@ pub fn fill(report: &mut Report, study: &Study, grades: &Grades) {
     };
 
     let alarms = |name: &str, index: usize, is_wanted: &dyn Fn(RuleId) -> bool| {
-        let mut in_solution = grades.inspections[index].in_solution.clone();
+        let mut in_solution = grades.basis.inspections[index].in_solution.clone();
         in_solution.retain(|rule, _| is_wanted(*rule));
         let mut alarms = Alarms::default();
         (alarms.name, alarms.in_solution) = (name.to_owned(), in_solution.values().sum());
@@ -94,7 +94,7 @@ pub fn fill(report: &mut Report, study: &Study, grades: &Grades) {
         alarms
     };
     let (mut inspections, mut rules, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
-    for (index, inspection) in grades.inspections.iter().enumerate() {
+    for (index, inspection) in grades.basis.inspections.iter().enumerate() {
         inspections.push(alarms(&inspection.name, index, &RuleId::is_alarm));
         let found = counted.iter().flat_map(|(_, inspected)| inspected.findings[index].keys().copied());
         for rule in

@@ -19,7 +19,7 @@ pub fn of(study: &Study, grades: &Grades) -> Result<Provenance> {
     provenance.seed = study.seed;
     let inputs = &mut provenance.inputs;
     inputs.push(input(InputRole::Study, &study.file));
-    inputs.extend(grades.workbooks.iter().map(|hash| input(InputRole::Workbook, hash)));
+    inputs.extend(grades.basis.workbooks.iter().map(|hash| input(InputRole::Workbook, hash)));
     // The reference is also the solution in a study that names only one of them.
     inputs.dedup();
     let tables = study.participants.iter().flat_map(|people| &people.files);
@@ -31,7 +31,8 @@ pub fn of(study: &Study, grades: &Grades) -> Result<Provenance> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         inputs.push(input(InputRole::Plan, &FileHash::new(&name, std::fs::read(&path).ok().as_deref())));
     }
-    let submitted = grades.participants.iter().flat_map(|graded| &graded.files).chain(&grades.logs.files);
+    let submitted =
+        grades.participants.iter().flat_map(|graded| &graded.files).chain(&grades.basis.logs.files);
     inputs.extend(submitted.map(|hash| input(InputRole::Submission, hash)));
     Ok(provenance)
 }

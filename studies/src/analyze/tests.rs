@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use serde_json::json;
 use sheetlab_analysis::Table;
 use sheetlab_model::{CalculatedBy, CellId, Grade, Tally};
 
@@ -13,7 +12,7 @@ fn tariff() -> Study {
 }
 
 /// The true grades, but with every workbook one output worse under strict grading.
-fn known_grades() -> Grades {
+fn known_grades(folder: &Path) -> Grades {
     let truth =
         Table::from_bytes("truth", include_bytes!("../../tests/cli/tariff-truth/grades.csv")).unwrap();
     let [ids, verdicts, which] = ["participant", "verdict", "which"].map(|name| truth.texts(name).unwrap());
@@ -28,18 +27,12 @@ fn known_grades() -> Grades {
             _ => Grade::decided(tally, Vec::new(), Vec::new(), String::new()),
         }
     };
-    let rows: Vec<_> = (0..ids.len())
-        .map(|row| json!({ "participant": ids[row], "files": [], "grade": grade(row) }))
-        .collect();
-    let stored = json!({
-        "format": 1, "sheetlab": "", "simulated": true, "task_sha256": "", "workbooks": [], "strays": [],
-        "participants": rows, "inspections": [],
-    });
-    serde_json::from_value(stored).unwrap()
+    Grades::given((0..ids.len()).map(|row| (ids[row].unwrap().into(), grade(row))), folder)
 }
 
 fn analysed(study: &Study) -> Report {
-    let grades = known_grades();
+    let folder = tempfile::tempdir().unwrap();
+    let grades = known_grades(folder.path());
     report(study, &grades, &Outcomes::new(study, &grades).unwrap()).unwrap()
 }
 

@@ -8,18 +8,16 @@ mod submission;
 mod tables;
 
 use anyhow::Result;
-use rayon::prelude::*;
 use sheetlab_inspect::authored::{self, Authored};
-use sheetlab_model::{Authorship, Role, Verdict};
-use sheetlab_workbook::{LibreOffice, ReadError, Workbook};
+use sheetlab_model::{Authorship, Location, ParticipantId, Role, Verdict};
+use sheetlab_workbook::Workbook;
 
 pub use tables::{OUTCOMES, outcome_row, ranges, summarise, write};
 
 use self::{standard::Standard, submission::Submission};
 use crate::{
-    grades::{Graded, Grades, sha256},
+    grades::{Graded, Grades},
     study::{Ruling, Study, Writing, same_name},
-    submissions::{Store, Submissions},
 };
 
 /// The handout with the worksheet for scenarios, if the study asks for it in this condition.
@@ -37,65 +35,63 @@ pub fn with_worksheet(study: &Study, condition: &str, handout: &[u8]) -> Result<
     Ok(authored::add_worksheet(&book, inputs, outputs, tolerances.reduce(f64::min).unwrap_or_default())?)
 }
 
-/// Judges every participant's scenarios, if the study has them write any.
-pub fn judge(study: &Study, grades: &mut Grades, office: Option<&LibreOffice>) -> Result<()> {
-    let Some(writing) = &study.writing else { return Ok(()) };
-    let (store, standards) = (Submissions::open(study)?.store, Standard::all(study));
-    grades.participants.par_iter_mut().for_each(|graded| {
-        let judged = open(graded, &store, office)
-            .and_then(|book| judge_workbook(study, writing, &standards, graded, &book));
-        graded.authorship = Some(judged.unwrap_or_else(Authorship::unknown));
-    });
-    Ok(())
+/// Judges the scenarios that participants wrote.
+pub struct Judge<'a> {
+    study: &'a Study,
+    writing: &'a Writing,
+    standards: Vec<Standard<'a>>,
 }
 
-/// The workbook that was graded. The error says why there is none.
-fn open(graded: &Graded, store: &Store, office: Option<&LibreOffice>) -> Result<Workbook, String> {
-    let Some(hash) = graded.files.first().filter(|_| !graded.grade.locations.is_empty()) else {
-        return Err(graded.grade.reason.clone());
-    };
-    let bytes = store.read(&hash.file).map_err(|error| error.to_string())?;
-    if hash.sha256 != Some(sha256(&bytes)) {
-        return Err("the file changed while it was graded".into());
+impl<'a> Judge<'a> {
+    /// `None` if the study has them write none.
+    pub fn new(study: &'a Study) -> Option<Self> {
+        Some(Self { study, writing: study.writing.as_ref()?, standards: Standard::all(study) })
     }
-    match (Workbook::from_bytes(&bytes[..]), office) {
-        (Err(ReadError::OtherFormat(format)), Some(office)) => {
-            office.convert(&bytes, format, Default::default()).map_err(|error| error.to_string())
+
+    /// `rulings` are those on this workbook.
+    pub fn judge(&self, book: &Workbook, locations: &[Location], rulings: &[Ruling]) -> Authorship {
+        self.try_judge(book, locations, rulings).unwrap_or_else(Authorship::unknown)
+    }
+
+    fn try_judge(
+        &self,
+        book: &Workbook,
+        locations: &[Location],
+        rulings: &[Ruling],
+    ) -> Result<Authorship, String> {
+        let Self { study, writing, standards } = self;
+        let authored = Authored::read(book).ok_or("the workbook has no worksheet for scenarios")?;
+        if let Some(unreadable) = authored.unreadable.first() {
+            return Err(unreadable.describe(book));
         }
-        (read, _) => read.map_err(|error| error.to_string()),
+        let submission = Submission::new(study, book, &authored, locations);
+        let views: Vec<_> = standards.iter().map(|standard| submission.view(standard)).collect();
+        let scenarios = authored.drafts.iter().map(|draft| {
+            let ruling = rulings.iter().find(|ruling| same_name(&ruling.scenario, &draft.name));
+            criteria::judge(draft, &views, writing, ruling)
+        });
+        let mut authorship = Authorship::of(scenarios.collect());
+        match marking::measure(&views, writing) {
+            Ok([inputs, outputs]) => (authorship.inputs, authorship.outputs) = (Some(inputs), Some(outputs)),
+            Err(cause) => authorship.remark = format!("the marking is not measured: {cause}"),
+        }
+        Ok(authorship)
     }
 }
 
-fn judge_workbook(
-    study: &Study,
-    writing: &Writing,
-    standards: &[Standard],
-    graded: &Graded,
-    book: &Workbook,
-) -> Result<Authorship, String> {
-    let authored = Authored::read(book).ok_or("the workbook has no worksheet for scenarios")?;
-    if let Some(unreadable) = authored.unreadable.first() {
-        return Err(unreadable.describe(book));
-    }
-    let submission = Submission::new(study, book, &authored, &graded.grade.locations);
-    let views: Vec<_> = standards.iter().map(|standard| submission.view(standard)).collect();
-    let scenarios = authored.drafts.iter().map(|draft| {
-        let ruling = writing.rulings.iter().find(|ruling| applies(ruling, graded, &draft.name));
-        criteria::judge(draft, &views, writing, ruling)
-    });
-    let mut authorship = Authorship::of(scenarios.collect());
-    match marking::measure(&views, writing) {
-        Ok([inputs, outputs]) => (authorship.inputs, authorship.outputs) = (Some(inputs), Some(outputs)),
-        Err(cause) => authorship.remark = format!("the marking is not measured: {cause}"),
-    }
-    Ok(authorship)
+fn is_on(ruling: &Ruling, participant: &ParticipantId, hash: &str) -> bool {
+    same_name(&ruling.participant, participant.as_str()) && hash.starts_with(&ruling.sha256.to_lowercase())
+}
+
+/// The study's rulings on one participant's file.
+pub fn rulings(study: &Study, participant: &ParticipantId, hash: &str) -> Vec<Ruling> {
+    let all = study.writing.iter().flat_map(|writing| &writing.rulings);
+    all.filter(|ruling| is_on(ruling, participant, hash)).cloned().collect()
 }
 
 fn applies(ruling: &Ruling, graded: &Graded, scenario: &str) -> bool {
-    let hash = graded.files.first().and_then(|file| file.sha256.as_deref());
-    same_name(&ruling.participant, graded.participant.as_str())
-        && same_name(&ruling.scenario, scenario)
-        && hash.is_some_and(|hash| hash.starts_with(&ruling.sha256.to_lowercase()))
+    same_name(&ruling.scenario, scenario)
+        && graded.counted().is_some_and(|(_, hash)| is_on(ruling, &graded.participant, hash))
 }
 
 /// What a person must look at.
@@ -120,7 +116,7 @@ pub fn warnings(study: &Study, grades: &Grades) -> Vec<String> {
         ));
     }
     // Where only some conditions write scenarios, a workbook without any is as expected.
-    for graded in grades.participants.iter().filter(|graded| !graded.grade.locations.is_empty()) {
+    for graded in grades.participants.iter().filter(|graded| graded.was_read) {
         let Some(Authorship { scenarios, remark, .. }) = &graded.authorship else { continue };
         if !remark.is_empty() && (scenarios.is_some() || writing.conditions.is_none()) {
             warnings.push(format!("For {}, {remark}.", graded.participant));

@@ -8,7 +8,7 @@ use super::tables::scenarios;
 use crate::grades::Grades;
 
 pub fn as_toml(grades: &Grades) -> String {
-    let who = if grades.simulated { "simulated participants" } else { "participants" };
+    let who = if grades.basis.simulated { "simulated participants" } else { "participants" };
     let mut text =
         format!("# The correct scenarios of {who}. Paste those to be planted into a study file.\n");
     let mut names = HashSet::new();

@@ -44,7 +44,8 @@ fn run(study: &Study, out: &Output, with_values: bool) -> Result<Summary> {
     let scored = grades.participants.iter().zip(points::scores(study, &grades)?);
     let explained = scored.zip(crate::causes::of(study, &grades)?);
     for (((graded, score), causes), name) in explained.zip(withdrawn::page_names(&ids)) {
-        let mut page = Page::new(&study.title, &graded.participant, &graded.grade, &outputs);
+        let grade = grades.whole(graded)?;
+        let mut page = Page::new(&study.title, &graded.participant, &grade, &outputs);
         page.simulated = study.simulated;
         page.hidden = with_values.then_some(&hidden);
         let total = score.total().filter(|_| study.points.is_stated);

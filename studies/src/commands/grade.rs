@@ -3,10 +3,9 @@
 use anyhow::Result;
 use serde_json::json;
 use sheetlab_model::Verdict;
-use sheetlab_workbook::LibreOffice;
 
 use crate::{
-    authoring, check,
+    authoring,
     grades::{Graded, Grades},
     output::Output,
     review,
@@ -18,15 +17,12 @@ const VERDICTS: [Verdict; 5] =
     [Verdict::Correct, Verdict::Wrong, Verdict::Review, Verdict::Unreadable, Verdict::Missing];
 
 pub fn run(study: &Study, out: &Output) -> Result<Summary> {
-    let grader = check::grader(study, LibreOffice::find())?;
-    let mut grades = Grades::make(study, &grader)?;
-    authoring::judge(study, &mut grades, LibreOffice::find().as_ref())?;
+    let grades = Grades::make(study, out)?;
     let judged = authoring::write(study, &grades, out)?;
-    grades.write(out)?;
     let mut warnings = authoring::warnings(study, &grades);
     warnings.extend(review::warnings(&review::Decisions::read(study)?, &grades));
-    warnings.extend(grades.matching.warnings.iter().cloned());
-    warnings.extend(grades.strays.iter().map(ToString::to_string));
+    warnings.extend(grades.basis.matching.warnings.iter().cloned());
+    warnings.extend(grades.basis.strays.iter().map(ToString::to_string));
     warnings.iter().for_each(warn);
     let ids = Vec::from_iter(grades.participants.iter().map(|graded| &graded.participant));
     let removed = crate::withdrawn::remove(out, &ids)?;
@@ -36,14 +32,14 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
         eprintln!("warning: no participant has a file in {}", study.submissions.get_ref().display());
     }
     Ok(Summary {
-        text: text(&grades, out) + &grades.matching.describe() + &judged + &removed,
+        text: text(&grades, out) + &grades.basis.matching.describe() + &judged + &removed,
         json: json(&grades),
         needs_attention: undecided > 0 || nothing_came || !warnings.is_empty(),
     })
 }
 
 fn text(grades: &Grades, out: &Output) -> String {
-    let who = if grades.simulated { "simulated participant" } else { "participant" };
+    let who = if grades.basis.simulated { "simulated participant" } else { "participant" };
     let counts = VERDICTS.map(|verdict| format!("{} {verdict}", grades.count(verdict)));
     let mut undecided: Vec<_> =
         grades.participants.iter().filter(|graded| graded.grade.tally.is_none()).collect();
@@ -68,5 +64,5 @@ fn json(grades: &Grades) -> serde_json::Value {
         json!({ "participant": participant, "verdict": grade.verdict, "wrong_outputs": wrong_outputs, "reason": grade.reason })
     };
     let rows: Vec<_> = grades.participants.iter().map(row).collect();
-    json!({ "simulated": grades.simulated, "counts": counts, "grades": rows, "strays": grades.strays })
+    json!({ "simulated": grades.basis.simulated, "counts": counts, "grades": rows, "strays": grades.basis.strays })
 }

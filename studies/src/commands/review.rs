@@ -4,11 +4,9 @@ use std::{num::NonZeroUsize, time::Duration};
 
 use anyhow::Result;
 use clap::Args;
-use sheetlab_workbook::LibreOffice;
 
 use super::{StudyArgs, grade};
 use crate::{
-    check,
     grades::Grades,
     review::{Cases, Page},
     server::{Server, open_browser},
@@ -32,8 +30,7 @@ impl Review {
         let sample = self.second_rater.map(|size| Cases::Sample(size.get()));
         let cases = sample.or(self.participant.map(Cases::Of)).unwrap_or(Cases::Open);
         self.study.with_study(|study, out| {
-            let grader = check::grader(study, LibreOffice::find())?;
-            let mut page = Page::new(study, &grader, &Grades::make(study, &grader)?, &cases)?;
+            let mut page = Page::new(study, &Grades::make(study, out)?, &cases)?;
             if page.is_empty() {
                 eprintln!("There is no file to review.");
                 return grade::run(study, out);

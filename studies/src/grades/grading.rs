@@ -1,119 +1,122 @@
-//! Grades every participant, in parallel.
+//! Grades every participant, and writes the grades as they come.
 
-use std::panic::{self, AssertUnwindSafe};
+use std::ops::RangeInclusive;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use rayon::prelude::*;
-use sheetlab_grade::Grader;
-use sheetlab_model::Grade;
+use sheetlab_model::{Authorship, Grade};
 
-use super::{FORMAT, FileHash, Graded, Grades, Inspected, VERSION, inspected::Inspector, task_hash};
+use super::{
+    Basis, Examine, FileHash, Graded, Grades,
+    examine::Examined,
+    stored::{Lines, Writer},
+    task_hash,
+};
 use crate::{
+    authoring,
     live::usage::Logs,
-    review::{self, Decisions},
+    output::Output,
+    review::{Decisions, Raters},
     study::Study,
     submissions::{Handin, Store, Submissions},
+    workers::Workers,
 };
 
+/// What the whole grades that wait to be written may take. They are graded in batches, to keep their order.
+const BATCH_BYTES: usize = 16_000_000;
+const BATCH_FILES: RangeInclusive<usize> = 8..=128;
+
+struct Grading<'a> {
+    study: &'a Study,
+    store: &'a Store,
+    raters: Raters<'a>,
+    workers: &'a Workers<'a, Examine>,
+}
+
 impl Grades {
-    /// Grades the study's submissions. A terminal shows the progress.
-    pub fn make(study: &Study, grader: &Grader) -> Result<Self> {
+    /// Grades the study's submissions into `out`. A terminal shows the progress.
+    pub fn make(study: &Study, out: &Output) -> Result<Self> {
         let Submissions { store, roll } = Submissions::open(study)?;
-        let (inspector, inspections) = Inspector::new(study)?;
         let decisions = Decisions::read(study)?;
-        let style = ProgressStyle::with_template("Grading {bar:40} {pos}/{len}, {eta} left")?;
-        let progress = ProgressBar::new(roll.handins.len() as u64).with_style(style);
-        // One participant at a time, so that a slow file holds up no others.
-        let handins = roll.handins.par_iter().with_max_len(1);
-        let examine = |file: &[u8]| {
-            let (grade, book) =
-                grader.grade_settled(file, &decisions.settled(study, &super::sha256(file), false));
-            let inspected = book.and_then(|book| inspector.inspect(&book, &grade));
-            (grade, inspected)
-        };
-        let graded = handins.map(|handin| {
-            let mut graded = grade_handin(handin, &store, examine);
-            review::apply(&decisions, study, grader, &store, &mut graded);
-            graded
-        });
-        let participants = graded.inspect(|_| progress.inc(1)).collect();
-        progress.finish_and_clear();
-        Ok(Self {
-            format: FORMAT,
-            sheetlab: VERSION.to_owned(),
+        let (workers, inspections) = Workers::start(study, out, roll.handins.len())?;
+        let basis = Basis {
+            sheetlab: super::VERSION.to_owned(),
             simulated: study.simulated,
             task_sha256: task_hash(study)?,
             workbooks: FileHash::of_workbooks(study),
             inspections,
-            participants,
             logs: Logs::read(&store, &roll),
-            decisions: decisions.file,
+            decisions: decisions.file.clone(),
             strays: roll.strays,
             matching: roll.matching,
+        };
+        let mut writer = Writer::new(&basis, out)?;
+        let grading =
+            Grading { study, store: &store, raters: Raters::new(study, &decisions)?, workers: &workers };
+        let style = ProgressStyle::with_template("Grading {bar:40} {pos}/{len}, {eta} left")?;
+        let progress = ProgressBar::new(roll.handins.len() as u64).with_style(style);
+        let lines = |handin: &Handin| Lines::of(grading.grade(handin)?, &basis).inspect(|_| progress.inc(1));
+        let (mut rest, mut size, mut largest) = (&roll.handins[..], *BATCH_FILES.start(), 1);
+        while let Some(batch) = rest.split_off(..size.min(rest.len())).filter(|batch| !batch.is_empty()) {
+            for lines in workers.map(batch, lines)? {
+                largest = largest.max(lines.bytes());
+                writer.add(lines)?;
+            }
+            size = (BATCH_BYTES / largest).clamp(*BATCH_FILES.start(), *BATCH_FILES.end());
+        }
+        progress.finish_and_clear();
+        let grades = writer.finish(basis, out)?;
+        workers.finish()?;
+        Ok(grades)
+    }
+}
+
+impl Grading<'_> {
+    fn grade(&self, handin: &Handin) -> Result<Graded<Grade>> {
+        let (files, counted) = self.choose(handin);
+        let is_attributed =
+            handin.contested.is_empty() && files.iter().all(|file| file.sha256 == files[0].sha256);
+        let (examined, second_verdict) = match counted {
+            Ok((bytes, hash)) => {
+                let rulings = authoring::rulings(self.study, &handin.participant, &hash);
+                self.raters.examine(self.workers, rulings, &bytes, &hash)?
+            }
+            Err(grade) => (Examined::from(*grade), None),
+        };
+        let Examined { grade, inspected, authorship } = examined;
+        let unjudged = || Authorship::unknown(grade.reason.clone());
+        Ok(Graded {
+            participant: handin.participant.clone(),
+            files,
+            is_attributed,
+            was_read: !grade.locations.is_empty(),
+            authorship: authorship.or_else(|| self.study.writing.is_some().then(unjudged)),
+            inspected,
+            second_verdict,
+            grade,
+            offset: 0,
         })
     }
-}
 
-type Examined = (Grade, Option<Inspected>);
-
-fn grade_handin(handin: &Handin, store: &Store, grade: impl Fn(&[u8]) -> Examined) -> Graded {
-    let graded = |files: Vec<FileHash>, (grade, inspected)| Graded {
-        is_attributed: handin.contested.is_empty() && files.iter().all(|file| file.sha256 == files[0].sha256),
-        participant: handin.participant.clone(),
-        files,
-        grade,
-        inspected,
-        authorship: None,
-        second_verdict: None,
-    };
-    let grade_file = |file: &str| match store.read(file) {
-        Ok(bytes) => (FileHash::new(file, Some(&bytes)), catching_panics(|| grade(&bytes))),
-        Err(error) => (
-            FileHash::new(file, None),
-            (Grade::unreadable(format!("the file cannot be read: {error}")), None),
-        ),
-    };
-    if let ([only], []) = (&handin.files[..], &handin.contested[..]) {
-        let (hash, grade) = grade_file(only);
-        return graded(vec![hash], grade);
-    }
-    let files = FileHash::of_handin(handin, store);
-    let review = |reason| (Grade::review(reason, Vec::new()), None);
-    let grade = match (&files[..], handin.contested.first()) {
-        ([], _) => (Grade::missing("no file has this participant's id in its path".into()), None),
-        (_, Some(_)) => review(handin.doubt.clone()),
-        ([first, others @ ..], _) if others.iter().all(|other| other.sha256 == first.sha256) => {
-            grade_file(&first.file).1
-        }
-        _ => review(format!("{} files that differ have this id; keep the one that counts", files.len())),
-    };
-    graded(files, grade)
-}
-
-/// A fault of ours on one file is no reason to lose the others, nor a verdict on its author.
-fn catching_panics(grade: impl FnOnce() -> Examined) -> Examined {
-    panic::catch_unwind(AssertUnwindSafe(grade)).unwrap_or_else(|panic| {
-        let cause =
-            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        let reason = format!(
-            "sheetlab failed on this file ({}); grade it by hand",
-            cause.unwrap_or("no cause is known")
-        );
-        (Grade::review(reason, Vec::new()), None)
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use sheetlab_model::Verdict;
-
-    use super::*;
-
-    #[test]
-    fn a_panic_sends_the_file_to_review() {
-        let (grade, _) = catching_panics(|| panic!("row {} is gone", 3));
-        assert_eq!(grade.verdict, Verdict::Review);
-        assert_eq!(grade.reason, "sheetlab failed on this file (row 3 is gone); grade it by hand");
+    /// All of a participant's files, and the bytes and hash of the one that counts or the grade without one.
+    fn choose(&self, handin: &Handin) -> (Vec<FileHash>, Result<(Vec<u8>, String), Box<Grade>>) {
+        let mut names = handin.files.iter().chain(&handin.contested);
+        let Some(first) = names.next() else {
+            let reason = "no file has this participant's id in its path".into();
+            return (Vec::new(), Err(Grade::missing(reason).into()));
+        };
+        let read = self.store.read(first);
+        let mut files = vec![FileHash::new(first, read.as_deref().ok())];
+        files.extend(names.map(|name| FileHash::of_submission(name, self.store)));
+        let counted = if !handin.contested.is_empty() {
+            Err(Grade::review(handin.doubt.clone(), Vec::new()))
+        } else if files.iter().any(|file| file.sha256 != files[0].sha256) {
+            let reason = format!("{} files that differ have this id; keep the one that counts", files.len());
+            Err(Grade::review(reason, Vec::new()))
+        } else {
+            read.map(|bytes| (bytes, files[0].sha256.clone().unwrap_or_default()))
+                .map_err(|error| Grade::unreadable(format!("the file cannot be read: {error}")))
+        };
+        (files, counted.map_err(Box::new))
     }
 }

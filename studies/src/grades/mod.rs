@@ -1,17 +1,20 @@
-//! A study's grades: made from the submissions, stored in `grades.json`, and refused once they are stale.
+//! A study's grades: made from the submissions, stored in the output folder, and refused once they are stale.
 
+mod examine;
 mod grading;
 mod inspected;
+mod stored;
 mod tables;
 
-use std::fs;
+use std::{fs::File, sync::Mutex};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use sheetlab_model::{Grade, ParticipantId, Verdict};
+use sheetlab_model::{ParticipantId, Tally, Verdict};
 
+pub use examine::{Examine, Examined};
 pub use inspected::{FindingCounts, Inspected, Inspection};
 pub use tables::COLUMNS;
 
@@ -20,55 +23,70 @@ use crate::{
     output::Output,
     review::Decisions,
     study::{Study, without_spans},
-    submissions::{Handin, Store, Stray, Submissions},
+    submissions::{Handin, Matching, Store, Stray, Submissions},
 };
 
-const FILE_NAME: &str = "grades.json";
-const FORMAT: u32 = 1;
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Every participant's grade, and what it was made from.
-#[derive(Debug, Serialize, Deserialize)]
 pub struct Grades {
-    format: u32,
+    pub basis: Basis,
+    /// In the order of the participants' file, or else by id.
+    pub participants: Vec<Graded>,
+    /// Where they are stored.
+    pub out: Output,
+    file: Mutex<File>,
+}
+
+/// What all grades rest on.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Basis {
     /// The version that graded.
     pub sheetlab: String,
     pub simulated: bool,
-    /// The hash of the inputs, outputs, faults, scenarios and inspections. The rest of the study changes nothing here.
+    /// The hash of the inputs, outputs, faults, scenarios, inspections and limits. The rest of the study changes nothing here.
     pub task_sha256: String,
     /// The reference, the solution and the accepted variants.
     pub workbooks: Vec<FileHash>,
     /// What was applied to every workbook.
     pub inspections: Vec<Inspection>,
-    /// In the order of the participants' file, or else by id.
-    pub participants: Vec<Graded>,
     /// Files that belong to nobody, or to more than one person.
     pub strays: Vec<Stray>,
-    #[serde(default)]
-    pub matching: crate::submissions::Matching,
+    pub matching: Matching,
     /// The logs of live inspection among the submissions.
-    #[serde(default)]
     pub logs: Logs,
     /// The decisions file, if there is one.
     pub decisions: Option<FileHash>,
 }
 
+/// A grade without its cells and checks, which [`Grades::whole`] gives.
+#[derive(Deserialize)]
+pub struct Brief {
+    pub verdict: Verdict,
+    pub reason: String,
+    pub tally: Option<Tally>,
+}
+
 /// One participant's grade.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Graded {
+#[derive(Serialize, Deserialize)]
+pub struct Graded<G = Brief> {
     pub participant: ParticipantId,
     /// The files that bear the participant's id.
     pub files: Vec<FileHash>,
     /// Whether the first of the files was graded as theirs.
-    #[serde(default)]
     is_attributed: bool,
-    pub grade: Grade,
+    /// Whether cells were looked for in it.
+    pub was_read: bool,
+    pub grade: G,
     /// The scenarios that they wrote, if the study asks for any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub authorship: Option<sheetlab_model::Authorship>,
     pub inspected: Option<Inspected>,
     /// The second rater's verdict. It changes no grade.
     pub second_verdict: Option<Verdict>,
+    /// Where its line starts in the stored file.
+    #[serde(skip)]
+    offset: u64,
 }
 
 impl Graded {
@@ -76,6 +94,14 @@ impl Graded {
     pub fn counted(&self) -> Option<(&str, &str)> {
         let first = self.files.first().filter(|_| self.is_attributed)?;
         Some((&first.file, first.sha256.as_deref()?))
+    }
+
+    /// The bytes and hash of the file that was graded.
+    pub fn reread(&self, store: &Store) -> Result<Option<(Vec<u8>, &str)>> {
+        let Some((file, hash)) = self.counted() else { return Ok(None) };
+        let bytes = store.read(file).ok().filter(|bytes| sha256(bytes) == hash);
+        ensure!(bytes.is_some(), "{file} changed while this command ran; run `sheetlab grade`");
+        Ok(bytes.zip(Some(hash)))
     }
 }
 
@@ -97,18 +123,22 @@ impl FileHash {
         Self { file: file.to_owned(), sha256: bytes.map(sha256) }
     }
 
-    fn of_handin(handin: &Handin, store: &Store) -> Vec<Self> {
-        let files = handin.files.iter().chain(&handin.contested);
-        files.map(|file| Self::new(file, store.read(file).ok().as_deref())).collect()
+    fn of_submission(file: &str, store: &Store) -> Self {
+        Self::new(file, store.read(file).ok().as_deref())
     }
 
-    fn of_workbooks(study: &Study) -> Vec<Self> {
+    fn of_handin(handin: &Handin, store: &Store) -> Vec<Self> {
+        let files = handin.files.iter().chain(&handin.contested);
+        files.map(|file| Self::of_submission(file, store)).collect()
+    }
+
+    pub fn of_workbooks(study: &Study) -> Vec<Self> {
         let workbooks = study.workbooks.reference.iter().chain(study.workbooks.variants());
         workbooks.map(|file| Self::new(&file.name, Some(&file.bytes))).collect()
     }
 }
 
-fn task_hash(study: &Study) -> Result<String> {
+pub fn task_hash(study: &Study) -> Result<String> {
     let faults: Vec<_> = study
         .faults
         .iter()
@@ -128,6 +158,7 @@ fn task_hash(study: &Study) -> Result<String> {
         without_spans(&study.hidden),
         writing,
         inspections,
+        study.limits,
     ))?))
 }
 
@@ -137,24 +168,11 @@ impl Grades {
         self.participants.iter().filter(|graded| graded.grade.verdict == verdict).count()
     }
 
-    /// Writes the three tables and `grades.json`.
-    pub fn write(&self, out: &Output) -> Result<()> {
-        out.write("grades.csv", &sheetlab_analysis::to_csv(self.rows()))?;
-        out.write("cells.csv", &sheetlab_analysis::to_csv(self.cell_rows()))?;
-        out.write("checks.csv", &sheetlab_analysis::to_csv(self.check_rows()))?;
-        // Last, so that it is never newer than a table that could not be written.
-        out.write(FILE_NAME, &serde_json::to_vec(self)?)?;
-        Ok(())
-    }
-
     /// The stored grades, if grading now would start from the same files.
     pub fn read(study: &Study, out: &Output) -> Result<Self> {
-        let path = out.folder().join(FILE_NAME);
+        let path = out.folder().join(stored::FILE_NAME);
         let advice = |cause: &str| format!("{} {cause}; run `sheetlab grade`", path.display());
-        let bytes = fs::read(&path).with_context(|| advice("cannot be opened"))?;
-        let grades: Self =
-            serde_json::from_slice(&bytes).with_context(|| advice("is damaged or from another version"))?;
-        ensure!(grades.format == FORMAT && grades.sheetlab == VERSION, advice("is from another version"));
+        let grades = Self::load(out).map_err(|cause| anyhow!(advice(&cause.to_string())))?;
         if let Some(changed) = grades.changed_since(study)? {
             bail!(advice(&format!("is out of date, because {changed} changed")));
         }
@@ -162,13 +180,13 @@ impl Grades {
     }
 
     fn changed_since(&self, study: &Study) -> Result<Option<String>> {
-        if self.task_sha256 != task_hash(study)? || self.simulated != study.simulated {
+        if self.basis.task_sha256 != task_hash(study)? || self.basis.simulated != study.simulated {
             return Ok(Some("the study file".into()));
         }
-        if self.decisions != Decisions::read(study)?.file {
+        if self.basis.decisions != Decisions::read(study)?.file {
             return Ok(Some(Decisions::name(study)));
         }
-        if self.workbooks != FileHash::of_workbooks(study) {
+        if self.basis.workbooks != FileHash::of_workbooks(study) {
             return Ok(Some("the reference, the solution or an accepted variant".into()));
         }
         let Submissions { store, roll } = Submissions::open(study)?;
@@ -176,10 +194,10 @@ impl Grades {
         if !ids.eq(roll.handins.iter().map(|handin| &handin.participant)) {
             return Ok(Some("the list of participants".into()));
         }
-        if self.strays != roll.strays || self.matching != roll.matching {
+        if self.basis.strays != roll.strays || self.basis.matching != roll.matching {
             return Ok(Some("the list of submissions".into()));
         }
-        if self.logs != Logs::read(&store, &roll) {
+        if self.basis.logs != Logs::read(&store, &roll) {
             return Ok(Some("a log of live inspection".into()));
         }
         let pairs = self.participants.par_iter().zip(&roll.handins);

@@ -1,10 +1,14 @@
-//! The grades as tables, each with its header as the first row.
+//! The grades as tables.
 
-use std::{collections::HashMap, fmt::Display, iter};
+use std::{collections::HashMap, fmt::Display};
 
-use sheetlab_model::{Address, Check, Location, Place, Tally, Verdict};
+use sheetlab_analysis::to_csv;
+use sheetlab_model::{Address, Check, Grade, Location, Place, Tally, Verdict};
 
-use super::{Graded, Grades};
+use super::{Basis, Graded, Grades};
+
+/// A row for each participant; for each input and output of each file that was read; for each check of each decided grade.
+pub const NAMES: [&str; 3] = ["grades.csv", "cells.csv", "checks.csv"];
 
 /// The columns of `grades.csv`.
 pub const COLUMNS: [&str; 13] = [
@@ -28,60 +32,35 @@ const CELL_COLUMNS: [&str; 6] = ["participant", "cell", "address", "status", "ca
 const CHECK_COLUMNS: [&str; 9] =
     ["participant", "scenario", "kind", "output", "address", "expected", "actual", "passed", "strict_passed"];
 
-fn table<const N: usize>(
-    header: [&str; N],
-    rows: impl Iterator<Item = [String; N]>,
-) -> impl Iterator<Item = [String; N]> {
-    iter::once(header.map(str::to_owned)).chain(rows)
-}
-
 fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join("; ")
 }
 
+pub fn headers() -> [Vec<u8>; NAMES.len()] {
+    [to_csv([COLUMNS]), to_csv([CELL_COLUMNS]), to_csv([CHECK_COLUMNS])]
+}
+
+/// One participant's rows of each table.
+pub fn rows(graded: &Graded, whole: &Grade, basis: &Basis) -> [Vec<u8>; NAMES.len()] {
+    let addresses: HashMap<_, _> =
+        whole.locations.iter().filter_map(|found| Some((&found.cell, found.address()?))).collect();
+    [
+        to_csv([grade_row(graded, basis)]),
+        to_csv(whole.locations.iter().map(|location| cell_row(graded, location))),
+        to_csv(
+            whole.checks.iter().map(|check| check_row(graded, check, addresses.get(&check.output).copied())),
+        ),
+    ]
+}
+
 impl Grades {
-    /// `grades.csv`: a row for each participant.
+    /// The rows of `grades.csv`, without the header.
     pub fn rows(&self) -> impl Iterator<Item = [String; COLUMNS.len()]> {
-        table(
-            COLUMNS,
-            self.participants
-                .iter()
-                .map(|graded| grade_row(graded, self.matching.rules.get(&graded.participant))),
-        )
-    }
-
-    /// `cells.csv`: a row for each input and output of each file that could be read.
-    pub(super) fn cell_rows(&self) -> impl Iterator<Item = [String; CELL_COLUMNS.len()]> {
-        let rows = self
-            .participants
-            .iter()
-            .flat_map(|graded| graded.grade.locations.iter().map(|location| cell_row(graded, location)));
-        table(CELL_COLUMNS, rows)
-    }
-
-    /// `checks.csv`: a row for each output under each hidden scenario of each decided grade.
-    pub(super) fn check_rows(&self) -> impl Iterator<Item = [String; CHECK_COLUMNS.len()]> {
-        let rows = self.participants.iter().flat_map(|graded| {
-            let addresses: HashMap<_, _> = graded
-                .grade
-                .locations
-                .iter()
-                .filter_map(|found| Some((&found.cell, found.address()?)))
-                .collect();
-            graded
-                .grade
-                .checks
-                .iter()
-                .map(move |check| check_row(graded, check, addresses.get(&check.output).copied()))
-        });
-        table(CHECK_COLUMNS, rows)
+        self.participants.iter().map(|graded| grade_row(graded, &self.basis))
     }
 }
 
-fn grade_row(
-    Graded { participant, files, grade, .. }: &Graded,
-    rule: Option<&String>,
-) -> [String; COLUMNS.len()] {
+fn grade_row(Graded { participant, files, grade, .. }: &Graded, basis: &Basis) -> [String; COLUMNS.len()] {
     let decided = |field: fn(&Tally) -> String| grade.tally.as_ref().map(field).unwrap_or_default();
     let strict_verdict = match &grade.tally {
         Some(tally) if tally.strict_wrong_outputs == 0 => Verdict::Correct,
@@ -100,7 +79,7 @@ fn grade_row(
         decided(|tally| listed(&tally.wrong_outputs)),
         decided(|tally| tally.calculated_by.to_string()),
         listed(files.iter().map(|hash| &hash.file)),
-        listed(rule),
+        listed(basis.matching.rules.get(participant)),
         grade.reason.clone(),
     ]
 }

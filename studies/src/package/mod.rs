@@ -19,10 +19,9 @@ use crate::{
     grades::{Grades, sha256},
     live::log,
     output::Output,
-    points,
     review::Decisions,
     study::{FILE_NAME, Study},
-    submissions::Submissions,
+    submissions::{self, Submissions},
 };
 
 /// A package that gave the study's numbers.
@@ -79,7 +78,7 @@ pub fn write(study: &Study, grades: &Grades, more_columns: &[String], folder: &P
          tables are joined and recoded, and may have had more columns.\n\n{list}",
         study.title,
         if study.simulated { "The participants are simulated.\n\n" } else { "" },
-        grades.sheetlab,
+        grades.basis.sheetlab,
     );
     out.write("README.md", read_me.as_bytes())?;
     let ids = key.ids.iter().map(|(old, _)| old.as_str());
@@ -127,25 +126,27 @@ impl Packer<'_> {
             for (index, file) in graded.files.iter().take(count).enumerate() {
                 let stem = if index == 0 { id.clone() } else { format!("{id}-{}", index + 1) };
                 let bytes = store.read(&file.file).unwrap_or_default();
+                // A file that is past the limit on time or memory must not be opened outside a worker.
+                let readable = if graded.grade.verdict == Verdict::Unreadable { &[][..] } else { &bytes };
                 let (name, hash) = self
-                    .submission(&stem, &file.file, &bytes)
+                    .submission(&stem, &file.file, readable)
                     .with_context(|| format!("{} cannot be packaged", file.file))?;
                 self.key.hashes.push((sha256(&bytes), hash));
                 self.key.files.push((file.file.clone(), name));
             }
         }
         for (index, (_, id)) in self.key.ids.clone().into_iter().enumerate() {
-            let own = grades.logs.files.iter().filter(|log| roll.named_in(&log.file) == [index]);
+            let own = grades.basis.logs.files.iter().filter(|log| roll.named_in(&log.file) == [index]);
             for (log, number) in own.zip(1..) {
                 let name = format!("submissions/{id}-{number}.{}", log::EXTENSION);
                 self.text(&name, &String::from_utf8_lossy(&store.read(&log.file)?))?;
             }
         }
         self.notes.sort();
-        if !grades.strays.is_empty() {
+        if !grades.basis.strays.is_empty() {
             self.notes.push(format!(
                 "Files that are no single participant's are left out: {}.",
-                grades.strays.len()
+                grades.basis.strays.len()
             ));
         }
         Ok(())
@@ -156,9 +157,12 @@ impl Packer<'_> {
         let name =
             format!("{stem}.{}", if old_name.to_lowercase().ends_with(".xlsm") { "xlsm" } else { "xlsx" });
         let path = format!("submissions/{name}");
-        let hash = match Workbook::from_bytes(bytes) {
+        let limits = &self.study.limits;
+        let hash = match Workbook::from_bytes_within(bytes, limits.of_workbook()) {
             Ok(book) => self.workbook(&path, bytes, &book)?,
-            Err(ReadError::OtherFormat(format)) if let Ok(book) = points::open(bytes) => {
+            Err(ReadError::OtherFormat(format))
+                if let Ok(book) = submissions::workbook(bytes, limits, limits.office().as_ref()) =>
+            {
                 self.notes.push(format!(
                     "{name} was converted from .{format} by LibreOffice, as it is for grading."
                 ));

@@ -2,13 +2,12 @@
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
-use sheetlab_workbook::LibreOffice;
 
 use super::{key::Key, table};
 use crate::{
     analyze::{self, Outcomes},
-    authoring, check,
     grades::Grades,
+    output::Output,
     study::Study,
 };
 
@@ -17,8 +16,8 @@ const NAMING: [&str; 5] = [table::ID, "file", "file_rule", "reason", "variant"];
 
 /// Fails at the first difference. Gives the number of the packaged study's further deviations from its plan.
 pub fn compare(study: &Study, grades: &Grades, packaged: &Study, key: &Key) -> Result<usize> {
-    let mut again = Grades::make(packaged, &check::grader(packaged, LibreOffice::find())?)?;
-    authoring::judge(packaged, &mut again, LibreOffice::find().as_ref())?;
+    let scratch = tempfile::tempdir()?;
+    let again = Grades::make(packaged, &Output::new(scratch.path().to_owned()))?;
     let (before, after) = (Outcomes::new(study, grades)?, Outcomes::new(packaged, &again)?);
     ensure!(again.participants.len() == key.ids.len(), "it has other participants");
     let mut rows = Vec::from_iter(key.ids.iter().enumerate());

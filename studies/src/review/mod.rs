@@ -2,40 +2,18 @@
 
 mod decisions;
 mod page;
+mod raters;
 
 use anyhow::Result;
 use sheetlab_analysis::cohen_kappa;
-use sheetlab_grade::Grader;
-use sheetlab_model::{Grade, Verdict};
+use sheetlab_model::Verdict;
 use sheetlab_reports::{Review, ReviewDecision, SecondRating};
 
 pub use decisions::Decisions;
 pub use page::{Cases, Page};
+pub use raters::Raters;
 
-use crate::{
-    grades::{Graded, Grades},
-    study::Study,
-    submissions::Store,
-};
-
-/// Overrides the verdict if the first rater did, and works out the second rater's.
-pub fn apply(decisions: &Decisions, study: &Study, grader: &Grader, store: &Store, graded: &mut Graded) {
-    let Some((file, hash)) = graded.counted() else { return };
-    let overridden = |grade: &Grade, second_rater| {
-        let own = decisions.on(hash, second_rater);
-        own.iter().find_map(|one| Some(grader.overridden(grade, one.wrong.as_ref()?, one.reason.as_ref()?)))
-    };
-    let second = overridden(&graded.grade, true).or_else(|| {
-        // Only a rater who placed every cell owes nothing to the locator.
-        let settled = decisions.settled(study, hash, true);
-        let bytes = (settled.len() == study.cells.len()).then(|| store.read(file).ok())??;
-        Some(grader.grade_settled(&bytes, &settled).0)
-    });
-    if let Some(grade) = overridden(&graded.grade, false) {
-        graded.grade = grade;
-    }
-    graded.second_verdict = second.filter(|grade| grade.tally.is_some()).map(|grade| grade.verdict);
-}
+use crate::{grades::Grades, study::Study};
 
 /// Decisions that have no effect.
 pub fn warnings(decisions: &Decisions, grades: &Grades) -> Vec<String> {
@@ -53,7 +31,8 @@ pub fn warnings(decisions: &Decisions, grades: &Grades) -> Vec<String> {
             }
             Some(one) => {
                 decision.address().filter(|_| !decision.second_rater)?;
-                let own = one.grade.locations.iter().find(|at| Some(&at.cell) == decision.cell.as_ref());
+                let locations = grades.whole(one).ok()?.locations;
+                let own = locations.iter().find(|at| Some(&at.cell) == decision.cell.as_ref());
                 let refused = own.filter(|at| at.address().is_none())?;
                 &format!(
                     "cannot be used: `{}` is {}. Correct the address, or write \"{}\" if the workbook has no such cell",

@@ -6,16 +6,16 @@ use anyhow::{Context, Result, ensure};
 use minijinja::{Environment, context, value::Serde};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use sheetlab_grade::Grader;
-use sheetlab_model::{Address, CellId, Location, Place, Position, Role, StudyCell};
+use sheetlab_model::{Address, CellId, Location, Place, Position, Role, StudyCell, Verdict};
 use sheetlab_workbook::Workbook;
 
 use super::decisions::{Decision, Decisions};
 use crate::{
-    grades::{Grades, sha256},
+    grades::{Examine, Grades, sha256},
     server::{self, Marker, Query, Reply, Request, SheetView},
     study::{Study, same_name},
-    submissions::{Store, Submissions},
+    submissions::{self, Store},
+    workers::Workers,
 };
 
 /// Which files the page shows.
@@ -31,11 +31,13 @@ struct Case {
     id: String,
     file: String,
     hash: String,
+    /// Why the file is unreadable, if it is. Finding that out again may take the whole time limit.
+    unreadable: Option<String>,
 }
 
 pub struct Page<'a> {
     study: &'a Study,
-    grader: &'a Grader,
+    workers: Workers<'a, Examine>,
     store: Store,
     cases: Vec<Case>,
     second_rater: bool,
@@ -70,7 +72,7 @@ impl Case {
 }
 
 impl<'a> Page<'a> {
-    pub fn new(study: &'a Study, grader: &'a Grader, grades: &Grades, which: &Cases) -> Result<Self> {
+    pub fn new(study: &'a Study, grades: &Grades, which: &Cases) -> Result<Self> {
         let decisions = Decisions::read(study)?;
         let cases = grades.participants.iter().filter_map(|graded| {
             let ((file, hash), id) = (graded.counted()?, graded.participant.to_string());
@@ -79,7 +81,9 @@ impl<'a> Page<'a> {
                 Cases::Of(wanted) => same_name(wanted, &id),
                 Cases::Sample(_) => true,
             };
-            is_wanted.then(|| Case { id, file: file.to_owned(), hash: hash.to_owned() })
+            let unreadable =
+                (graded.grade.verdict == Verdict::Unreadable).then(|| graded.grade.reason.clone());
+            is_wanted.then(|| Case { id, file: file.to_owned(), hash: hash.to_owned(), unreadable })
         });
         let mut cases: Vec<_> = cases.collect();
         // Not by the file's hash, which depends on the condition's handout.
@@ -93,8 +97,8 @@ impl<'a> Page<'a> {
         }
         Ok(Self {
             study,
-            grader,
-            store: Submissions::open(study)?.store,
+            workers: Workers::start(study, &grades.out, 1)?.0,
+            store: Store::open(study)?,
             cases,
             second_rater: matches!(which, Cases::Sample(_)),
             templates: server::templates(&[("review.html", include_str!("../../templates/review.html"))])?,
@@ -137,7 +141,15 @@ impl<'a> Page<'a> {
     ) -> Result<(Vec<Location>, String, Option<Workbook>)> {
         let bytes = self.store.read(&case.file).ok().filter(|bytes| sha256(bytes) == case.hash);
         let bytes = bytes.context("this file has changed; start `sheetlab review` again")?;
-        let (grade, book) = self.grader.grade_settled(&bytes, settled);
+        if let Some(reason) = case.unreadable.as_ref().filter(|_| settled.is_empty()) {
+            return Ok((Vec::new(), reason.clone(), None));
+        }
+        let job = Examine { settled: settled.to_vec(), ..Examine::default() };
+        let grade = self.workers.examine(&job, &bytes, &case.hash)?.grade;
+        // Only a file that a worker has survived is opened here.
+        let limits = &self.study.limits;
+        let open = || submissions::workbook(&bytes, limits, limits.office().as_ref()).ok();
+        let book = (!grade.locations.is_empty()).then(open).flatten();
         let is_placed = !grade.locations.iter().any(|at| matches!(at.place, Place::Uncertain(_)));
         let may_know = !self.second_rater || book.is_none() || settled.len() == self.study.cells.len();
         let obstacle =

@@ -35,6 +35,8 @@ pub struct StudyFile {
     #[serde(default)]
     pub submissions: crate::submissions::Rules,
     #[serde(default)]
+    pub limits: super::Limits,
+    #[serde(default)]
     pub inputs: Cells,
     #[serde(default)]
     pub outputs: Cells,

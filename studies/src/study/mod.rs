@@ -10,6 +10,7 @@ mod expectation;
 mod faults;
 mod figures;
 mod file;
+mod limits;
 mod participants;
 mod pinned;
 mod plan;
@@ -44,6 +45,7 @@ pub use expectation::Expectation;
 pub use figures::{Answer, Figure};
 pub use file::with_straight_quotes;
 use file::{StudyFile, Text};
+pub use limits::Limits;
 pub use participants::Participants;
 pub use pinned::{Pinned, original};
 pub use plan::{Published, PublishedData};
@@ -61,6 +63,8 @@ pub const FILE_NAME: &str = "study.toml";
 /// Everything that the researcher wrote down. Spans point into the study file.
 pub struct Study {
     source: Arc<Source>,
+    /// The study file, as the command was given it.
+    pub path: PathBuf,
     /// The folder of the study file, which paths are relative to.
     pub folder: PathBuf,
     /// The study file itself, by its name alone.
@@ -74,6 +78,7 @@ pub struct Study {
     /// A folder or a zip. It need not exist yet.
     pub submissions: Spanned<PathBuf>,
     pub file_rules: crate::submissions::Rules,
+    pub limits: Limits,
     pub participants: Option<Participants>,
     pub triage: crate::assign::Triage,
     /// Inputs, then outputs, in the file's order.
@@ -157,6 +162,8 @@ impl Study {
             simulated: file.simulated,
             submissions: Spanned::new(submissions.span(), resolve(&folder, submissions)),
             file_rules: file.submissions.clone(),
+            limits: file.limits,
+            path: path.to_owned(),
             faults: Vec::new(),
             pinned: None,
             visible: scenarios::read_visible(&file.scenario, &cells, &workbooks, problems),

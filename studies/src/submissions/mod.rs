@@ -9,6 +9,7 @@ mod store;
 mod systems;
 
 use anyhow::Result;
+use sheetlab_workbook::{LibreOffice, ReadError, Workbook};
 
 pub use inside::Stamp;
 pub use matching::{Handin, Matching, Roll, Stray};
@@ -16,7 +17,7 @@ pub use names::{plain_words, written_out};
 pub use rules::Rules;
 pub use store::Store;
 
-use crate::study::Study;
+use crate::study::{Limits, Study};
 
 const WORKBOOK_EXTENSIONS: [&str; 9] =
     ["xlsx", "xlsm", "xls", "xlsb", "ods", "xltx", "xltm", "fods", "numbers"];
@@ -29,9 +30,19 @@ pub struct Submissions {
 impl Submissions {
     /// Lists the study's folder or zip, and matches its files to the participants.
     pub fn open(study: &Study) -> Result<Self> {
-        let store = Store::open(study.submissions.get_ref(), &study.folder)?;
+        let store = Store::open(study)?;
         let roll = Roll::new(study, &store)?;
         Ok(Self { store, roll })
+    }
+}
+
+/// A file as grading reads it.
+pub fn workbook(file: &[u8], limits: &Limits, office: Option<&LibreOffice>) -> Result<Workbook> {
+    match (Workbook::from_bytes_within(file, limits.of_workbook()), office) {
+        (Err(ReadError::OtherFormat(format)), Some(office)) => {
+            Ok(office.convert(file, format, limits.of_workbook())?)
+        }
+        (read, _) => Ok(read?),
     }
 }
 

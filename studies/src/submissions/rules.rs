@@ -39,8 +39,8 @@ impl Rules {
         if handin.files.len() < 2 || !handin.contested.is_empty() {
             return None;
         }
-        let contents: Vec<_> = handin.files.iter().map(|file| store.read(file).unwrap_or_default()).collect();
-        let hashes: Vec<_> = contents.iter().map(|bytes| sha256(bytes)).collect();
+        let contents = || handin.files.iter().map(|file| store.read(file).unwrap_or_default());
+        let hashes: Vec<_> = contents().map(|bytes| sha256(&bytes)).collect();
         if hashes.iter().all(|hash| *hash == hashes[0]) {
             return Some(format!("{} files with the same bytes count as one", hashes.len()));
         }
@@ -54,7 +54,7 @@ impl Rules {
         }
         let uploads: Option<Vec<_>> = exports.iter().map(|e| e.as_ref()?.upload.map(i128::from)).collect();
         let how = if uploads.is_some() { "uploaded" } else { "saved" };
-        let saves = || contents.iter().map(|bytes| Some(inside::saved(bytes)?.timestamp().into())).collect();
+        let saves = || contents().map(|bytes| Some(inside::saved(&bytes)?.timestamp().into())).collect();
         let latest = uploads.or_else(saves).and_then(|times| {
             let last = (0..times.len()).max_by_key(|&at| times[at])?;
             (0..times.len()).all(|at| times[at] < times[last] || hashes[at] == hashes[last]).then_some(last)

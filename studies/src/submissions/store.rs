@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs::File,
-    io::{self, Cursor, Read, Seek},
+    io::{self, Cursor, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
 };
@@ -12,18 +12,20 @@ use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
-/// The largest submission.
-const MAX_FILE_BYTES: u64 = 100_000_000;
+use crate::study::{Limits, Study};
 
 /// What the zips inside a folder or a zip may take up, and how deep they may lie.
 const MAX_NESTED_BYTES: usize = 1_000_000_000;
 const MAX_NESTING: usize = 3;
+/// Workbooks are packed already, so a zip of them does not grow like this.
+const MAX_GROWTH: u64 = 50;
 
 /// The files, by their path below the folder or inside the zip, written with `/`. A further zip is a folder.
 #[derive(Default)]
 pub struct Store {
     files: BTreeMap<String, Place>,
     archives: Vec<Mutex<ZipArchive<Box<dyn Source>>>>,
+    limits: Limits,
 }
 
 enum Place {
@@ -55,9 +57,10 @@ fn is_inside(path: &Path, folder: &Path) -> bool {
 }
 
 impl Store {
-    pub fn open(path: &Path, study_folder: &Path) -> Result<Self> {
-        Self::require_outside(path, study_folder, "the study file")?;
-        let mut store = Self::default();
+    pub fn open(study: &Study) -> Result<Self> {
+        let path = study.submissions.get_ref();
+        Self::require_outside(path, &study.folder, "the study file")?;
+        let mut store = Self { limits: study.limits, ..Self::default() };
         if path.is_dir() {
             store
                 .add_folder(path)
@@ -134,8 +137,16 @@ impl Store {
         Ok(())
     }
 
-    fn add_zip(&mut self, prefix: &str, source: Box<dyn Source>) -> Result<()> {
-        let archive = ZipArchive::new(source)?;
+    fn add_zip(&mut self, prefix: &str, mut source: Box<dyn Source>) -> Result<()> {
+        let packed = source.seek(SeekFrom::End(0))?;
+        let mut archive = ZipArchive::new(source)?;
+        // One person's zip that is past the limit stays one file, and gets that verdict.
+        if !prefix.is_empty() {
+            let sizes = (0..archive.len()).filter_map(|entry| Some(archive.by_index_raw(entry).ok()?.size()));
+            let unpacked = sizes.fold(0, u64::saturating_add);
+            let is_small = unpacked / 1_000_000 < self.limits.of_workbook().unpacked_mb;
+            ensure!(is_small || unpacked / MAX_GROWTH <= packed, "it is past the limit");
+        }
         let mut files = BTreeMap::new();
         for (entry, name) in archive.file_names().enumerate() {
             let name = name?.replace('\\', "/");
@@ -163,23 +174,24 @@ impl Store {
         match self.files.get(name).ok_or(io::ErrorKind::NotFound)? {
             Place::Disk(path) => {
                 let file = File::open(path)?;
-                read_bounded(file.metadata()?.len(), file)
+                read_bounded(file.metadata()?.len(), file, self.limits.file_mb())
             }
             &Place::Zipped { archive, entry } => {
                 let mut archive = self.archives[archive].lock().unwrap_or_else(PoisonError::into_inner);
                 let entry = archive.by_index(entry)?;
-                read_bounded(entry.size(), entry)
+                read_bounded(entry.size(), entry, self.limits.file_mb())
             }
         }
     }
 }
 
-fn read_bounded(stated_size: u64, file: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if stated_size > MAX_FILE_BYTES
-        || file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES
-    {
-        return Err(io::Error::other(format!("it is past the limit of {} MB", MAX_FILE_BYTES / 1_000_000)));
+fn read_bounded(stated_size: u64, file: impl Read, limit_mb: u64) -> io::Result<Vec<u8>> {
+    if stated_size > limit_mb.saturating_mul(1_000_000) {
+        return Err(io::Error::other(format!("it is larger than {limit_mb} MB (the limit `file_mb`)")));
+    }
+    let mut bytes = Vec::with_capacity(stated_size as usize + 1);
+    if file.take(stated_size + 1).read_to_end(&mut bytes)? as u64 > stated_size {
+        return Err(io::Error::other("it is larger than it says"));
     }
     Ok(bytes)
 }

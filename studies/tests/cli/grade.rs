@@ -54,7 +54,7 @@ fn the_thread_count_changes_no_byte() {
     for threads in ["1", "4"] {
         lab.run_with(&format!("grade . --out {threads}"), &[("RAYON_NUM_THREADS", threads)]);
     }
-    for file in ["grades.csv", "cells.csv", "checks.csv", "grades.json"] {
+    for file in ["grades.csv", "cells.csv", "checks.csv", "grades.jsonl"] {
         assert_eq!(lab.read(&format!("1/{file}")), lab.read(&format!("4/{file}")), "{file}");
     }
 }

@@ -183,7 +183,7 @@ fn a_handout_outlasts_editing_in_libreoffice() {
 
     lab.run("grade . --out out");
     assert_eq!(lab.rows("out/grades.csv", &["participant", "verdict"]), ["sound|correct", "trapped|wrong"]);
-    assert!(String::from_utf8(lab.read("out/grades.json")).unwrap().contains("hidden name"));
+    assert!(String::from_utf8(lab.read("out/grades.jsonl")).unwrap().contains("hidden name"));
 
     // LibreOffice has moved the stored rows to the shared strings, which a new handout must not keep.
     let study = LOOKUP_STUDY.replace("Bill!B1", "Invoice!C1").replace("Bill!B2", "Invoice!C3");

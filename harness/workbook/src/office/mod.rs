@@ -92,6 +92,11 @@ impl LibreOffice {
         Some(Self { program: Arc::new(process::Program::behind(launcher)), time_limit: DEFAULT_TIME_LIMIT })
     }
 
+    /// The program that is run.
+    pub fn program(&self) -> &Path {
+        &self.program.path
+    }
+
     /// Sets how long one start of the program may take. The default is a minute.
     pub fn with_time_limit(self, time_limit: Duration) -> Self {
         Self { time_limit, ..self }

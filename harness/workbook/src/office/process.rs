@@ -20,7 +20,7 @@ const MAX_STARTS: usize = 3;
 
 #[derive(Debug)]
 pub(super) struct Program {
-    path: PathBuf,
+    pub path: PathBuf,
     /// A profile serves one process at a time and is slow to set up, so those not in use wait here.
     idle_profiles: Mutex<Vec<TempDir>>,
 }
