@@ -85,11 +85,11 @@ impl Report {
         Ok(files)
     }
 
-    /// What was found, in the sentences that open the page.
+    /// What was found, in the sentences that open the page. They hold no control character, and can be printed.
     pub fn findings(&self) -> Vec<String> {
         findings::all(self)
             .into_iter()
-            .map(|finding| format!("{} {}", finding.lead, finding.detail))
+            .map(|finding| user_text::one_line(&format!("{} {}", finding.lead, finding.detail)))
             .collect()
     }
 }

@@ -51,11 +51,15 @@ fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
         .from_reader(text.as_bytes())
 }
 
-/// How many of the first rows the separator splits. If none splits any, the comma ranks first.
+/// How many of the first rows the separator splits, and whether into equally many cells.
+/// If none splits any, the comma ranks first.
 fn rows_split_by(text: &str, separator: u8) -> (usize, bool) {
     let rows = reader(text, separator).into_records().take(SAMPLE_ROWS).flatten();
-    let split = rows.filter(|row| row.len() > 1 && !(separator == b',' && has_decimal_commas(row))).count();
-    (split, split == 0 && separator == b',')
+    let split = rows.filter(|row| row.len() > 1 && !(separator == b',' && has_decimal_commas(row)));
+    match &Vec::from_iter(split.map(|row| row.len()))[..] {
+        [] => (0, separator == b','),
+        lengths => (lengths.len(), lengths.iter().all(|length| *length == lengths[0])),
+    }
 }
 
 /// Whether the commas of a row such as `P1;2,5;3,5` all stand between digits, beside another separator.

@@ -128,3 +128,12 @@ fn writing_keeps_categories_that_look_like_numbers_or_gaps() {
     let text = "id,help,room\n1.10,none,007\n1.1,yes,NA\n";
     assert_eq!(table(text).to_csv(), text.as_bytes());
 }
+
+#[test]
+fn a_written_table_reads_back_whatever_separators_and_formulas_its_texts_hold() {
+    let texts = ["=a;b|c", "'=a;b;c|d", "\u{1}=a;b|c|d", "'-5;|"];
+    let rows = texts.iter().zip(["P1", "P2", "P3", "P4"]).map(|(text, id)| [id, text]);
+    let csv = to_csv([["id", "how; why|when"]].into_iter().chain(rows));
+    let table = Table::from_bytes("answers.csv", &csv).unwrap();
+    assert_eq!(table.texts("how; why|when").unwrap(), texts.map(Some));
+}

@@ -73,9 +73,10 @@ fn users_text_stays_text_on_the_page_and_in_figures() {
     report.title = markup.into();
     report.warnings.push(markup.into());
     report.participants.push(Participant::new(markup.into(), &Grade::unreadable(markup.into())));
+    assert!(!report.findings().concat().contains('\u{1}'));
     for (name, text) in files(&report) {
         assert!(!text.contains("<i id") && text.contains("&lt;i id=x&gt;&amp;"), "{name}");
-        assert!(name == "report.html" || !text.contains('\u{1}'), "{name}");
+        assert!(!text.contains('\u{1}'), "{name}");
     }
 }
 

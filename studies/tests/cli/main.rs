@@ -2,6 +2,7 @@
 
 mod analyze;
 mod assign;
+mod awkward_text;
 mod browser;
 mod causes;
 mod check;
