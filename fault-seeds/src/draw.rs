@@ -13,6 +13,7 @@ const CANDIDATES: usize = 600;
 
 /// A scenario in the reference's cells.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Probe {
     /// What is typed in.
     pub inputs: Vec<(CellRef, Value)>,
@@ -20,8 +21,16 @@ pub struct Probe {
     pub outputs: Vec<(CellRef, Tolerance)>,
 }
 
+impl Probe {
+    /// A scenario with these inputs and outputs.
+    pub fn new(inputs: Vec<(CellRef, Value)>, outputs: Vec<(CellRef, Tolerance)>) -> Self {
+        Self { inputs, outputs }
+    }
+}
+
 /// A fault that is yet to be chosen.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Wish {
     /// The id that it will have.
     pub id: String,
@@ -29,6 +38,13 @@ pub struct Wish {
     pub operators: Vec<Operator>,
     /// Its cell, unless any will do.
     pub cell: Option<CellRef>,
+}
+
+impl Wish {
+    /// A wish for a fault by one of the operators.
+    pub fn new(id: String, operators: Vec<Operator>, cell: Option<CellRef>) -> Self {
+        Self { id, operators, cell }
+    }
 }
 
 /// A wish that could not be met.

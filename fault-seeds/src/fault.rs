@@ -109,7 +109,7 @@ impl Fault {
     }
 
     /// The cell that it changes. What looks like a slip in the fault itself is refused.
-    pub fn target(&self, reference: &Workbook) -> Result<CellRef, SeedError> {
+    pub(crate) fn target(&self, reference: &Workbook) -> Result<CellRef, SeedError> {
         let no_sheet = |name: &str| self.refused(format!("the reference has no sheet `{name}`"));
         let cell = reference.find(&self.cell).ok_or_else(|| no_sheet(&self.cell.sheet))?;
         let content = reference

@@ -1,8 +1,30 @@
-//! Seeds faults into workbooks.
+//! Puts faults into workbooks, and finds them again.
 //!
-//! [`seed`] patches the faults into the fault-free reference, so that nothing else in the file changes.
-//! [`mutants`] lists the small changes that each [`Operator`] makes to a cell.
-//! A [`Tracker`] tells what became of them in a submission.
+//! ```
+//! use sheetlab_fault_seeds::{Fault, seed};
+//! use sheetlab_workbook::{Calculator, Workbook};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let mut file = rust_xlsxwriter::Workbook::new();
+//! file.add_worksheet().write_column(0, 0, [4, 3])?.write_formula(2, 0, "=A1*A2")?;
+//! let reference = Workbook::from_bytes(file.save_to_buffer()?)?;
+//!
+//! let fault = Fault::formula("adds".into(), "Sheet1!A3".parse()?, "=A1+A2".into());
+//! let total = reference.find(&fault.cell).unwrap();
+//! let handout = Workbook::from_bytes(seed(&reference, &[fault])?)?;
+//! assert_eq!(Calculator::new(&handout).value(total), Ok(7.0.into()));
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Patch faults into a fault-free workbook, or choose them at random | [`seed`], [`draw`] |
+//! | List the small changes that each [`Operator`] makes to a cell | [`mutants`] |
+//! | See which of them scenarios notice, and find scenarios that do | [`mutation`], [`suggest`], [`random`] |
+//! | Simulate people who maintain a workbook | [`Maintainers`] |
+//! | Tell what became of the faults in a submission, and why it is wrong | [`Tracker`], [`CauseFinder`] |
+//! | Find the cells that explain a wrong value | [`diagnosis`], [`interview`] |
 
 mod causes;
 pub mod diagnosis;
@@ -23,8 +45,9 @@ pub use causes::{Cause, CauseFinder, CauseKind};
 pub use draw::{DrawError, Probe, Wish, draw};
 pub use fault::{Changes, Fault, FaultSeverity};
 pub use inputs::{Description, Domain, InputType, domains, random_scenarios};
-pub use maintainer::{Chances, Maintainers, SimulationError, Submission, TrueGrade, Work};
-pub use mutant::{Content, Mutant, mutants, mutants_by};
+pub use maintainer::{Chances, Maintainers, Random, SimulationError, Submission, TrueGrade, Work};
+pub(crate) use mutant::mutants_by;
+pub use mutant::{Content, Mutant, mutants};
 pub use operators::{Operator, UnknownOperator};
 pub use seed::{SeedError, seed};
 pub use tracker::Tracker;

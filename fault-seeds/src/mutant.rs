@@ -91,7 +91,7 @@ pub fn mutants(book: &Workbook, cell: CellRef) -> Vec<Mutant> {
 }
 
 /// Every mutant that one operator makes of a cell, also those that [`mutants`] counts for another.
-pub fn mutants_by(book: &Workbook, cell: CellRef, operator: Operator) -> Vec<Mutant> {
+pub(crate) fn mutants_by(book: &Workbook, cell: CellRef, operator: Operator) -> Vec<Mutant> {
     generate(book, cell, [operator])
 }
 

@@ -20,9 +20,11 @@ fn at(book: &Workbook, cell: &str) -> CellRef {
 }
 
 fn suite<'a>(book: &'a Workbook, inputs: &[f64], output: &str) -> Suite<'a> {
-    let case = |&input: &f64| Case {
-        inputs: [(at(book, "A1"), input.into())].into(),
-        checks: vec![Check::Original(at(book, output), Tolerance { absolute: 0.5, relative: 0.0 })],
+    let case = |&input: &f64| {
+        Case::new(
+            [(at(book, "A1"), input.into())].into(),
+            vec![Check::Original(at(book, output), Tolerance { absolute: 0.5, relative: 0.0 })],
+        )
     };
     Suite::new(book, inputs.iter().map(case).collect())
 }

@@ -26,7 +26,8 @@ fn study(formulas: &[&str], maximum: f64) -> (Workbook, Vec<StudyCell>, Vec<Doma
         )
     };
     let cells: Vec<_> = (1..=formulas.len() + 2).map(cell).collect();
-    let range = Description { minimum: Some(0.0), maximum: Some(maximum), ..Description::default() };
+    let mut range = Description::default();
+    (range.minimum, range.maximum) = (Some(0.0), Some(maximum));
     let described = cells[..2].iter().map(|cell| (cell.id.clone(), range.clone())).collect();
     let domains = domains(&book, &cells, &described, &[]);
     (book, cells, domains)
@@ -42,10 +43,11 @@ fn a_shrunk_sequence_still_fails_and_is_no_longer() {
     for seed in 0..40 {
         let limit = 3 + 17 * seed;
         let (book, cells, domains) = study(&[&format!("=IF(AND(A1>{limit},A2>A1),NA(),0)")], 1000.0);
-        let oracles = Oracles { errors: true, ..Oracles::default() };
+        let mut oracles = Oracles::default();
+        oracles.errors = true;
         let tester =
             || Tester::new(&book, &cells, &domains, &oracles, Subject::at_addresses(&book, &cells), None);
-        let budget = Budget { seed, sequences: 20, steps: 15 };
+        let budget = Budget::new(seed, 20, 15);
         let outcome = tester().run(budget);
         let [failure] = &outcome.failures[..] else { panic!("seed {seed}: {outcome:?}") };
         assert!(failure.steps.len() == 2 && failure.original.len() >= 2, "{failure:?}");
@@ -71,8 +73,8 @@ fn an_invariant_on_a_range_holds_for_each_of_its_cells() {
         ("AND(n[2] = 2, \"n\" = \"N\", y1 < 1e3)", true),
     ] {
         let invariants = vec![Invariant::new("own", formula, &cells, &book).unwrap()];
-        let (oracles, subject) =
-            (Oracles { invariants, ..Oracles::default() }, Subject::at_addresses(&book, &cells));
+        let (mut oracles, subject) = (Oracles::default(), Subject::at_addresses(&book, &cells));
+        oracles.invariants = invariants;
         let judgements = Tester::new(&book, &cells, &domains, &oracles, subject, None).replay(&[]);
         assert_eq!(judgements.values().eq([&Judgement::Passes]), holds, "{formula}: {judgements:?}");
     }
@@ -91,7 +93,7 @@ fn a_fault_is_detected_and_an_equivalent_formula_is_not() {
         let (subject, expected) = (Subject::new(faulty, places), Subject::at_addresses(&book, &cells));
         let oracles = Oracles::default();
         let mut tester = Tester::new(&book, &cells, &domains, &oracles, subject, Some(expected));
-        let outcome = tester.run(Budget { seed: 1, sequences: 5, steps: 10 });
+        let outcome = tester.run(Budget::new(1, 5, 10));
         let seen = (!outcome.failures.is_empty(), !outcome.undecided.is_empty());
         assert_eq!(seen, (found, undecided), "{formula}");
     }

@@ -3,9 +3,14 @@
 //! This crate draws and words what a [`Report`] holds. It runs no test and writes no file.
 //!
 //! ```
-//! let report = sheetlab_reports::Report::new("Budget task");
+//! use sheetlab_model::Grade;
+//! use sheetlab_reports::{Participant, Report};
+//!
+//! let mut report = Report::new("Budget task");
+//! report.participants.push(Participant::new("P1".into(), &Grade::missing("no file".into())));
 //! let files = report.render().unwrap();
-//! assert_eq!(files[0].name, "report.html");
+//! let left_out = files.iter().find(|file| file.name == "tables/left-out.csv").unwrap();
+//! assert_eq!(left_out.bytes, b"participant,status,reason\nP1,missing,no file\n");
 //! ```
 
 mod causes;

@@ -8,6 +8,7 @@ use sheetlab_model::ParticipantId;
 
 /// A rule that leaves participants out of the whole study.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct AppliedExclusion {
     /// The rule and its reason, in words.
     pub rule: String,
@@ -15,8 +16,16 @@ pub struct AppliedExclusion {
     pub participants: Vec<ParticipantId>,
 }
 
+impl AppliedExclusion {
+    /// A rule, and those whom it leaves out.
+    pub fn new(rule: String, participants: Vec<ParticipantId>) -> Self {
+        Self { rule, participants }
+    }
+}
+
 /// Someone who is in none of the study's conditions, and so in no comparison of them.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Unassigned {
     /// Their id.
     pub participant: ParticipantId,
@@ -24,8 +33,16 @@ pub struct Unassigned {
     pub given: Option<String>,
 }
 
+impl Unassigned {
+    /// Someone whose condition is this unknown one, or empty.
+    pub fn new(participant: ParticipantId, given: Option<String>) -> Self {
+        Self { participant, given }
+    }
+}
+
 /// A result of another study. It is never simulated, and never pooled with this study's own.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Published {
     /// Where it is from.
     pub citation: String,
@@ -36,9 +53,17 @@ pub struct Published {
     pub result: PublishedResult,
 }
 
+impl Published {
+    /// A cited result.
+    pub fn new(citation: String, note: Option<String>, result: PublishedResult) -> Self {
+        Self { citation, note, result }
+    }
+}
+
 /// What another study found.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum PublishedResult {
     /// Counts of confidence against correctness.
     Confidence {
@@ -67,6 +92,7 @@ pub enum PublishedResult {
 
 /// A study's frozen plans, and how it departs from them.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct FrozenPlan {
     /// The first plan and then each amendment.
     pub freezes: Vec<Freeze>,
@@ -76,8 +102,16 @@ pub struct FrozenPlan {
     pub unamended: usize,
 }
 
+impl FrozenPlan {
+    /// The plans, and the differences from the first and from the last.
+    pub fn new(freezes: Vec<Freeze>, deviations: Vec<Deviation>, unamended: usize) -> Self {
+        Self { freezes, deviations, unamended }
+    }
+}
+
 /// One frozen plan.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Freeze {
     /// Its file.
     pub file: String,
@@ -89,8 +123,16 @@ pub struct Freeze {
     pub amendment: Option<String>,
 }
 
+impl Freeze {
+    /// The plan that a file holds.
+    pub fn new(file: String, sha256: String, submissions: usize, amendment: Option<String>) -> Self {
+        Self { file, sha256, submissions, amendment }
+    }
+}
+
 /// One difference between a frozen plan and the study.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Deviation {
     /// What differs, such as a hypothesis.
     pub subject: String,
@@ -100,6 +142,18 @@ pub struct Deviation {
     pub frozen: Option<String>,
     /// What the study says, if anything.
     pub now: Option<String>,
+}
+
+impl Deviation {
+    /// What a subject's property was, and what it is now.
+    pub fn new(
+        subject: String,
+        property: Option<String>,
+        frozen: Option<String>,
+        now: Option<String>,
+    ) -> Self {
+        Self { subject, property, frozen, now }
+    }
 }
 
 impl fmt::Display for Deviation {

@@ -14,6 +14,7 @@ pub struct Provenance {
 
 /// A file that was read.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Input {
     /// What it is to the study.
     pub role: InputRole,
@@ -21,6 +22,13 @@ pub struct Input {
     pub file: String,
     /// Its SHA-256 hash in hexadecimal; `None` if it could not be read.
     pub sha256: Option<String>,
+}
+
+impl Input {
+    /// A file with its hash.
+    pub fn new(role: InputRole, file: String, sha256: Option<String>) -> Self {
+        Self { role, file, sha256 }
+    }
 }
 
 /// What a file is to the study.

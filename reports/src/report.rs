@@ -144,6 +144,7 @@ pub struct BothWays<T> {
 
 /// A hypothesis and its tests.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct HypothesisResult {
     /// The researcher's name for it.
     pub name: String,
@@ -154,8 +155,20 @@ pub struct HypothesisResult {
     pub result: Result<BothWays<Stratified<Comparison>>, String>,
 }
 
+impl HypothesisResult {
+    /// A named hypothesis, with what testing it gave.
+    pub fn new(
+        name: String,
+        hypothesis: Hypothesis,
+        result: Result<BothWays<Stratified<Comparison>>, String>,
+    ) -> Self {
+        Self { name, hypothesis, result }
+    }
+}
+
 /// Confidence against correctness.
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct ConfidenceResult {
     /// What counted as confident.
     pub scale: ConfidenceScale,
@@ -164,6 +177,17 @@ pub struct ConfidenceResult {
     pub result: Result<BothWays<Stratified<Vec<SelfAssessment>>>, String>,
     /// The tests of the counts, and the AUC.
     pub calibration: Option<BothWays<Calibration>>,
+}
+
+impl ConfidenceResult {
+    /// The counts on a scale, with their tests.
+    pub fn new(
+        scale: ConfidenceScale,
+        result: Result<BothWays<Stratified<Vec<SelfAssessment>>>, String>,
+        calibration: Option<BothWays<Calibration>>,
+    ) -> Self {
+        Self { scale, result, calibration }
+    }
 }
 
 /// The keys `result` and `problem`, one of them null.

@@ -20,6 +20,7 @@ pub struct Review {
 
 /// A settled cell or an overridden verdict.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct ReviewDecision {
     /// Whose workbook it is about.
     pub participant: ParticipantId,
@@ -29,8 +30,16 @@ pub struct ReviewDecision {
     pub reason: String,
 }
 
+impl ReviewDecision {
+    /// A decision on one participant's workbook.
+    pub fn new(participant: ParticipantId, decision: String, reason: String) -> Self {
+        Self { participant, decision, reason }
+    }
+}
+
 /// Two verdicts on one workbook.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct SecondRating {
     /// Whose workbook it is.
     pub participant: ParticipantId,
@@ -38,4 +47,11 @@ pub struct SecondRating {
     pub verdict: Verdict,
     /// The second rater's.
     pub second: Verdict,
+}
+
+impl SecondRating {
+    /// The verdict that counts, and the second rater's.
+    pub fn new(participant: ParticipantId, verdict: Verdict, second: Verdict) -> Self {
+        Self { participant, verdict, second }
+    }
 }

@@ -104,6 +104,7 @@ pub(crate) fn question(question: Question) -> &'static str {
         Question::Realistic => "judged rightly",
         Question::ConfidentAmongWrong => "confident among wrong",
         Question::ConfidentAmongCorrect => "confident among correct",
+        _ => "another share",
     }
 }
 

@@ -10,6 +10,7 @@ use crate::{
 
 /// The results of a study in which participants write scenarios. Excluded participants are not in it.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct ScenarioWriting {
     /// The counts of all participants.
     pub everyone: Writers,
@@ -22,7 +23,8 @@ pub struct ScenarioWriting {
 }
 
 /// The counts of one group. Each pair is how many have a property, and for how many that is decided.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
 pub struct Writers {
     /// The group's condition, if it is limited to one.
     pub condition: Option<String>,
@@ -47,6 +49,16 @@ pub struct Writers {
 }
 
 impl ScenarioWriting {
+    /// The counts, and the scenarios behind them.
+    pub fn new(
+        everyone: Writers,
+        conditions: Vec<Writers>,
+        faults: Vec<String>,
+        authors: Vec<(ParticipantId, Authorship)>,
+    ) -> Self {
+        Self { everyone, conditions, faults, authors }
+    }
+
     pub(crate) fn finding(&self) -> Finding {
         let all = &self.everyone;
         let part = |[count, of]: [usize; 2]| share(count, of);

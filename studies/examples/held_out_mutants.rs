@@ -72,16 +72,9 @@ fn main() -> Result<()> {
             half.sort_unstable();
             Vec::from_iter(half.iter().map(|&place| Alteration::from(&all[place])))
         });
-        let request = Request {
-            solution: &solution,
-            accepted: vec![&accepted],
-            cells: &cells,
-            domains: &domains,
-            formulas: &formulas,
-            mutants: &known,
-            most: SUGGESTED,
-            seed,
-        };
+        let mut request = Request::new(&solution, &cells, &domains);
+        (request.accepted, request.formulas, request.mutants) = (vec![&accepted], &formulas, &known);
+        (request.most, request.seed) = (SUGGESTED, seed);
         let suggested = request.suggest()?.scenarios;
         let random = random_scenarios(&domains, &[], RANDOM, seed).into_iter().map(|scenario| {
             request.case(&Vec::from_iter(domains.iter().map(|input| scenario.inputs[&input.id].clone())))

@@ -24,6 +24,7 @@ pub struct Calibration {
 /// A share on which two conditions are compared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Question {
     /// Those who judged their work rightly. Its odds are the ratio of [`SelfAssessment`].
     Realistic,

@@ -13,6 +13,7 @@ const MAX_COEFFICIENTS: usize = 200;
 
 /// Something that may explain an outcome, with one value for each observation.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub enum Covariate {
     /// A quantity, which gets a slope.
     Numbers(Vec<f64>),

@@ -26,8 +26,11 @@ impl Table {
         Self::assemble(self.file.clone(), self.lines.clone(), fields, &columns)
     }
 
-    /// These rows alone, counted from 0.
+    /// These rows alone, counted from 0. A row that the table does not have is an error.
     pub fn only_rows(&self, rows: &[usize]) -> Result<Self, TableError> {
+        if let Some(row) = rows.iter().find(|&&row| row >= self.height()) {
+            return Err(TableError::new(&self.file, format!("has no row {row}, counted from 0.")));
+        }
         let pick = |at| {
             let cells = self.cells(at);
             rows.iter().map(|&row| cells[row]).collect()

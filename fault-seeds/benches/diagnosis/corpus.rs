@@ -68,7 +68,9 @@ fn exactly(value: Value) -> Expected {
 }
 
 fn one_fault(test: Test) -> Problem {
-    Problem { tests: vec![test], max_faults: 1, ..Problem::default() }
+    let mut problem = Problem::new(vec![test]);
+    problem.max_faults = 1;
+    problem
 }
 
 fn with_formula(book: &Workbook, cell: CellRef, text: &str) -> Result<Workbook> {
@@ -133,7 +135,7 @@ pub fn reseed(cases: &[Case], seed: u64) -> Result<Vec<Case>> {
         let mut calculator = Calculator::new(solution);
         let checked = problem.tests[0].expected.keys().chain(&problem.tests[0].right);
         let expected = checked.filter_map(|&cell| Some((cell, exactly(calculator.value(cell).ok()?))));
-        let test = Test { expected: expected.collect(), ..Test::default() };
+        let test = Test::new([].into(), expected.collect());
         let mut cells: Vec<_> = solution.formulas().map(|(cell, _)| cell).collect();
         cells.shuffle(&mut random);
         let mutate = |cell| {
@@ -150,8 +152,8 @@ pub fn reseed(cases: &[Case], seed: u64) -> Result<Vec<Case>> {
         };
         for mutant in cells.into_iter().filter_map(mutate).take(SEEDED) {
             let book = with_formula(solution, mutant.cell, &mutant.content.formula_text())?;
-            let (solution, problem) =
-                (solution.clone(), Problem { tests: vec![test.clone()], ..problem.clone() });
+            let (solution, mut problem) = (solution.clone(), problem.clone());
+            problem.tests = vec![test.clone()];
             seeded.push(Case { book, solution, problem, faulty: mutant.cell, base: None });
         }
     }

@@ -43,8 +43,8 @@ pub fn report() -> Result<()> {
     let total = book.find(&"Order!F28".parse()?).ok_or("no sheet")?;
     let expected =
         Expected::Value { value: sum.into(), tolerance: Tolerance { absolute: 0.005, relative: 0.0 } };
-    let test = Test { expected: [(total, expected)].into(), ..Test::default() };
-    let explanation = diagnose(&book, &Problem { tests: vec![test], ..Problem::default() });
+    let test = Test::new([].into(), [(total, expected)].into());
+    let explanation = diagnose(&book, &Problem::new(vec![test]));
     let seconds = start.elapsed().as_secs_f64();
 
     let faulty = book.find(&format!("Order!F{FAULTY_ROW}").parse()?);

@@ -8,6 +8,7 @@ use sheetlab_workbook::CellRef;
 
 /// Values to put in, and what cells must then hold.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Test {
     /// Its name in messages. May be empty.
     pub name: String,
@@ -20,6 +21,11 @@ pub struct Test {
 }
 
 impl Test {
+    /// A test without a name.
+    pub fn new(inputs: BTreeMap<CellRef, Value>, expected: BTreeMap<CellRef, Expected>) -> Self {
+        Self { inputs, expected, ..Self::default() }
+    }
+
     /// The test that a scenario stands for. Cells that were deleted are left out.
     pub fn of_scenario(scenario: &Scenario, anchors: &Anchors) -> Self {
         let inputs =
@@ -35,8 +41,9 @@ impl Test {
     }
 }
 
-/// The tests, and which cells may be blamed. Start from the default.
+/// The tests, and which cells may be blamed.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Problem {
     /// The tests, passing ones too.
     pub tests: Vec<Test>,
@@ -52,6 +59,13 @@ pub struct Problem {
     pub integers_only: bool,
     /// Bounds the search. A unit is about one operator calculated or one cell read.
     pub max_work: u64,
+}
+
+impl Problem {
+    /// These tests, with the default for everything else.
+    pub fn new(tests: Vec<Test>) -> Self {
+        Self { tests, ..Self::default() }
+    }
 }
 
 impl Default for Problem {

@@ -8,6 +8,7 @@ use sheetlab_workbook::CellRef;
 /// What people type into an input.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum InputType {
     /// A number with decimals.
     Number,
@@ -32,6 +33,7 @@ impl InputType {
 
 /// What the researcher says of a cell. The rest is inferred.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Description {
     /// Its type.
     pub kind: Option<InputType>,
@@ -70,19 +72,19 @@ pub struct Domain {
 
 impl Domain {
     /// The distance between neighbouring numbers.
-    pub fn step(&self) -> f64 {
+    pub(crate) fn step(&self) -> f64 {
         10_f64.powi(-i32::from(self.decimals))
     }
 
     /// The nearest number with the input's decimals.
-    pub fn round(&self, number: f64) -> f64 {
+    pub(crate) fn round(&self, number: f64) -> f64 {
         let scale = 10_f64.powi(self.decimals.into());
         // Adding zero drops the sign of -0.
         (number * scale).round() / scale + 0.0
     }
 
     /// Whether a submission can fairly be graded on this value.
-    pub fn allows(&self, value: &Value) -> bool {
+    pub(crate) fn allows(&self, value: &Value) -> bool {
         match value {
             _ if *value == self.typical => true,
             Value::Number(number) if self.kind.is_numeric() => {
@@ -94,7 +96,7 @@ impl Domain {
     }
 
     /// The allowed values at the edges: the extremes, their neighbours and zero, or all of a list.
-    pub fn boundaries(&self) -> Vec<Value> {
+    pub(crate) fn boundaries(&self) -> Vec<Value> {
         if !self.kind.is_numeric() {
             return self.values.clone();
         }
@@ -107,7 +109,7 @@ impl Domain {
     }
 
     /// An allowed value. Of ten numbers, one is a boundary, three lie near the typical value, and six anywhere.
-    pub fn random(&self, rng: &mut ChaCha8Rng) -> Value {
+    pub(crate) fn random(&self, rng: &mut ChaCha8Rng) -> Value {
         let way = rng.random_range(0..10_u32);
         if way == 0 || !self.kind.is_numeric() {
             return self.boundaries().choose(rng).unwrap_or(&self.typical).clone();

@@ -11,6 +11,7 @@ const LISTED: usize = 8;
 
 /// The kinds of question that may be asked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Kinds {
     /// Only for values.
     Values,
@@ -38,6 +39,7 @@ pub enum Question {
 
 /// What the user says.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub enum Answer {
     /// The value, or every one of the formulas, is right.
     Right,

@@ -7,6 +7,7 @@ mod carry;
 mod file;
 mod labels;
 mod layout;
+mod random;
 mod rearrange;
 mod slips;
 mod text;
@@ -17,12 +18,12 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use rand::{RngExt, rngs::ChaCha8Rng};
+use rand::RngExt;
 use sheetlab_grade::Task;
 use sheetlab_model::{Address, Value};
 use sheetlab_workbook::{Calculator, CellRef, Formats, Workbook, formula::Formula};
 
-pub use self::truth::TrueGrade;
+pub use self::{random::Random, truth::TrueGrade};
 use self::{rearrange::Rearrangement, truth::Key};
 use crate::Fault;
 
@@ -42,6 +43,7 @@ impl SimulationError {
 
 /// How likely a maintainer is to go wrong. Each lies between 0 and 1.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Chances {
     /// Of leaving a seeded fault in place, for each fault.
     pub miss: f64,
@@ -51,6 +53,13 @@ pub struct Chances {
     pub forget: f64,
     /// Of a correct workbook. If it is given, the others only shape the correct and the wrong ones.
     pub correct: Option<f64>,
+}
+
+impl Chances {
+    /// The chances of each kind of mistake, and perhaps of making none.
+    pub fn new(miss: f64, slip: f64, forget: f64, correct: Option<f64>) -> Self {
+        Self { miss, slip, forget, correct }
+    }
 }
 
 /// What one maintainer got wrong, and the grade that follows.
@@ -121,7 +130,7 @@ impl Maintainers {
         task: Task,
         reference: Option<&Workbook>,
         faults: &[Fault],
-        random: &mut ChaCha8Rng,
+        random: &mut Random,
     ) -> Result<Self, SimulationError> {
         let key = Key::new(&task)?;
         let seeded = match reference {
@@ -132,7 +141,7 @@ impl Maintainers {
         };
         Ok(Self {
             seeded: seeded?,
-            slips: slips::by_operator(&task, &key, random),
+            slips: slips::by_operator(&task, &key, &mut random.0),
             omissions: slips::omissions(&task, &key, reference)?,
             labels: labels::of(&task.solution, &key.cells),
             formats: task.solution.formats().map_err(SimulationError::of)?,
@@ -143,13 +152,13 @@ impl Maintainers {
     }
 
     /// Draws what one maintainer gets wrong. No file is made.
-    pub fn work(&self, chances: Chances, random: &mut ChaCha8Rng) -> Result<Work, SimulationError> {
-        let wanted = chances.correct.map(|chance| random.random_bool(chance));
+    pub fn work(&self, chances: Chances, random: &mut Random) -> Result<Work, SimulationError> {
+        let wanted = chances.correct.map(|chance| random.happens(chance));
         for _ in 0..MOST_DRAWS {
-            let missed = self.seeded.iter().map(|_| random.random_bool(chances.miss)).collect();
+            let missed = self.seeded.iter().map(|_| random.happens(chances.miss)).collect();
             let mut one_of = |mistakes: &[Mistake], chance| {
-                (!mistakes.is_empty() && random.random_bool(chance))
-                    .then(|| random.random_range(0..mistakes.len()))
+                (!mistakes.is_empty() && random.happens(chance))
+                    .then(|| random.0.random_range(0..mistakes.len()))
             };
             let choices = Choices {
                 missed,
@@ -175,8 +184,11 @@ impl Maintainers {
         &self,
         work: &Work,
         rearrange: f64,
-        random: &mut ChaCha8Rng,
+        random: &mut Random,
     ) -> Result<Submission, SimulationError> {
+        if !(0.0..=1.0).contains(&rearrange) {
+            return Err(SimulationError::of(format!("{rearrange} is no chance; give a number from 0 to 1")));
+        }
         let (solution, changes) = (&self.task.solution, self.changes(&work.choices));
         let present = self.key.present(&self.task, &changes);
         let mut calculator = calculator(solution, &changes);
@@ -184,7 +196,7 @@ impl Maintainers {
         let before = self.key.outputs(calculator, &present).map_err(SimulationError::of)?;
         for attempt in 0..=MOST_REARRANGEMENTS {
             let chance = if attempt < MOST_REARRANGEMENTS { rearrange } else { 0.0 };
-            let plan = Rearrangement::draw(&draft, &self.key.cells, &self.labels, chance, random);
+            let plan = Rearrangement::draw(&draft, &self.key.cells, &self.labels, chance, &mut random.0);
             let (bytes, book) = match draft.write(&plan) {
                 Ok(written) => written,
                 Err(error) if chance == 0.0 => return Err(error),

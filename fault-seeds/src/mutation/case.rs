@@ -8,6 +8,7 @@ use sheetlab_workbook::{Calculator, CellRef};
 
 /// Values for input cells, and the cells to check under them.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Case {
     /// A cell that is not here keeps what the workbook has in it.
     pub inputs: BTreeMap<CellRef, Value>,
@@ -17,6 +18,7 @@ pub struct Case {
 
 /// What one cell must hold.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub enum Check {
     /// What the original gives, within a tolerance.
     Original(CellRef, Tolerance),
@@ -25,6 +27,11 @@ pub enum Check {
 }
 
 impl Case {
+    /// A case with these inputs and checks.
+    pub fn new(inputs: BTreeMap<CellRef, Value>, checks: Vec<Check>) -> Self {
+        Self { inputs, checks }
+    }
+
     /// Sets its inputs, and takes back those that only the `previous` case had set.
     pub(super) fn enter(&self, calculator: &mut Calculator, previous: Option<&Self>) {
         for &cell in previous.iter().flat_map(|case| case.inputs.keys()) {

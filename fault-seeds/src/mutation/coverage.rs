@@ -15,6 +15,7 @@ pub struct Share {
 
 /// What was calculated on the way to the checked cells, in any case.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Coverage {
     /// Formulas.
     pub formulas: Share,

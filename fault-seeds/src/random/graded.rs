@@ -16,6 +16,7 @@ const PATIENCE: usize = 50;
 
 /// The draws that were not kept, by cause.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct LeftOut {
     /// An output was an error value.
     pub errors: usize,
@@ -27,6 +28,7 @@ pub struct LeftOut {
 
 /// The inputs of the scenarios that were kept.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Drawn {
     /// Fewer than were asked for if nearly every draw is left out.
     pub inputs: Vec<BTreeMap<CellId, Value>>,

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use regex::Regex;
+use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 use sheetlab_model::{CellId, Role, StudyCell, Value};
 use sheetlab_workbook::Calculator;
@@ -15,14 +15,20 @@ pub struct Oracles {
     /// Whether an error value in an output is a failure.
     pub errors: bool,
     /// What no text output may contain.
-    pub patterns: Vec<Regex>,
+    patterns: Vec<Regex>,
     /// What must be true.
     pub invariants: Vec<Invariant>,
 }
 
+/// Why a pattern is no regular expression.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct PatternError(String);
+
 /// Which oracle objects, and to what. Failures are told apart by it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(tag = "oracle", rename_all = "lowercase", deny_unknown_fields)]
+#[non_exhaustive]
 pub enum Symptom {
     /// An output is an error value.
     Error {
@@ -93,6 +99,13 @@ fn judged(objection: Result<Option<String>, String>) -> Judgement {
 }
 
 impl Oracles {
+    /// Makes it a failure if a text output matches this regular expression, in any letter case.
+    pub fn forbid(&mut self, pattern: &str) -> Result<(), PatternError> {
+        let built = RegexBuilder::new(pattern).case_insensitive(true).build();
+        self.patterns.push(built.map_err(|cause| PatternError(cause.to_string()))?);
+        Ok(())
+    }
+
     /// Every judgement on one state. Outputs that the workbook lacks get none.
     pub(super) fn judge(
         &self,

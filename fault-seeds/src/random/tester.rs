@@ -11,6 +11,7 @@ use crate::Domain;
 
 /// How much is tried.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Budget {
     /// The same seed gives the same sequences, and more sequences give the same ones first.
     pub seed: u64,
@@ -18,6 +19,13 @@ pub struct Budget {
     pub sequences: usize,
     /// The changes in each.
     pub steps: usize,
+}
+
+impl Budget {
+    /// So many sequences of so many steps.
+    pub fn new(seed: u64, sequences: usize, steps: usize) -> Self {
+        Self { seed, sequences, steps }
+    }
 }
 
 /// One input gets one value.
@@ -37,6 +45,7 @@ impl std::fmt::Display for Step {
 
 /// A shrunk sequence, and what is wrong after it.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Failure {
     /// Without steps, the solution's own inputs fail.
     pub steps: Vec<Step>,
@@ -50,6 +59,7 @@ pub struct Failure {
 
 /// The result of a run.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Outcome {
     /// In the order in which they were found.
     pub failures: Vec<Failure>,

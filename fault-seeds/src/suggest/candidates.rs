@@ -11,6 +11,7 @@ const MOST_OF_LIST: usize = 12;
 
 /// A value for every input, with the reason for trying it.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Candidate {
     /// A phrase such as "data at its maximum".
     pub purpose: String,

@@ -32,6 +32,7 @@ const CASES_IN_ROUND: usize = 100;
 const DECIDING_EDGE: f64 = 10.0;
 
 /// What scenarios are suggested for.
+#[non_exhaustive]
 pub struct Request<'a> {
     /// The fault-free workbook.
     pub solution: &'a Workbook,
@@ -53,6 +54,7 @@ pub struct Request<'a> {
 
 /// The chosen scenarios, and what they achieve.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Suggestion {
     /// Fit for grading, best first, each with the number of mutants that no earlier one kills.
     pub scenarios: Vec<(Candidate, usize)>,
@@ -68,7 +70,21 @@ pub struct Suggestion {
     pub edges_reached: usize,
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
+    /// A request for up to 12 scenarios, as yet without variants, thresholds or mutants.
+    pub fn new(solution: &'a Workbook, cells: &'a [StudyCell], domains: &'a [Domain]) -> Self {
+        Self {
+            solution,
+            accepted: Vec::new(),
+            cells,
+            domains,
+            formulas: &[],
+            mutants: &[],
+            most: 12,
+            seed: 0,
+        }
+    }
+
     /// The candidate as a case that checks every output.
     pub fn case(&self, values: &[Value]) -> Case {
         let outputs = self.cells.iter().filter(|cell| cell.role == Role::Output);

@@ -3,6 +3,7 @@
 mod exports;
 mod failures;
 mod figures;
+mod large;
 mod page;
 
 use sheetlab_analysis::{ConfidenceScale, Design, Hypothesis, Table, calibration, compare, self_assessment};
@@ -35,13 +36,13 @@ fn experiment(size: usize, conditions: [&str; 2], outputs: &[String]) -> Report 
     report.conditions = conditions.map(|name| counts(Some(name), size)).into();
     let hypothesis = Hypothesis::new("score", conditions[0], conditions[1]);
     let result = Ok(BothWays { accepted: compare(&table, &design, &hypothesis).unwrap(), strict: None });
-    report.hypotheses.push(HypothesisResult { name: format!("H1: {}", conditions[0]), hypothesis, result });
+    report.hypotheses.push(HypothesisResult::new(format!("H1: {}", conditions[0]), hypothesis, result));
     let scale = ConfidenceScale::new("sure", vec!["2".into()], vec!["0".into()]);
     let result =
         Ok(BothWays { accepted: self_assessment(&table, &design, &scale, "correct").unwrap(), strict: None });
     let accepted = calibration(&table, &design, &scale, "correct").unwrap();
     let calibration = Some(BothWays { accepted, strict: None });
-    report.confidence = Some(ConfidenceResult { scale, result, calibration });
+    report.confidence = Some(ConfidenceResult::new(scale, result, calibration));
     report
 }
 

@@ -21,7 +21,7 @@ pub fn hypotheses(
         let strict = Some(strictly(hypothesis)).filter(|strict| forgives && strict != hypothesis);
         let result =
             both_ways(hypothesis, strict.as_ref(), |way| compare(&outcomes.table, &outcomes.design, way));
-        HypothesisResult { name: name.clone(), hypothesis: hypothesis.clone(), result }
+        HypothesisResult::new(name.clone(), hypothesis.clone(), result)
     };
     let mut results: Vec<_> = named.iter().map(test).collect();
     correct_together(results.iter_mut().filter(|tested| !tested.hypothesis.exploratory).collect());
@@ -75,7 +75,7 @@ pub fn confidence(
         }
         Err(problem) => (Err(problem), None),
     };
-    ConfidenceResult { scale, result, calibration }
+    ConfidenceResult::new(scale, result, calibration)
 }
 
 /// A warning for each answer beyond both ends of a scale of numbers.

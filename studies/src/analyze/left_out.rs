@@ -19,7 +19,7 @@ pub fn exclude(report: &mut Report, outcomes: &Outcomes) -> Result<()> {
     for rule in rules {
         let met = report.participants.iter().zip(rule.applies(&outcomes.table)?).filter(|(_, met)| *met);
         let participants = met.map(|(participant, _)| participant.id.clone()).collect();
-        report.exclusions.push(AppliedExclusion { rule: rule.to_string(), participants });
+        report.exclusions.push(AppliedExclusion::new(rule.to_string(), participants));
     }
     Ok(())
 }
@@ -41,7 +41,7 @@ pub fn unassigned(report: &Report, study: &Study, declared: &[&str]) -> Vec<Unas
     let included = report.participants.iter().filter(|participant| participant.excluded.is_none());
     let unassigned = included.filter_map(|participant| {
         let given = Some(participant.condition.as_deref()?).filter(|name| *name != Design::NO_CONDITION);
-        let unassigned = Unassigned { participant: participant.id.clone(), given: given.map(str::to_owned) };
+        let unassigned = Unassigned::new(participant.id.clone(), given.map(str::to_owned));
         given.is_none_or(is_slip).then_some(unassigned)
     });
     unassigned.collect()

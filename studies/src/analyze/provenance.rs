@@ -10,11 +10,8 @@ use crate::{
 };
 
 pub fn of(study: &Study, grades: &Grades) -> Result<Provenance> {
-    let input = |role, hash: &FileHash| Input {
-        role,
-        file: portable(&hash.file).to_owned(),
-        sha256: hash.sha256.clone(),
-    };
+    let input =
+        |role, hash: &FileHash| Input::new(role, portable(&hash.file).to_owned(), hash.sha256.clone());
     let mut provenance = Provenance::default();
     provenance.seed = study.seed;
     let inputs = &mut provenance.inputs;

@@ -33,5 +33,5 @@ pub fn recompute(published: &study::Published, study: &Study, declared: &[&str])
             n: n.clone(),
         },
     };
-    Ok(Published { citation: published.citation.clone(), note: published.note.clone(), result })
+    Ok(Published::new(published.citation.clone(), published.note.clone(), result))
 }

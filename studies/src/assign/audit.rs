@@ -44,17 +44,21 @@ impl Triage {
     /// Each entry that is not as `assign` wrote it, and each round that has lost entries.
     pub fn edits(&self, conditions: &[Condition]) -> Vec<Deviation> {
         let place = |entry: &Entry| entry.condition.clone().unwrap_or_else(|| "no condition".into());
-        let edited = self.stored.entries.iter().filter(|entry| !entry.is_intact()).map(|entry| Deviation {
-            subject: format!("Assignment of {}", entry.id),
-            property: Some("condition".into()),
-            frozen: Some(entry.original(conditions).map_or("unknown".into(), |original| place(&original))),
-            now: Some(format!("{} ({})", place(entry), entry.reason().unwrap_or("no reason is given"))),
+        let edited = self.stored.entries.iter().filter(|entry| !entry.is_intact()).map(|entry| {
+            Deviation::new(
+                format!("Assignment of {}", entry.id),
+                Some("condition".into()),
+                Some(entry.original(conditions).map_or("unknown".into(), |original| place(&original))),
+                Some(format!("{} ({})", place(entry), entry.reason().unwrap_or("no reason is given"))),
+            )
         });
-        let shrunk = self.stored.rounds.iter().filter(|round| self.lost(round) > 0).map(|round| Deviation {
-            subject: format!("Round {} of assignment", round.number),
-            property: Some("number of entries".into()),
-            frozen: Some(round.size.to_string()),
-            now: Some((round.size - self.lost(round)).to_string()),
+        let shrunk = self.stored.rounds.iter().filter(|round| self.lost(round) > 0).map(|round| {
+            Deviation::new(
+                format!("Round {} of assignment", round.number),
+                Some("number of entries".into()),
+                Some(round.size.to_string()),
+                Some((round.size - self.lost(round)).to_string()),
+            )
         });
         edited.chain(shrunk).collect()
     }

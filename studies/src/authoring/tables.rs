@@ -135,12 +135,12 @@ pub fn summarise(study: &Study, grades: &Grades, report: &Report) -> Option<Scen
         count(condition.cloned(), &Vec::from_iter(members.map(|(_, authorship)| *authorship)), &faults)
     };
     let conditions = report.conditions.iter().filter_map(|counts| counts.condition.as_ref());
-    Some(ScenarioWriting {
-        everyone: group(None),
-        conditions: conditions.map(|name| group(Some(name))).filter(|writers| writers.read > 0).collect(),
-        authors: authors.iter().map(|&(one, authorship)| (one.id.clone(), authorship.clone())).collect(),
+    Some(ScenarioWriting::new(
+        group(None),
+        conditions.map(|name| group(Some(name))).filter(|writers| writers.read > 0).collect(),
         faults,
-    })
+        authors.iter().map(|&(one, authorship)| (one.id.clone(), authorship.clone())).collect(),
+    ))
 }
 
 fn count(condition: Option<String>, members: &[&Authorship], faults: &[String]) -> Writers {
@@ -155,19 +155,19 @@ fn count(condition: Option<String>, members: &[&Authorship], faults: &[String]) 
             .map(|measure| people(&|one| Some(measure(marking(one)?)? == 1.0)))
     };
     let correct = || scenarios().filter(|scenario| scenario.verdict == Verdict::Correct);
-    Writers {
-        condition,
-        read: members.iter().filter(|authorship| authorship.scenarios.is_some()).count(),
-        with_correct: people(&|one| one.any(JudgedScenario::is_correct)),
-        with_effective: people(&|one| one.any(JudgedScenario::is_effective)),
-        input_marking: perfect(|one| one.inputs),
-        output_marking: perfect(|one| one.outputs),
-        scenarios: scenarios().count(),
-        correct: share(scenarios().map(JudgedScenario::is_correct)),
-        criteria: std::array::from_fn(|at| share(scenarios().map(|scenario| scenario.criteria[at].met))),
-        revealing: faults
-            .iter()
-            .map(|id| share(correct().map(|one| Some(one.reveals.as_ref()?.contains(id)))))
-            .collect(),
-    }
+    let mut writers = Writers::default();
+    writers.condition = condition;
+    writers.read = members.iter().filter(|authorship| authorship.scenarios.is_some()).count();
+    writers.with_correct = people(&|one| one.any(JudgedScenario::is_correct));
+    writers.with_effective = people(&|one| one.any(JudgedScenario::is_effective));
+    writers.input_marking = perfect(|one| one.inputs);
+    writers.output_marking = perfect(|one| one.outputs);
+    writers.scenarios = scenarios().count();
+    writers.correct = share(scenarios().map(JudgedScenario::is_correct));
+    writers.criteria = std::array::from_fn(|at| share(scenarios().map(|scenario| scenario.criteria[at].met)));
+    writers.revealing = faults
+        .iter()
+        .map(|id| share(correct().map(|one| Some(one.reveals.as_ref()?.contains(id)))))
+        .collect();
+    writers
 }

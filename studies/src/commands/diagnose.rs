@@ -67,21 +67,22 @@ impl Diagnose {
     }
 
     fn problem(&self, book: &Workbook) -> Result<Problem> {
-        Ok(Problem {
-            tests: if self.expect.is_empty() { own_tests(book)? } else { vec![self.test(book)?] },
-            right_formulas: self.right_formula.iter().map(|text| cell(book, text)).collect::<Result<_>>()?,
-            all_constants: self.constants,
-            max_faults: self.max_faults.into(),
-            integers_only: self.integers,
-            ..Problem::default()
-        })
+        let mut problem = Problem::default();
+        problem.tests = if self.expect.is_empty() { own_tests(book)? } else { vec![self.test(book)?] };
+        problem.right_formulas =
+            self.right_formula.iter().map(|text| cell(book, text)).collect::<Result<_>>()?;
+        problem.all_constants = self.constants;
+        problem.max_faults = self.max_faults.into();
+        problem.integers_only = self.integers;
+        Ok(problem)
     }
 
     fn test(&self, book: &Workbook) -> Result<Test> {
         ensure!((0.0..f64::INFINITY).contains(&self.tolerance), "--tolerance must be a number of 0 or more");
         let tolerance = Tolerance { absolute: self.tolerance, relative: 0.0 };
         let right = self.right.iter().map(|text| cell(book, text)).collect::<Result<_>>()?;
-        let (mut test, mut calculator) = (Test { right, ..Test::default() }, Calculator::new(book));
+        let (mut test, mut calculator) = (Test::default(), Calculator::new(book));
+        test.right = right;
         for text in &self.expect {
             // Both a sheet's name and a value may hold `=`.
             let mut splits = text.match_indices('=').map(|(at, _)| (&text[..at], &text[at + 1..]));
@@ -132,12 +133,9 @@ fn own_tests(book: &Workbook) -> Result<Vec<Test>> {
     for draft in Authored::read(book).unwrap_or_default().drafts {
         let expected =
             draft.checks.iter().map(|(cell, written)| (*cell, written.within(draft.tolerance))).collect();
-        tests.push(Test {
-            name: draft.name,
-            inputs: draft.inputs.into_iter().collect(),
-            expected,
-            ..Test::default()
-        });
+        let mut test = Test::new(draft.inputs.into_iter().collect(), expected);
+        test.name = draft.name;
+        tests.push(test);
     }
     tests.retain(|test| doubts.iter().all(|finding| finding.subject != test.name));
     ensure!(

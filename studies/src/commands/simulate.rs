@@ -140,12 +140,12 @@ impl Assumed {
                     settings.iter().rfind(|set| set.condition.as_ref().is_some_and(|c| same_name(c, &name)));
                 own.or(settings.iter().rfind(|set| set.condition.is_none())).map(|set| set.chance)
             };
-            let chances = Chances {
-                correct: of(&self.correct),
-                miss: of(&self.miss).unwrap_or(0.3),
-                slip: of(&self.slip).unwrap_or(0.3),
-                forget: of(&self.forget).unwrap_or(0.1),
-            };
+            let chances = Chances::new(
+                of(&self.miss).unwrap_or(0.3),
+                of(&self.slip).unwrap_or(0.3),
+                of(&self.forget).unwrap_or(0.1),
+                of(&self.correct),
+            );
             (name, chances)
         };
         Ok(names.into_iter().map(chances).collect())
@@ -181,7 +181,7 @@ fn strata(study: &Study) -> Vec<String> {
 fn assumptions(simulation: &Simulation) -> String {
     let mut text =
         format!("Simulated maintainers, of whom {:.0}% drop out. Chances:", 100.0 * simulation.dropout);
-    for (name, Chances { miss, slip, forget, correct }) in &simulation.conditions {
+    for (name, Chances { miss, slip, forget, correct, .. }) in &simulation.conditions {
         let correct = correct.map(|chance| format!("correct {chance:.2}; ")).unwrap_or_default();
         let has_faults = !simulation.study.faults.is_empty();
         let miss = if has_faults { format!("miss a fault {miss:.2}, ") } else { String::new() };

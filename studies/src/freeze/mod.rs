@@ -79,17 +79,19 @@ pub fn history(study: &Study) -> Result<Vec<Frozen>> {
 pub fn account(study: &Study) -> Result<Option<FrozenPlan>> {
     let history = history(study)?;
     let (Some(first), Some(last)) = (history.first(), history.last()) else { return Ok(None) };
-    let freeze = |(frozen, number): (&Frozen, usize)| Freeze {
-        file: name(study, number, "json"),
-        sha256: frozen.sha256.clone(),
-        submissions: frozen.plan.submissions,
-        amendment: frozen.plan.amendment.clone(),
+    let freeze = |(frozen, number): (&Frozen, usize)| {
+        Freeze::new(
+            name(study, number, "json"),
+            frozen.sha256.clone(),
+            frozen.plan.submissions,
+            frozen.plan.amendment.clone(),
+        )
     };
-    Ok(Some(FrozenPlan {
-        freezes: history.iter().zip(1..).map(freeze).collect(),
-        deviations: [first.deviations(study), study.triage.edits(&study.conditions)].concat(),
-        unamended: last.deviations(study).len(),
-    }))
+    Ok(Some(FrozenPlan::new(
+        history.iter().zip(1..).map(freeze).collect(),
+        [first.deviations(study), study.triage.edits(&study.conditions)].concat(),
+        last.deviations(study).len(),
+    )))
 }
 
 impl Frozen {

@@ -197,7 +197,7 @@ pub fn deviations(frozen: &Record, now: &Record) -> Vec<Deviation> {
     };
     let mut deviations = Vec::new();
     for (subject, before, after) in differences(frozen, now) {
-        let deviation = |property, frozen, now| Deviation { subject: subject.clone(), property, frozen, now };
+        let deviation = |property, frozen, now| Deviation::new(subject.clone(), property, frozen, now);
         match before.zip(after) {
             None => deviations.push(deviation(None, before.map(whole), after.map(whole))),
             Some((before, after)) => deviations.extend(

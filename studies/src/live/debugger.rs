@@ -142,7 +142,7 @@ impl Debugger {
 
 /// Ends when the next save drops the channels.
 fn work(book: &Workbook, tests: Vec<Test>, jobs: &Receiver<Job>, panels: &Sender<(u32, Panel)>) {
-    let (problem, mut interview) = (Problem { tests, ..Problem::default() }, None);
+    let (problem, mut interview) = (Problem::new(tests), None);
     for (round, answers) in jobs {
         let panel = panic::catch_unwind(AssertUnwindSafe(|| {
             let interview =

@@ -20,7 +20,7 @@ fn case(study: &Study, trial: &Trial, inputs: &Inputs, is_checked: impl Fn(&Cell
     let checks = outputs
         .filter(|output| is_checked(&output.id))
         .filter_map(|output| Some(Check::Original(*trial.cells.get(&output.id)?, output.tolerance)));
-    Case { inputs: inputs.collect(), checks: checks.collect() }
+    Case::new(inputs.collect(), checks.collect())
 }
 
 pub fn hidden(study: &Study, trial: &Trial) -> Vec<Case> {
@@ -62,5 +62,5 @@ fn anchored(scenario: &Scenario, anchors: &Anchors) -> Case {
     let checks = scenario
         .checks()
         .filter_map(|(name, expected)| Some(Check::Written(anchors.cell(name)?, expected.clone())));
-    Case { inputs: inputs.collect(), checks: checks.collect() }
+    Case::new(inputs.collect(), checks.collect())
 }

@@ -21,16 +21,10 @@ pub fn suggestion(
     mutants: &[Alteration],
     most: usize,
 ) -> Result<Suggestion> {
-    let request = Request {
-        solution: &study.workbooks.solution.book,
-        accepted: study.workbooks.accepted.iter().map(|file| &file.book).collect(),
-        cells: &without_spans(&study.cells),
-        domains: &study.domains(),
-        formulas,
-        mutants,
-        most,
-        seed: study.seed,
-    };
+    let (cells, domains) = (without_spans(&study.cells), study.domains());
+    let mut request = Request::new(&study.workbooks.solution.book, &cells, &domains);
+    request.accepted = study.workbooks.accepted.iter().map(|file| &file.book).collect();
+    (request.formulas, request.mutants, request.most, request.seed) = (formulas, mutants, most, study.seed);
     request.suggest().map_err(|cause| {
         anyhow!("no scenarios can be suggested, since the solution or an accepted workbook cannot be calculated: {cause}; `sheetlab recalc` lists such cells")
     })

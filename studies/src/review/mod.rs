@@ -53,10 +53,12 @@ pub fn account(decisions: &Decisions, grades: &Grades) -> Review {
     let mut rated = std::collections::HashSet::new();
     for graded in &grades.participants {
         let Some((_, hash)) = graded.counted() else { continue };
-        review.decisions.extend(decisions.on(hash, false).into_iter().map(|one| ReviewDecision {
-            participant: graded.participant.clone(),
-            decision: one.words(),
-            reason: one.reason.clone().unwrap_or_default(),
+        review.decisions.extend(decisions.on(hash, false).into_iter().map(|one| {
+            ReviewDecision::new(
+                graded.participant.clone(),
+                one.words(),
+                one.reason.clone().unwrap_or_default(),
+            )
         }));
         // Copies of one file were rated once.
         if let Some(second) =
@@ -64,7 +66,7 @@ pub fn account(decisions: &Decisions, grades: &Grades) -> Review {
         {
             let verdict = graded.grade.verdict;
             table[usize::from(verdict == Verdict::Wrong)][usize::from(second == Verdict::Wrong)] += 1;
-            review.ratings.push(SecondRating { participant: graded.participant.clone(), verdict, second });
+            review.ratings.push(SecondRating::new(graded.participant.clone(), verdict, second));
         }
     }
     review.agreed = table[0][0] + table[1][1];
@@ -77,10 +79,8 @@ pub fn fill(report: &mut sheetlab_reports::Report, study: &Study, grades: &Grade
     let decisions = Decisions::read(study)?;
     report.review = account(&decisions, grades);
     report.warnings.extend(warnings(&decisions, grades));
-    report.provenance.inputs.extend(decisions.file.map(|hash| sheetlab_reports::Input {
-        role: sheetlab_reports::InputRole::Decisions,
-        file: hash.file,
-        sha256: hash.sha256,
+    report.provenance.inputs.extend(decisions.file.map(|hash| {
+        sheetlab_reports::Input::new(sheetlab_reports::InputRole::Decisions, hash.file, hash.sha256)
     }));
     Ok(())
 }

@@ -78,11 +78,13 @@ pub fn write(scores: &[Scores], out: &Output) -> Result<Vec<String>> {
     let each = [header([&["tool", "file"], &COLUMNS, &[]])].into_iter().chain(by_workbook(scores, plain));
     let mut files =
         vec![("scores.csv".to_owned(), to_csv(all)), ("scores-by-workbook.csv".to_owned(), to_csv(each))];
-    let drawn = |it: &Scores| ToolScore {
-        name: it.tool.clone(),
-        pooled: it.pooled.measures(),
-        by_workbook: it.workbooks.iter().filter_map(|workbook| workbook.tally.f).collect(),
-        mean: it.mean_f,
+    let drawn = |it: &Scores| {
+        ToolScore::new(
+            it.tool.clone(),
+            it.pooled.measures(),
+            it.workbooks.iter().filter_map(|workbook| workbook.tally.f).collect(),
+            it.mean_f,
+        )
     };
     for file in ToolScore::figure(&scores.iter().map(drawn).collect::<Vec<_>>())? {
         file.warning.iter().for_each(|warning| eprintln!("warning: {warning}"));

@@ -5,10 +5,9 @@ pub mod power;
 pub mod record;
 mod study_file;
 
-use rand::{SeedableRng, rngs::ChaCha8Rng};
 use sha2::{Digest, Sha256};
 use sheetlab_analysis::{Exclusion, Hypothesis};
-use sheetlab_fault_seeds::{Chances, Maintainers, SimulationError, Work};
+use sheetlab_fault_seeds::{Chances, Maintainers, Random, SimulationError, Work};
 
 use crate::study::{Study, same_name};
 
@@ -30,14 +29,14 @@ pub struct Simulation<'a> {
 }
 
 /// A stream of its own for each purpose, so that the order in which threads work changes nothing.
-pub fn stream(seed: u64, purpose: &str) -> ChaCha8Rng {
-    ChaCha8Rng::from_seed(Sha256::digest(format!("{seed} {purpose}")).into())
+pub fn stream(seed: u64, purpose: &str) -> Random {
+    Random::new(Sha256::digest(format!("{seed} {purpose}")).into())
 }
 
 impl Simulation<'_> {
     /// `None` for someone who drops out.
-    fn work(&self, condition: usize, random: &mut ChaCha8Rng) -> Result<Option<Work>, SimulationError> {
-        let stays = !rand::RngExt::random_bool(random, self.dropout);
+    fn work(&self, condition: usize, random: &mut Random) -> Result<Option<Work>, SimulationError> {
+        let stays = !random.happens(self.dropout);
         stays.then(|| self.maintainers.work(self.conditions[condition].1, random)).transpose()
     }
 

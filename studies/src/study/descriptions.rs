@@ -63,13 +63,13 @@ fn read_one(table: &CellTable, book: &Workbook, problems: &mut Problems) -> Desc
             Value::Number(number) => Some(number),
             _ => None,
         });
-    Description {
-        kind: table.kind,
-        minimum,
-        maximum,
-        typical: table.typical.as_ref().and_then(|written| read(written, false)),
-        values: table.values.iter().filter_map(|written| read(written, false)).collect(),
-    }
+    let mut description = Description::default();
+    description.kind = table.kind;
+    description.minimum = minimum;
+    description.maximum = maximum;
+    description.typical = table.typical.as_ref().and_then(|written| read(written, false));
+    description.values = table.values.iter().filter_map(|written| read(written, false)).collect();
+    description
 }
 
 fn objection(said: &Description, role: Role) -> Option<(&'static str, &'static str)> {

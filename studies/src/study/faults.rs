@@ -49,7 +49,7 @@ pub(super) fn read(
         operators = Operator::ALL.into();
     }
     open.extend(counted.iter().map(|id| Open {
-        wish: Wish { id: id.to_string(), operators: operators.clone(), cell: None },
+        wish: Wish::new(id.to_string(), operators.clone(), None),
         severity: None,
         span: id.span(),
     }));
@@ -97,8 +97,7 @@ fn read_one(
             faults.push(Spanned::new(id.span(), fault));
         }
         (cell, None, Some(operator)) => {
-            let wish =
-                Wish { id: id.to_string(), operators: vec![operator], cell: cell.map(|(cell, _)| cell) };
+            let wish = Wish::new(id.to_string(), vec![operator], cell.map(|(cell, _)| cell));
             open.push(Open { wish, severity: table.severity, span: id.span() });
         }
         _ => {
@@ -150,7 +149,7 @@ fn probes(study: &Study, trial: &Trial) -> Vec<Probe> {
             .map(Spanned::get_ref)
             .filter(|output| scenario.check.contains(&output.id));
         let outputs = outputs.filter_map(|output| Some((*trial.cells.get(&output.id)?, output.tolerance)));
-        Probe { inputs: inputs.collect(), outputs: outputs.collect() }
+        Probe::new(inputs.collect(), outputs.collect())
     });
     probes.collect()
 }

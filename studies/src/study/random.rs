@@ -1,7 +1,6 @@
 //! The `[random]` table.
 
 use indexmap::IndexMap;
-use regex::RegexBuilder;
 use serde::Deserialize;
 use sheetlab_fault_seeds::random::{Invariant, InvariantError, LeftOut, Oracles, draw_graded};
 use sheetlab_model::{HiddenScenario, Role, ScenarioKind};
@@ -35,7 +34,7 @@ pub struct Random {
 impl Random {
     /// A sentence on the scenarios that were drawn, if any were.
     pub fn account(&self) -> Option<String> {
-        let LeftOut { errors, unsupported, near_ties } = self.left_out;
+        let LeftOut { errors, unsupported, near_ties, .. } = self.left_out;
         (self.graded > 0).then(|| {
             format!(
                 "Hidden scenarios drawn at random: {}. Draws left out: {errors} for an error value, \
@@ -51,9 +50,8 @@ pub(super) fn read(table: Option<&RandomTable>, study: &mut Study, problems: &mu
     study.random.oracles.errors = table.and_then(|table| table.errors).unwrap_or(true);
     let Some(table) = table else { return };
     for pattern in &table.patterns {
-        match RegexBuilder::new(pattern.get_ref()).case_insensitive(true).build() {
-            Ok(regex) => study.random.oracles.patterns.push(regex),
-            Err(error) => problems.error(pattern.span(), "the pattern is no regular expression", error),
+        if let Err(error) = study.random.oracles.forbid(pattern.get_ref()) {
+            problems.error(pattern.span(), "the pattern is no regular expression", error);
         }
     }
     let cells = without_spans(&study.cells);
@@ -92,7 +90,7 @@ fn add_graded(graded: &Spanned<u32>, study: &mut Study) -> Result<(), super::sce
         |cause| (format!("no scenarios can be drawn: {cause}"), "write `[[hidden]]` ones instead"),
     )?;
     if drawn.inputs.len() < count {
-        let (kept, LeftOut { errors, unsupported, near_ties }) = (drawn.inputs.len(), drawn.left_out);
+        let (kept, LeftOut { errors, unsupported, near_ties, .. }) = (drawn.inputs.len(), drawn.left_out);
         let message = format!(
             "only {kept} draws are fit for grading: {errors} give an error value, {unsupported} cannot be \
              calculated and {near_ties} are near-ties"

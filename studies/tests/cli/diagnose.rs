@@ -156,9 +156,10 @@ fn a_seeded_mutant_is_among_the_diagnoses() {
                     },
                 )
             });
-            Test { inputs: [(at(3), input.into())].into(), expected: expected.into(), ..Test::default() }
+            Test::new([(at(3), input.into())].into(), expected.into())
         };
-        let problem = Problem { tests: vec![test(2.0), test(11.25)], max_faults: 1, ..Problem::default() };
+        let mut problem = Problem::new(vec![test(2.0), test(11.25)]);
+        problem.max_faults = 1;
         let explanation = diagnose(&faulty, &problem);
         if !explanation.failures.is_empty() {
             diagnosed += 1;

@@ -59,11 +59,11 @@ impl Random {
                 Some(path) => Some(Target::file(path, study)?),
                 None => options.handout.then_some(Target::Handout),
             };
-            let budget = Budget {
-                seed: options.seed.unwrap_or(study.seed),
-                sequences: options.sequences as usize,
-                steps: options.steps as usize,
-            };
+            let budget = Budget::new(
+                options.seed.unwrap_or(study.seed),
+                options.sequences as usize,
+                options.steps as usize,
+            );
             match &options.replay {
                 Some(file) => replay(study, file, target).with_context(|| file.display().to_string()),
                 None => search(study, &target.unwrap_or(Target::Solution), budget, out),
