@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use sheetlab_model::{Severity, Value};
+use sheetlab_workbook::CellRef;
 
-use super::{Complaint, Guide, Inspected, Rule, near_texts::NearTexts, quoted};
+use super::{Complaint, Guide, Inspected, Rule, near_texts::Nearness, quoted};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -61,14 +62,21 @@ impl Rule for SimilarText {
                 texts.entry(&**text).or_insert((at, 0)).1 += 1;
             }
         }
-        let near = NearTexts::new(texts.keys().copied());
-        let complaint = |(&text, &(cell, _))| {
-            let other = near
-                .find(text, self.max_distance, |other| !(self.skip_series && are_of_a_series(text, other)))?;
-            let place = inspected.name(texts[other].0.into(), cell);
-            let message = format!("{} is almost the same as {} in {place}.", quoted(text), quoted(other));
-            Some(Complaint::new(cell, message))
+        let (texts, places): (Vec<&str>, Vec<(CellRef, usize)>) = texts.into_iter().unzip();
+        // A single edit within a number makes a series, and a list of ids has dozens for each of them.
+        let nearness = Nearness {
+            distance: self.max_distance,
+            keeps_numbers: self.skip_series && self.max_distance == 1,
         };
-        texts.iter().filter(|(_, (_, count))| *count == 1).filter_map(complaint).collect()
+        let accepts =
+            |text: usize, other: usize| !(self.skip_series && are_of_a_series(texts[text], texts[other]));
+        let complaint = |(text, other): (usize, Option<usize>)| {
+            let (cell, other) = (places[text].0, other?);
+            let place = inspected.name(places[other].0.into(), cell);
+            let [text, other] = [text, other].map(|index| quoted(texts[index]));
+            Some(Complaint::new(cell, format!("{text} is almost the same as {other} in {place}.")))
+        };
+        let others = nearness.others(&texts, |text| places[text].1 == 1, accepts);
+        others.into_iter().enumerate().filter_map(complaint).collect()
     }
 }
