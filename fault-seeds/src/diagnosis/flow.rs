@@ -103,7 +103,7 @@ fn reads(book: &Workbook, cell: CellRef) -> Option<Reads> {
 impl<'a> Flow<'a> {
     pub fn new(book: &'a Workbook, problem: &Problem, work: &'a Work) -> Self {
         let checked = problem.tests.iter().flat_map(|test| test.expected.keys().chain(&test.right)).copied();
-        let mut cells: BTreeSet<_> = book.cone(checked).into_iter().collect();
+        let mut cells = book.cone(checked);
         let read_all = |cells: &BTreeSet<CellRef>| -> FxHashMap<_, _> {
             cells.iter().filter_map(|&cell| Some((cell, reads(book, cell)?))).collect()
         };

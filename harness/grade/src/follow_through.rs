@@ -3,7 +3,7 @@
 //! Wrong outputs are taken upstream first. One that is right once the earlier slips are repaired follows from
 //! them. Any other is charged, and then repaired itself.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 use sheetlab_model::{CalculatedBy, CellId, Grade, Role, StudyCell, Value};
@@ -78,7 +78,7 @@ struct Wrong<'a> {
     /// The cell that the output merely shows, or the output itself.
     source: CellRef,
     in_solution: CellRef,
-    cone: FxHashSet<CellRef>,
+    cone: BTreeSet<CellRef>,
     expected: Trace,
     /// The scenarios that check it.
     checked: Vec<usize>,
@@ -100,13 +100,11 @@ fn shared_slip(
     if shared.is_empty() {
         return None;
     }
-    shared.sort_unstable();
     let shown = shared.contains(&output.source).then(|| (output.source, output.expected.clone()));
-    let mut known = Vec::from_iter(model.book.cone([output.in_solution]));
+    let known = model.book.cone([output.in_solution]);
     if known.len().max(shared.len()) > MAX_CONE {
         return shown;
     }
-    known.sort_unstable();
     let mut traces: Vec<Trace> = Vec::new();
     for trace in known.into_iter().filter_map(|cell| model.trace(cell)) {
         if !traces.contains(&trace) {

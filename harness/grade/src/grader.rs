@@ -52,12 +52,7 @@ impl Grader {
 
     /// Grades the bytes of a file of any kind. What keeps it from being graded becomes the verdict's reason.
     pub fn grade(&self, file: &[u8]) -> Grade {
-        self.read_and_grade(file).0
-    }
-
-    /// Like [`Self::grade`], and also gives the workbook if it could be read.
-    pub fn read_and_grade(&self, file: &[u8]) -> (Grade, Option<Workbook>) {
-        self.grade_settled(file, &[])
+        self.grade_settled(file, &[]).0
     }
 
     /// The grade with a rater's list of wrong outputs in place of the calculated one.
@@ -66,7 +61,8 @@ impl Grader {
         Grade::decided(tally, grade.locations.clone(), checks, format!("decided in review: {reason}"))
     }
 
-    /// Like [`Self::read_and_grade`], with cells that a person has placed or called absent.
+    /// Like [`Self::grade`], with cells that a person has placed or called absent. It also gives the workbook, if
+    /// that could be read.
     pub fn grade_settled(&self, file: &[u8], settled: &[Location]) -> (Grade, Option<Workbook>) {
         let without_workbook = |grade| (grade, None);
         match (Workbook::from_bytes_within(file, self.limits), &self.office) {

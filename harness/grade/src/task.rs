@@ -5,6 +5,7 @@ use sheetlab_workbook::{CellRef, Workbook};
 
 /// All that grading knows of a study.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Task {
     /// The workbook that participants started from, with its seeded faults.
     pub handout: Option<Workbook>,
@@ -16,6 +17,13 @@ pub struct Task {
     pub cells: Vec<StudyCell>,
     /// The scenarios.
     pub hidden: Vec<HiddenScenario>,
+}
+
+impl Task {
+    /// A task without a handout or accepted variants.
+    pub fn new(solution: Workbook, cells: Vec<StudyCell>, hidden: Vec<HiddenScenario>) -> Self {
+        Self { handout: None, solution, accepted: Vec::new(), cells, hidden }
+    }
 }
 
 /// Why a task cannot be graded against.

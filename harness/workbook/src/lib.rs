@@ -2,8 +2,28 @@
 //!
 //! [`Workbook::open`] reads an .xlsx or .xlsm file into plain, immutable data. Formulas are parsed when
 //! they are first needed. Nothing here runs a macro or follows a link.
+//!
+//! ```
+//! use sheetlab_workbook::{Calculator, Workbook};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("order.xlsx");
+//! # let mut file = rust_xlsxwriter::Workbook::new();
+//! # file.add_worksheet().set_name("Order")?.write(0, 1, 3)?.write_formula(1, 1, "=B1*2.5")?;
+//! # file.save(&path)?;
+//! // B1 holds a quantity, and B2 is =B1*2.5.
+//! let book = Workbook::open(path)?;
+//! let quantity = book.find(&"Order!B1".parse()?).ok_or("no such sheet")?;
+//! let total = book.find(&"Order!B2".parse()?).ok_or("no such sheet")?;
+//!
+//! let mut calculator = Calculator::new(&book);
+//! calculator.set_value(quantity, 4.0.into());
+//! assert_eq!(calculator.value(total)?, 10.0.into());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod calc;
+mod covered;
 mod custom;
 mod dates;
 mod formats;

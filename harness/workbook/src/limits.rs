@@ -40,12 +40,16 @@ fn is_longer(text: &str, characters: usize) -> bool {
     text.len() > characters && text.chars().nth(characters).is_some()
 }
 
-/// Brackets in text and in the names of sheets do not count.
+/// Brackets in text and in the names of sheets and of a table's columns do not count.
 fn nesting(formula: &str) -> usize {
     let (mut open, mut deepest, mut quote) = (0_usize, 0, None);
-    for byte in formula.bytes() {
+    let mut bytes = formula.bytes();
+    while let Some(byte) = bytes.next() {
         match (byte, quote) {
             (b'"' | b'\'', None) => quote = Some(byte),
+            (b'[', None) => quote = Some(b']'),
+            // In a column's name, an apostrophe escapes the next character.
+            (b'\'', Some(b']')) => _ = bytes.next(),
             (b'(', None) => open += 1,
             (b')', None) => open = open.saturating_sub(1),
             _ if quote == Some(byte) => quote = None,

@@ -1,10 +1,13 @@
 //! The cells that a formula names, found without calculating it.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 use sheetlab_model::{Area, ErrorValue, Position};
 
 use crate::{
-    CellRef, DefinedName, Region, SheetId, Workbook,
+    Cell, CellRef, DefinedName, Region, SheetId, Workbook,
+    covered::Covered,
     formula::{BinaryOp, CellsReference, Expr, ExprKind, Reference, TableReference, TableRows},
     workbook::same_name,
 };
@@ -32,21 +35,42 @@ impl Workbook {
     }
 
     /// These cells, and every filled cell that they name, directly or through other formulas.
-    pub fn cone(&self, cells: impl IntoIterator<Item = CellRef>) -> FxHashSet<CellRef> {
+    pub fn cone(&self, cells: impl IntoIterator<Item = CellRef>) -> BTreeSet<CellRef> {
         let mut cone: FxHashSet<_> = cells.into_iter().collect();
         let mut waiting: Vec<_> = cone.iter().copied().collect();
-        let mut seen = FxHashSet::default();
+        let mut covered = Covered::default();
         while let Some(cell) = waiting.pop() {
-            for region in self.precedents(cell).into_iter().filter(|region| seen.insert(*region)) {
-                for inside in self.sheet(region.sheet).cells_in(region.area) {
-                    let precedent = CellRef { sheet: region.sheet, position: inside.position };
-                    if cone.insert(precedent) && inside.formula.is_some() {
+            for region in self.precedents(cell) {
+                self.visit_new_cells(region, &mut covered, |precedent, content| {
+                    if cone.insert(precedent) && content.formula.is_some() {
                         waiting.push(precedent);
                     }
-                }
+                });
             }
         }
-        cone
+        cone.into_iter().collect()
+    }
+
+    /// The filled cells inside any of the regions. The time does not grow with how much running totals overlap.
+    pub fn filled_cells(&self, regions: impl IntoIterator<Item = Region>) -> BTreeSet<CellRef> {
+        let (mut cells, mut covered) = (Vec::new(), Covered::default());
+        for region in regions {
+            self.visit_new_cells(region, &mut covered, |cell, _| cells.push(cell));
+        }
+        cells.into_iter().collect()
+    }
+
+    fn visit_new_cells(&self, region: Region, covered: &mut Covered, mut visit: impl FnMut(CellRef, &Cell)) {
+        let sheet = region.sheet;
+        let visit = |cell: &Cell| visit(CellRef { sheet, position: cell.position }, cell);
+        match region.single_cell() {
+            Some(cell) => self.cell(cell).into_iter().for_each(visit),
+            None => covered
+                .add(region)
+                .into_iter()
+                .flat_map(|part| self.sheet(sheet).cells_in(part))
+                .for_each(visit),
+        }
     }
 
     fn collect_regions<'a>(

@@ -1,6 +1,6 @@
 //! One sheet: only the cells that hold something, so a stray cell in the last row costs nothing.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
 use sheetlab_model::{Area, Position, Value};
 
@@ -56,7 +56,8 @@ pub struct Sheet {
     pub(crate) spills: Vec<Area>,
     /// The sheet's part in the package.
     pub(crate) part: String,
-    cells: Vec<Cell>,
+    /// Clones of a workbook share them.
+    cells: Arc<Vec<Cell>>,
     /// Each row that has cells, with the index of its first.
     rows: Vec<(u32, usize)>,
     extent: Option<Area>,
@@ -77,7 +78,7 @@ impl Sheet {
             }
         }
         self.extent = cells.iter().map(|cell| Area::from(cell.position)).reduce(Area::enclosing);
-        self.cells = cells;
+        self.cells = Arc::new(cells);
     }
 
     /// The cells in reading order.
@@ -92,30 +93,40 @@ impl Sheet {
 
     /// The cell, unless it is empty.
     pub fn cell(&self, at: Position) -> Option<&Cell> {
-        self.index_of(at).map(|index| &self.cells[index])
+        let row = self.row(rank(&self.rows, at.row, |&(row, _)| row).ok()?);
+        row.get(rank(row, at.column, |cell| cell.position.column).ok()?)
     }
 
-    /// The cell's place in [`Self::cells`].
-    pub fn index_of(&self, at: Position) -> Option<usize> {
-        self.cells.binary_search_by_key(&at, |cell| cell.position).ok()
+    /// The cells of one of [`Self::rows`].
+    fn row(&self, index: usize) -> &[Cell] {
+        &self.cells[self.rows[index].1..self.rows.get(index + 1).map_or(self.cells.len(), |next| next.1)]
     }
 
     /// The cells inside a rectangle, in reading order.
     pub fn cells_in(&self, area: Area) -> impl Iterator<Item = &Cell> {
-        self.indices_in(area).map(|index| &self.cells[index])
-    }
-
-    /// The places in [`Self::cells`] of the cells inside a rectangle.
-    pub fn indices_in(&self, area: Area) -> impl Iterator<Item = usize> {
-        let first = self.rows.partition_point(|&(row, _)| row < area.first.row);
-        let end = self.rows.partition_point(|&(row, _)| row <= area.last.row);
-        (first..end).flat_map(move |row| {
-            let start = self.rows[row].1;
-            let cells = &self.cells[start..self.rows.get(row + 1).map_or(self.cells.len(), |next| next.1)];
-            let left = cells.partition_point(|cell| cell.position.column < area.first.column);
-            let inside =
-                cells[left..].iter().take_while(|cell| cell.position.column <= area.last.column).count();
-            start + left..start + left + inside
+        between(&self.rows, area.first.row, area.last.row, |&(row, _)| row).flat_map(move |row| {
+            let row = self.row(row);
+            &row[between(row, area.first.column, area.last.column, |cell| cell.position.column)]
         })
     }
+}
+
+/// A binary search among rising numbers. Tables have few gaps, so counting from either end mostly finds the place.
+fn rank<T>(items: &[T], wanted: u32, number: impl Fn(&T) -> u32) -> Result<usize, usize> {
+    let (Some(first), Some(last)) = (items.first(), items.last()) else { return Err(0) };
+    let after_first = wanted.checked_sub(number(first)).ok_or(0_usize)? as usize;
+    let before_last = number(last).checked_sub(wanted).ok_or(items.len())? as usize;
+    let (low, high) = ((items.len() - 1).saturating_sub(before_last), after_first.min(items.len() - 1));
+    match [high, low].into_iter().find(|&index| number(&items[index]) == wanted) {
+        Some(index) => Ok(index),
+        None => {
+            items[low..=high].binary_search_by_key(&wanted, number).map(|at| low + at).map_err(|at| low + at)
+        }
+    }
+}
+
+/// The places of the items whose number is from `first` to `last`.
+fn between<T>(items: &[T], first: u32, last: u32, number: impl Fn(&T) -> u32) -> Range<usize> {
+    let (Ok(start) | Err(start)) = rank(items, first, &number);
+    start..rank(items, last, &number).map_or_else(|end| end, |index| index + 1)
 }

@@ -1,5 +1,8 @@
 //! A workbook as plain data.
 
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
 use sheetlab_model::{Address, Area, Position};
 
 use crate::{
@@ -93,6 +96,17 @@ pub struct Workbook {
     pub(crate) package: Package,
     pub(crate) planted: Option<PlantedRows>,
     pub(crate) limits: Limits,
+    pub(crate) directory: OnceLock<Directory>,
+}
+
+/// Up to this many sheets or names, going through them is quicker than the [`Directory`].
+const FEW: usize = 16;
+
+/// The sheet, and the places among the defined names, of each name in lower case.
+#[derive(Debug, Clone)]
+pub(crate) struct Directory {
+    sheets: FxHashMap<String, SheetId>,
+    names: FxHashMap<String, Vec<usize>>,
 }
 
 /// Excel compares the names of sheets, tables, columns and ranges without case.
@@ -113,7 +127,22 @@ impl Workbook {
 
     /// The sheet with this name, in any letter case.
     pub fn sheet_named(&self, name: &str) -> Option<SheetId> {
+        if self.sheets.len() > FEW {
+            return self.directory().sheets.get(&name.to_lowercase()).copied();
+        }
         self.sheets.iter().position(|sheet| same_name(&sheet.name, name)).map(|index| SheetId(index as u32))
+    }
+
+    fn directory(&self) -> &Directory {
+        self.directory.get_or_init(|| {
+            let sheets = self.sheets.iter().enumerate().rev();
+            let sheets = sheets.map(|(index, sheet)| (sheet.name.to_lowercase(), SheetId(index as u32)));
+            let mut names: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for (index, defined) in self.names.iter().enumerate() {
+                names.entry(defined.name.to_lowercase()).or_default().push(index);
+            }
+            Directory { sheets: sheets.collect(), names }
+        })
     }
 
     /// The cell, unless it is empty.
@@ -148,6 +177,10 @@ impl Workbook {
     /// The name as a formula on `sheet` sees it: a local name hides a global one.
     pub fn name(&self, name: &str, sheet: SheetId) -> Option<&DefinedName> {
         let scoped = |scope| {
+            if self.names.len() > FEW {
+                let places = self.directory().names.get(&name.to_lowercase())?;
+                return places.iter().map(|&index| &self.names[index]).find(|defined| defined.scope == scope);
+            }
             self.names.iter().find(|defined| defined.scope == scope && same_name(&defined.name, name))
         };
         scoped(Some(sheet)).or_else(|| scoped(None))

@@ -208,18 +208,12 @@ impl Study {
 
     /// What grading may know of the study. Conditions are not part of it.
     pub fn task(&self, handout: Option<Workbook>) -> Task {
-        Task {
-            handout,
-            solution: self.workbooks.solution.book.clone(),
-            accepted: self
-                .workbooks
-                .accepted
-                .iter()
-                .map(|file| (file.name.clone(), file.book.clone()))
-                .collect(),
-            cells: without_spans(&self.cells),
-            hidden: without_spans(&self.hidden),
-        }
+        let Workbooks { solution, accepted, .. } = &self.workbooks;
+        let mut task =
+            Task::new(solution.book.clone(), without_spans(&self.cells), without_spans(&self.hidden));
+        task.handout = handout;
+        task.accepted = accepted.iter().map(|file| (file.name.clone(), file.book.clone())).collect();
+        task
     }
 }
 

@@ -1,5 +1,7 @@
 //! The free cells that a value may be once labels and position have not decided.
 
+use std::ops::RangeInclusive;
+
 use super::{
     flow::Flow,
     outline::{Axis, Id, Kind},
@@ -109,10 +111,9 @@ impl Pairing<'_> {
                 && self.theirs.heads(anchor, axis.other())
                 && !self.ours.is_listed(value);
             let axis = if turned { axis.other() } else { axis };
+            let reach = self.reach(anchor, axis);
             let fits = |&id: &Id| {
-                self.could_be(value, id)
-                    && !self.is_named_otherwise(value, id)
-                    && self.is_within_reach(anchor, id, axis)
+                reach.contains(&id) && self.could_be(value, id) && !self.is_named_otherwise(value, id)
             };
             found.extend(
                 self.theirs
@@ -160,13 +161,14 @@ impl Pairing<'_> {
     }
 
     /// A run goes on across gaps, but a block further along it that has other labels is not the same line.
-    fn is_within_reach(&self, anchor: Id, id: Id, axis: Axis) -> bool {
-        let forwards = id > anchor;
-        let between = self.theirs.walk(anchor, axis, forwards).take_while(|&other| other != id);
-        let mut steps =
-            [anchor].into_iter().chain(between).chain([id]).map(|id| axis.step(self.theirs[id].position));
-        let mut last = steps.next().unwrap_or_default();
-        (forwards || !self.theirs[anchor].is_label())
-            && steps.all(|step| std::mem::replace(&mut last, step).abs_diff(step) <= 4)
+    fn reach(&self, anchor: Id, axis: Axis) -> RangeInclusive<Id> {
+        let step = |id: Id| axis.step(self.theirs[id].position);
+        let end = |forwards| {
+            let mut last = anchor;
+            let line = self.theirs.walk(anchor, axis, forwards);
+            let near = line.take_while(|&id| step(std::mem::replace(&mut last, id)).abs_diff(step(id)) <= 4);
+            near.last().unwrap_or(anchor)
+        };
+        (if self.theirs[anchor].is_label() { anchor + 1 } else { end(false) })..=end(true)
     }
 }

@@ -72,10 +72,11 @@ impl Pairing<'_> {
             };
             candidates.extend((0..self.theirs.len()).filter(may_be).map(|id| (id, Standing::Loose)));
         }
+        let gaps = self.even_gaps(value);
         let mut rated: Vec<_> = candidates
             .into_iter()
             .take(MOST_CANDIDATES)
-            .map(|(id, standing)| (id, self.rate(value, id, standing, flow).score))
+            .map(|(id, standing)| (id, self.rate(value, id, standing, &gaps, flow).score))
             .collect();
         rated.sort_by(|a, b| b.1.total_cmp(&a.1));
         rated.into_iter().map(|(id, _)| id).collect()

@@ -1,6 +1,6 @@
 //! Evidence from which cells read which. It only counts where labels and position leave doubt.
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, collections::BTreeSet, sync::OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sheetlab_model::Role;
@@ -15,18 +15,23 @@ use super::{
 /// Enough cells of a range to tell whether another formula reads the same data.
 const SAMPLE: usize = 24;
 
+/// With more ranges than this, it is quicker to list their cells than to go through them for each cell.
+const FEW_RANGES: usize = 100;
+
 /// The regions that the formulas of a workbook name.
+#[derive(Default)]
 pub(super) struct Reads {
     cells: FxHashSet<CellRef>,
+    /// Where the ranges are many, their filled cells stand in for them.
     ranges: FxHashSet<Region>,
+    in_ranges: BTreeSet<CellRef>,
     /// Whether each sheet, first, has a formula that reads another.
     pub sheets: FxHashSet<(usize, usize)>,
 }
 
 impl Reads {
     pub fn new(book: &Workbook) -> Self {
-        let mut reads =
-            Self { cells: FxHashSet::default(), ranges: FxHashSet::default(), sheets: FxHashSet::default() };
+        let mut reads = Self::default();
         for (cell, _) in book.formulas() {
             for region in book.precedents(cell) {
                 reads.sheets.insert((cell.sheet.index(), region.sheet.index()));
@@ -36,11 +41,17 @@ impl Reads {
                 };
             }
         }
+        if reads.ranges.len() > FEW_RANGES {
+            reads.in_ranges = book.filled_cells(std::mem::take(&mut reads.ranges));
+        }
         reads
     }
 
+    /// Whether a formula reads a filled cell or a slot.
     pub fn includes(&self, cell: CellRef) -> bool {
-        self.cells.contains(&cell) || self.ranges.iter().any(|range| range.contains(cell))
+        self.cells.contains(&cell)
+            || self.in_ranges.contains(&cell)
+            || self.ranges.iter().any(|range| range.contains(cell))
     }
 
     pub fn names_alone(&self, cell: CellRef) -> bool {
@@ -53,14 +64,34 @@ impl Reads {
     }
 }
 
+/// For each cell of the solution, the formulas that name it alone. They are listed when a search first needs them.
+#[derive(Default)]
+pub(super) struct Readers(OnceLock<FxHashMap<CellRef, Vec<CellRef>>>);
+
+impl Readers {
+    fn of(&self, solution: &Workbook, cell: CellRef) -> &[CellRef] {
+        let all = self.0.get_or_init(|| {
+            let mut all: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for (reader, _) in solution.formulas() {
+                for read in solution.precedents(reader).into_iter().filter_map(Region::single_cell) {
+                    all.entry(read).or_default().push(reader);
+                }
+            }
+            all
+        });
+        all.get(&cell).map_or(&[], Vec::as_slice)
+    }
+}
+
 /// The pairings of all sheets, between which data flows.
 pub(super) struct Flow<'a> {
     pub solution: &'a Workbook,
+    pub readers: &'a Readers,
     pub submission: &'a Workbook,
     pub reads: &'a Reads,
     pub pairings: &'a [Pairing<'a>],
     /// For each output that was found, what it depends on in the solution and in the submission.
-    pub cones: OnceCell<Vec<[FxHashSet<CellRef>; 2]>>,
+    pub cones: OnceCell<Vec<[BTreeSet<CellRef>; 2]>>,
 }
 
 impl Flow<'_> {
@@ -93,7 +124,7 @@ impl Flow<'_> {
                 .collect()
         });
         // An empty cell is in no cone, but the formulas that read it are.
-        let feeds = |cone: &FxHashSet<CellRef>| {
+        let feeds = |cone: &BTreeSet<CellRef>| {
             let reads = |&cell: &CellRef| {
                 self.submission.precedents(cell).iter().any(|region| region.contains(theirs))
             };
@@ -128,11 +159,15 @@ impl Flow<'_> {
     /// References follow a cell wherever it is moved, so a formula that is still built as in the handout shows where
     /// the cells that it reads have gone.
     pub fn by_readers(&self, target: &Pairing) -> Vec<(Id, Id, Reason)> {
+        let open = target.ours.values().filter(|&id| target.is_open(id));
+        let readers = open.flat_map(|id| self.readers.of(self.solution, target.ours.cell(id)));
+        let mut by_sheet: FxHashMap<_, BTreeSet<_>> = FxHashMap::default();
+        readers.for_each(|reader| _ = by_sheet.entry(reader.sheet).or_default().insert(reader.position));
         let mut proposals = Vec::new();
         for pairing in self.pairings {
-            for formula in pairing
-                .ours
-                .values()
+            let readers = by_sheet.get(&pairing.ours.sheet).into_iter().flatten();
+            for formula in readers
+                .filter_map(|&position| pairing.ours.at(position))
                 .filter(|&id| pairing.ours[id].kind == Kind::Formula && pairing.known(id).old)
             {
                 let Some(image) = pairing.image(formula) else { continue };
@@ -173,6 +208,11 @@ impl Flow<'_> {
 
     /// Formulas of the handout whose shape occurs once on each sheet: a start where no label is left.
     pub fn by_unique_shapes(&self, pairing: &Pairing) -> Vec<(Id, Id, Reason)> {
+        let is_wanted =
+            |id: Id| pairing.ours[id].kind == Kind::Formula && pairing.known(id).old && pairing.is_open(id);
+        if !pairing.ours.values().any(is_wanted) {
+            return Vec::new();
+        }
         let mut shapes: FxHashMap<Shape, [Vec<Id>; 2]> = FxHashMap::default();
         for (side, book, outline) in [(0, self.solution, pairing.ours), (1, self.submission, pairing.theirs)]
         {
@@ -189,10 +229,7 @@ impl Flow<'_> {
             .filter(|&(ours, theirs, _)| {
                 // Choosing by formula between cells that have its label would be choosing the better answer.
                 let labelled = || pairing.named_candidates(ours).into_iter().any(|other| other != theirs);
-                pairing.known(ours).old
-                    && pairing.is_open(ours)
-                    && !pairing.is_named_otherwise(ours, theirs)
-                    && !labelled()
+                is_wanted(ours) && !pairing.is_named_otherwise(ours, theirs) && !labelled()
             })
             .collect()
     }

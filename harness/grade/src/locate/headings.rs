@@ -116,10 +116,10 @@ impl Pairing<'_> {
         (label, image): (Id, Id),
         (header, header_image): (Id, Id),
     ) -> Option<Id> {
-        let top = self
-            .ours
-            .touching(label, axis.other(), false)
-            .find(|&id| axis.line(self.ours[id].position) == axis.line(self.ours[header].position))?;
+        let first = self.ours.stretch_ends(label, axis.other())[0];
+        let [first, own, header_line] = [first, label, header].map(|id| axis.line(self.ours[id].position));
+        let top = axis.position(header_line, axis.step(self.ours[label].position));
+        let top = (first..own).contains(&header_line).then(|| self.ours.at(top))??;
         let [top, name, header] = [self.image(top)?, image, header_image].map(|id| self.theirs[id].position);
         let id = self.theirs.at(axis.position(axis.line(name), axis.step(header)))?;
         let same_table = axis.line(top) == axis.line(header) && axis.step(top) == axis.step(name);
@@ -137,11 +137,9 @@ impl Pairing<'_> {
         let at = self.crossing_position(row, column)?;
         // A block that was moved away crosses the other label's line too, but not within its run.
         let within = |label, axis: Axis| {
-            let passed = self
-                .theirs
-                .walk(label, axis, true)
-                .take_while(|&id| axis.step(self.theirs[id].position) < axis.step(at));
-            passed.last().is_none_or(|last| self.theirs.same_run(label, last, axis))
+            self.theirs
+                .next_run(label, axis)
+                .is_none_or(|next| axis.step(self.theirs[next].position) >= axis.step(at))
         };
         let empty = self.theirs.at(at).is_none_or(|id| self.theirs[id].kind == Kind::Slot);
         let in_table = !self.ours.is_listed(value)
@@ -158,6 +156,9 @@ impl Pairing<'_> {
     fn in_span(&self, value: Id, axis: Axis, label: Id) -> Option<Id> {
         let ours: Vec<_> =
             self.ours.span(self.ours.heading(value, axis)?, axis).take(LONGEST_SPAN + 1).collect();
+        if ours.len() > LONGEST_SPAN {
+            return None;
+        }
         let mut theirs = self.beside(value, axis, label);
         if ours.len() == 1 && theirs.len() > 1 && self.known(value).role == Some(Role::Input) {
             theirs.retain(|&id| self.theirs[id].kind != Kind::Formula);
@@ -176,12 +177,7 @@ impl Pairing<'_> {
                 })
             });
         let mixed = pairs.iter().any(|&(a, _)| self.known(a).old != self.known(value).old);
-        if ours.len() != theirs.len()
-            || ours.len() > LONGEST_SPAN
-            || crossed
-            || mixed
-            || self.looks_sorted(&pairs)
-        {
+        if ours.len() != theirs.len() || crossed || mixed || self.looks_sorted(&pairs) {
             return None;
         }
         pairs

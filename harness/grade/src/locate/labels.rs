@@ -8,7 +8,6 @@ use super::{
     context::Contexts,
     outline::{Axis, Id, Outline},
     pairing::{Pairing, Reason},
-    wording::Wording,
 };
 
 /// The labels with each key, on our side and on theirs, in reading order.
@@ -29,24 +28,20 @@ fn groups<K: Hash + Eq>(
 }
 
 /// The label and those around it, without words that the other sheet lacks, as an added column has.
-fn qualified<'a>(
-    outline: &'a Outline,
-    contexts: &Contexts,
-    label: Id,
-    shared: &FxHashSet<&Wording>,
-) -> Option<Vec<&'a Wording>> {
-    let around = contexts.of(label).into_iter().map(|(id, _)| id);
-    let record = outline.record(label);
-    let is_shared = |id: &Id| outline[*id].wording().is_some_and(|wording| shared.contains(wording));
+/// `shared` has a number for each item whose words both sheets have.
+fn qualified(outline: &Outline, contexts: &Contexts, label: Id, shared: &[Option<Id>]) -> Option<Vec<Id>> {
+    let mut record = outline.record(label).peekable();
+    let has_record = record.peek().is_some();
+    let mut key = Vec::from_iter(record.filter_map(|id| shared[id]));
     // A record whose other labels are all foreign is another record, and a foreign title starts another block.
-    if (!record.is_empty() && !record.iter().any(is_shared))
-        || around.clone().any(|id| !record.contains(&id) && !is_shared(&id))
-    {
+    if has_record && key.is_empty() {
         return None;
     }
-    let mut key: Vec<_> = around.filter(is_shared).filter_map(|id| outline[id].wording()).collect();
+    for (id, _) in contexts.beyond_record(label) {
+        key.push(shared[id]?);
+    }
     key.sort_unstable();
-    key.push(outline[label].wording()?);
+    key.push(shared[label]?);
     (key.len() > 1).then_some(key)
 }
 
@@ -93,19 +88,24 @@ impl Pairing<'_> {
     /// Pairs repeated labels that are unique together with their record and titles.
     pub fn pair_qualified_labels(&mut self, contexts: &[Contexts; 2]) {
         let (ours, theirs) = (self.ours, self.theirs);
-        let shared: FxHashSet<_> = theirs
-            .labels()
-            .map(|(_, wording)| wording)
-            .filter(|wording| self.sheet.labels.contains_key(wording))
-            .collect();
+        // Words that both sheets have are known by the first of our labels with them.
+        let mut shared = [vec![None; ours.len()], vec![None; theirs.len()]];
+        let mut wanted = FxHashSet::default();
+        for (id, wording) in theirs.labels() {
+            let Some(own) = self.sheet.labels.get(wording) else { continue };
+            shared[1][id] = Some(own[0]);
+            if shared[0][own[0]].is_none() {
+                own.iter().for_each(|&label| shared[0][label] = Some(own[0]));
+                wanted.extend(own.iter().any(|&label| self.is_open(label)).then_some(own[0]));
+            }
+        }
+        let keyed = |side: usize, outline, id: Id| {
+            shared[side][id].filter(|words| wanted.contains(words))?;
+            Some((id, qualified(outline, &contexts[side], id, &shared[side])?))
+        };
         let groups = groups(
-            ours.labels()
-                .filter(|(id, _)| self.is_open(*id))
-                .filter_map(|(id, _)| Some((id, qualified(ours, &contexts[0], id, &shared)?))),
-            theirs
-                .labels()
-                .filter(|(id, _)| self.is_free(*id))
-                .filter_map(|(id, _)| Some((id, qualified(theirs, &contexts[1], id, &shared)?))),
+            (0..ours.len()).filter(|&id| self.is_open(id)).filter_map(|id| keyed(0, ours, id)),
+            (0..theirs.len()).filter(|&id| self.is_free(id)).filter_map(|id| keyed(1, theirs, id)),
         );
         let unique = groups.filter(|[ours, theirs]| ours.len() == 1 && theirs.len() == 1);
         let proposals = unique.map(|[ours, theirs]| (ours[0], theirs[0], Reason::Wording)).collect();

@@ -8,6 +8,7 @@ use super::{
     flow::Flow,
     outline::{Axis, Id, Kind},
     pairing::{Pairing, Reason},
+    position::Gap,
     shape::Shape,
 };
 
@@ -26,10 +27,9 @@ impl Pairing<'_> {
             let may_choose = !tied && candidates.len() <= MOST_CANDIDATES;
             // Nor may a scratch formula without a label win by its shape over one that was given a label.
             let is_labelled = |id: Id| {
-                self.theirs
-                    .touching(id, Axis::Row, false)
-                    .chain(self.theirs.touching(id, Axis::Column, false))
-                    .any(|label| self.theirs[label].is_label())
+                Axis::BOTH
+                    .into_iter()
+                    .any(|axis| self.theirs.heading(id, axis) >= Some(self.theirs.stretch_ends(id, axis)[0]))
             };
             let labelled_rival = self.ours[value].kind == Kind::Formula
                 && candidates.iter().any(|&(id, _)| {
@@ -39,8 +39,9 @@ impl Pairing<'_> {
                             .shared_data(self.ours.cell(value), self.theirs.cell(id))
                             .is_some_and(|share| share > 0.0)
                 });
+            let gaps = if candidates.is_empty() { Vec::new() } else { self.even_gaps(value) };
             for (id, own) in candidates {
-                let mut rating = self.rate(value, id, own, flow);
+                let mut rating = self.rate(value, id, own, &gaps, flow);
                 rating.supported &= own != Standing::Loose || !labelled_rival || is_labelled(id);
                 rating.supported &= may_choose
                     && own <= standing
@@ -80,14 +81,20 @@ impl Pairing<'_> {
         self.hints_of(value).next().is_none()
     }
 
-    pub fn rate(&self, value: Id, theirs: Id, standing: Standing, flow: &Flow) -> Rating {
+    /// The value's gaps that hold as many values on their side as on ours.
+    pub fn even_gaps(&self, value: Id) -> Vec<Gap> {
+        let gaps = Axis::BOTH.into_iter().filter_map(|axis| self.gap(value, axis));
+        gaps.filter(|gap| gap.ours.len() == gap.theirs.len()).collect()
+    }
+
+    /// `gaps` are the value's [even gaps](Self::even_gaps).
+    pub fn rate(&self, value: Id, theirs: Id, standing: Standing, gaps: &[Gap], flow: &Flow) -> Rating {
         let (ours, cell) = (self.ours.cell(value), self.theirs.cell(theirs));
-        let gap_of = |axis| self.gap(value, axis).filter(|gap| gap.ours.len() == gap.theirs.len());
         // Among old and new values the order is the participant's choice, and says nothing.
-        let in_place = Axis::BOTH.into_iter().filter_map(gap_of).any(|gap| {
-            gap.ours.iter().all(|&id| self.known(id).old == self.known(value).old)
+        let in_place = gaps.iter().any(|gap| {
+            gap.ours.binary_search(&value).is_ok_and(|place| gap.theirs[place] == theirs)
                 && (gap.ours.len() == 1 || self.ours[value].kind == Kind::Formula)
-                && gap.ours.iter().zip(&gap.theirs).any(|pair| pair == (&value, &theirs))
+                && gap.ours.iter().all(|&id| self.known(id).old == self.known(value).old)
         });
         let bonus = [0.6, 0.2, 0.0][standing as usize];
         let placed = standing != Standing::Loose;
@@ -135,13 +142,9 @@ impl Pairing<'_> {
         let likeness = if typed { 0.0 } else { shape.likeness(&other) };
         // Position only breaks a tie: it must not outweigh a formula that is more like another value's.
         let rival_fits_better = in_place
-            && Axis::BOTH
-                .into_iter()
-                .filter_map(gap_of)
-                .flat_map(|gap| gap.theirs.into_iter().take(MOST_CANDIDATES))
-                .any(|id| {
-                    shape.likeness(&Shape::of(flow.submission, self.theirs.cell(id))) > likeness + 1e-9
-                });
+            && gaps.iter().flat_map(|gap| gap.theirs.iter().take(MOST_CANDIDATES)).any(|&id| {
+                shape.likeness(&Shape::of(flow.submission, self.theirs.cell(id))) > likeness + 1e-9
+            });
         Rating {
             score: bonus
                 + likeness

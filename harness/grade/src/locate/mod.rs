@@ -20,6 +20,7 @@ mod pairing;
 mod place;
 mod planted;
 mod position;
+mod resemblance;
 mod rewording;
 mod search;
 mod settled;
@@ -33,7 +34,13 @@ use sheetlab_model::{CellId, Location, Role, StudyCell};
 use sheetlab_workbook::{CellRef, Workbook};
 
 pub use self::captions::{Captioned, captions};
-use self::{flow::Reads, search::Search, solution::Solution, survey::Survey};
+use self::{
+    flow::Reads,
+    resemblance::Resemblances,
+    search::Search,
+    solution::Solution,
+    survey::{Survey, with_slots},
+};
 use crate::SetupError;
 
 /// Finds the cells of one study in any number of workbooks.
@@ -80,20 +87,14 @@ impl Locator {
     fn search(&self, book: &Workbook, pins: &[settled::Pin]) -> Vec<Location> {
         let keys = &self.solution.keys;
         let outlines = Survey { book, values: &Default::default(), keys }.outlines();
-        let mut search = Search::pinned(&self.solution, book, &outlines, None, pins);
+        let resemblances = Resemblances::new(&self.solution, &outlines);
+        let mut search = Search::new(&self.solution, book, &outlines, &resemblances, None, pins);
         if search.pair_by_exact_labels() {
             return self.locations(&search);
         }
         let reads = Reads::new(book);
-        let slots = reads.slots(book);
-        let with_slots = (!slots.is_empty()).then(|| Survey { book, values: &slots, keys }.outlines());
-        let mut search = Search::pinned(
-            &self.solution,
-            book,
-            with_slots.as_ref().unwrap_or(&outlines),
-            Some(&reads),
-            pins,
-        );
+        let outlines = with_slots(outlines, reads.slots(book));
+        let mut search = Search::new(&self.solution, book, &outlines, &resemblances, Some(&reads), pins);
         search.pair_study_cells();
         self.locations(&search)
     }

@@ -1,6 +1,5 @@
 //! A sheet as labels and values, each linked to its neighbours along its row and its column.
 
-use rustc_hash::FxHashMap;
 use sheetlab_model::{Position, Role, Value};
 use sheetlab_workbook::{CellRef, PlantedName, SheetId};
 
@@ -54,17 +53,19 @@ pub(super) struct Item {
     pub kind: Kind,
     /// The text of a label, or the value of a constant. Results of formulas are never looked at.
     pub value: Value,
-    links: [Link; 2],
 }
 
+/// An item's place in its row or column. Ids are kept in 32 bits, since a sheet may have a million links.
 #[derive(Debug, Clone, Copy, Default)]
 struct Link {
-    before: Option<Id>,
-    after: Option<Id>,
-    /// The first item of its run. A label after an empty cell starts a new run.
-    run: Id,
+    before: Option<u32>,
+    after: Option<u32>,
+    /// The first and last item of its run. A label after an empty cell starts a new run.
+    run: [u32; 2],
+    /// The first and last item up to the empty cells on both sides.
+    stretch: [u32; 2],
     /// The last label before it in its run.
-    heading: Option<Id>,
+    heading: Option<u32>,
     /// No gap parts it from the values that follow that label.
     near: bool,
 }
@@ -84,7 +85,7 @@ pub(super) struct Known {
 
 impl Item {
     pub fn new(position: Position, kind: Kind, value: Value) -> Self {
-        Self { position, kind, value, links: Default::default() }
+        Self { position, kind, value }
     }
 
     pub fn wording(&self) -> Option<&Wording> {
@@ -104,6 +105,9 @@ pub(super) struct Outline {
     pub sheet: SheetId,
     pub name: String,
     items: Vec<Item>,
+    links: [Vec<Link>; 2],
+    /// Whether each item is a label without a value in its row.
+    titles: Vec<bool>,
 }
 
 impl std::ops::Index<Id> for Outline {
@@ -116,31 +120,35 @@ impl std::ops::Index<Id> for Outline {
 
 impl Outline {
     /// `items` are in reading order.
-    pub fn new(sheet: SheetId, name: String, mut items: Vec<Item>) -> Self {
-        for axis in Axis::BOTH {
-            let used = used_steps(&items, axis);
-            let rank = |at| used.partition_point(|&step| step < axis.step(at));
-            let mut last = FxHashMap::default();
-            for id in 0..items.len() {
-                let at = items[id].position;
-                let mut link = Link { run: id, ..Link::default() };
-                if let Some(before) = last.insert(axis.line(at), id) {
-                    items[before].links[axis as usize].after = Some(id);
-                    let previous = &items[before];
-                    let adjacent = axis.step(at) == axis.step(previous.position) + 1;
-                    let inherited = previous.links[axis as usize];
-                    if previous.is_label() && (adjacent || !items[id].is_label()) {
-                        let near = adjacent || rank(at) - rank(previous.position) <= LABEL_REACH + 1;
-                        link = Link { heading: Some(before), near, ..inherited };
-                    } else if adjacent || !items[id].is_label() {
-                        link = Link { near: inherited.near && adjacent, ..inherited };
-                    }
-                    (link.before, link.after) = (Some(before), None);
-                }
-                items[id].links[axis as usize] = link;
+    pub fn new(sheet: SheetId, name: String, items: Vec<Item>) -> Self {
+        let links = Axis::BOTH.map(|axis| links(&items, axis));
+        let mut outline = Self { sheet, name, titles: vec![false; items.len()], items, links };
+        let mut first = 0;
+        while first < outline.len() {
+            let end = outline.stretch_ends(first, Axis::Row)[1] + 1;
+            let labels = (first..end).take_while(|&id| outline[id].is_label()).count();
+            if labels > 0 && !outline.heads(first + labels - 1, Axis::Row) {
+                outline.titles[first..first + labels].fill(true);
             }
+            first = end;
         }
-        Self { sheet, name, items }
+        outline
+    }
+
+    /// The outline with these empty cells as items too.
+    pub fn with_slots(self, slots: &[Position]) -> Self {
+        if slots.is_empty() {
+            return self;
+        }
+        let mut items = self.items;
+        items.extend(slots.iter().map(|&at| Item::new(at, Kind::Slot, Value::Empty)));
+        items.sort_by_key(|item| item.position);
+        Self::new(self.sheet, self.name, items)
+    }
+
+    /// Whether a label has no value in its row, as a title or a column's header.
+    pub fn is_title(&self, label: Id) -> bool {
+        self.titles[label]
     }
 
     pub fn len(&self) -> usize {
@@ -172,31 +180,41 @@ impl Outline {
         self.items.iter().map(pack).collect()
     }
 
-    fn link(&self, id: Id, axis: Axis) -> Link {
-        self[id].links[axis as usize]
+    fn link(&self, id: Id, axis: Axis) -> &Link {
+        &self.links[axis as usize][id]
+    }
+
+    /// The first and last of the items that touch this one, or one another, along the axis.
+    pub fn stretch_ends(&self, id: Id, axis: Axis) -> [Id; 2] {
+        self.link(id, axis).stretch.map(|id| id as Id)
+    }
+
+    /// The first item after the run that holds this one.
+    pub fn next_run(&self, id: Id, axis: Axis) -> Option<Id> {
+        self.walk(self.link(id, axis).run[1] as Id, axis, true).next()
     }
 
     /// The items that follow in the line, or with `forwards` false those before, nearest first.
     pub fn walk(&self, id: Id, axis: Axis, forwards: bool) -> impl Iterator<Item = Id> {
-        let next = move |id| if forwards { self.link(id, axis).after } else { self.link(id, axis).before };
+        let next = move |id| {
+            let link = self.link(id, axis);
+            (if forwards { link.after } else { link.before }).map(|id| id as Id)
+        };
         std::iter::successors(next(id), move |&id| next(id))
     }
 
     /// As [`Self::walk`], up to the first empty cell.
     pub fn touching(&self, id: Id, axis: Axis, forwards: bool) -> impl Iterator<Item = Id> {
-        let start = axis.step(self[id].position);
-        let items = self.walk(id, axis, forwards).zip(1..);
-        items
-            .take_while(move |&(id, count)| axis.step(self[id].position).abs_diff(start) == count)
-            .map(|(id, _)| id)
+        let stretch = self.link(id, axis).stretch;
+        self.walk(id, axis, forwards).take_while(move |&other| self.link(other, axis).stretch == stretch)
     }
 
     /// All items of the run that holds this one.
     pub fn run(&self, id: Id, axis: Axis) -> impl Iterator<Item = Id> {
-        let first = self.link(id, axis).run;
+        let first = self.link(id, axis).run[0] as Id;
         [first]
             .into_iter()
-            .chain(self.walk(first, axis, true).take_while(move |&id| self.link(id, axis).run == first))
+            .chain(self.walk(first, axis, true).take_while(move |&id| self.same_run(first, id, axis)))
     }
 
     pub fn same_run(&self, a: Id, b: Id, axis: Axis) -> bool {
@@ -205,7 +223,7 @@ impl Outline {
 
     /// The label to the left of an item, or above it.
     pub fn heading(&self, id: Id, axis: Axis) -> Option<Id> {
-        self.link(id, axis).heading
+        self.link(id, axis).heading.map(|id| id as Id)
     }
 
     /// The heading, if no gap lies between the values. A far one may belong to another block.
@@ -234,9 +252,59 @@ impl Outline {
     }
 }
 
+fn links(items: &[Item], axis: Axis) -> Vec<Link> {
+    let used = used_steps(items, axis);
+    let rank = |at| used.partition_point(|&step| step < axis.step(at));
+    let mut links: Vec<Link> = Vec::with_capacity(items.len());
+    let mut last_in_column = Vec::new();
+    for (item, id) in items.iter().zip(0_u32..) {
+        let at = item.position;
+        let before = if axis == Axis::Row {
+            id.checked_sub(1).filter(|&before| items[before as Id].position.row == at.row)
+        } else {
+            last_in_column.resize(last_in_column.len().max(at.column as usize + 1), None);
+            last_in_column[at.column as usize].replace(id)
+        };
+        let mut link = Link { before, run: [id; 2], stretch: [id; 2], ..Link::default() };
+        if let Some(before) = before {
+            let (previous, inherited) = (&items[before as Id], &mut links[before as Id]);
+            inherited.after = Some(id);
+            let adjacent = axis.step(at) == axis.step(previous.position) + 1;
+            if adjacent {
+                link.stretch[0] = inherited.stretch[0];
+            }
+            if adjacent || !item.is_label() {
+                link.run[0] = inherited.run[0];
+                (link.heading, link.near) = if previous.is_label() {
+                    (Some(before), adjacent || rank(at) - rank(previous.position) <= LABEL_REACH + 1)
+                } else {
+                    (inherited.heading, inherited.near && adjacent)
+                };
+            }
+        }
+        links.push(link);
+    }
+    for id in (0..links.len()).rev() {
+        let Some(next) = links[id].after.map(|after| links[after as Id]) else { continue };
+        let link = &mut links[id];
+        for (own, next) in [(&mut link.run, next.run), (&mut link.stretch, next.stretch)] {
+            if own[0] == next[0] {
+                *own = next;
+            }
+        }
+    }
+    links
+}
+
+/// The rows or columns that hold an item, in order.
 fn used_steps(items: &[Item], axis: Axis) -> Vec<u32> {
-    let used: rustc_hash::FxHashSet<u32> = items.iter().map(|item| axis.step(item.position)).collect();
-    let mut used = Vec::from_iter(used);
-    used.sort_unstable();
-    used
+    let steps = items.iter().map(|item| axis.step(item.position));
+    if axis == Axis::Column {
+        let mut rows = Vec::from_iter(steps);
+        rows.dedup();
+        return rows;
+    }
+    let mut is_used = vec![false; steps.clone().max().map_or(0, |last| last as usize + 1)];
+    steps.for_each(|column| is_used[column as usize] = true);
+    (0..).zip(is_used).filter_map(|(column, is_used)| is_used.then_some(column)).collect()
 }

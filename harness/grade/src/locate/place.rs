@@ -1,5 +1,6 @@
 //! From a finished search to where each cell is: found, absent or uncertain, with the evidence.
 
+use rustc_hash::FxHashMap;
 use sheetlab_model::{Address, Evidence, Place};
 use sheetlab_workbook::CellRef;
 
@@ -176,7 +177,14 @@ impl Search<'_> {
             || Axis::BOTH.into_iter().filter_map(|axis| ours.near_heading(id, axis)).collect(),
             |label| vec![label],
         );
-        let mut found = Vec::new();
+        let is_alike = |label: Id, heading| {
+            ours[label].wording().into_iter().chain(&sheet.known[label].aliases).any(|own| {
+                let likeness = own.compare(heading);
+                likeness.score >= if likeness.agrees { ALIKE / 2.0 } else { ALIKE }
+            })
+        };
+        // A column's header is asked about for each of its cells.
+        let (mut alike, mut found) = (FxHashMap::default(), Vec::new());
         for (index, theirs) in self.outlines.iter().enumerate() {
             let owner = self.pairings.iter().find(|pairing| pairing.theirs.sheet == theirs.sheet);
             // A total that never left the sheet where it is calculated has not been delivered.
@@ -186,20 +194,17 @@ impl Search<'_> {
             if has_other_job || self.is_copy(index) {
                 continue;
             }
-            let has_label = |other: Id, label: Id| {
+            let mut has_label = |other: Id, label: Id| {
                 let mut headings = Axis::BOTH
                     .into_iter()
                     .filter_map(|axis| theirs[theirs.near_heading(other, axis)?].wording());
-                headings.any(|heading| {
-                    ours[label].wording().into_iter().chain(&sheet.known[label].aliases).any(|own| {
-                        let likeness = own.compare(heading);
-                        likeness.score >= if likeness.agrees { ALIKE / 2.0 } else { ALIKE }
-                    })
-                })
+                headings
+                    .any(|heading| *alike.entry((label, heading)).or_insert_with(|| is_alike(label, heading)))
             };
             let is_like = |&other: &Id| {
                 let cell = theirs.cell(other);
-                let labelled = || !labels.is_empty() && labels.iter().all(|&label| has_label(other, label));
+                let mut labelled =
+                    || !labels.is_empty() && labels.iter().all(|&label| has_label(other, label));
                 match (is_output, &theirs[other].kind) {
                     (true, Kind::Formula) => {
                         let same_work = || {

@@ -1,5 +1,6 @@
 //! Pairs values that no label names, by where they lie among their neighbours.
 
+use rustc_hash::FxHashSet;
 use sheetlab_model::Role;
 
 use super::{
@@ -112,13 +113,19 @@ impl Pairing<'_> {
         self.accept(proposals)
     }
 
-    pub fn gap(&self, value: Id, axis: Axis) -> Option<Gap> {
+    /// Our value and the unpaired ones that touch it in its line, in reading order.
+    fn open_stretch(&self, value: Id, axis: Axis) -> Vec<Id> {
         let open = |&id: &Id| !self.ours[id].is_label() && self.is_open(id);
         let [mut ours, after] = [false, true]
             .map(|forwards| Vec::from_iter(self.ours.touching(value, axis, forwards).take_while(open)));
         ours.reverse();
         ours.push(value);
         ours.extend(after);
+        ours
+    }
+
+    pub fn gap(&self, value: Id, axis: Axis) -> Option<Gap> {
+        let ours = self.open_stretch(value, axis);
         let from = |end: Id, forwards: bool| {
             let neighbour = self
                 .ours
@@ -155,9 +162,15 @@ impl Pairing<'_> {
     pub fn pair_by_gaps(&mut self, open: &[Id]) -> bool {
         let mut proposals = Vec::new();
         for axis in Axis::BOTH {
-            let mut seen = rustc_hash::FxHashSet::default();
+            let (mut seen, mut in_vain) = (FxHashSet::default(), FxHashSet::default());
             for &value in open {
-                let Some(mut gap) = (!seen.contains(&value)).then(|| self.gap(value, axis)).flatten() else {
+                // The values of a stretch have the same gap, but that one which holds text may also be a label.
+                let holds_text = self.known(value).holds_text;
+                if seen.contains(&value) || in_vain.contains(&(value, holds_text)) {
+                    continue;
+                }
+                let Some(mut gap) = self.gap(value, axis) else {
+                    in_vain.extend(self.open_stretch(value, axis).into_iter().map(|id| (id, holds_text)));
                     continue;
                 };
                 seen.extend(gap.ours.iter().copied());

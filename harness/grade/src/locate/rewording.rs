@@ -1,13 +1,13 @@
 //! Pairs labels that are misspelt, reworded or repeated, by the best assignment of all of them at once.
 
 use pathfinding::{kuhn_munkres::kuhn_munkres, matrix::Matrix};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     context::Contexts,
     outline::{Axis, Id, Outline},
     pairing::{Hint, Pairing, Reason},
-    wording::{Likeness, Wording},
+    wording::{Likeness, Wording, Words},
 };
 
 /// Labels less alike than this have nothing to do with each other.
@@ -28,13 +28,14 @@ struct Match {
 }
 
 impl Pairing<'_> {
+    /// Our label and its aliases.
+    fn wordings(&self, ours: Id) -> impl Iterator<Item = &Wording> {
+        self.ours[ours].wording().into_iter().chain(&self.known(ours).aliases)
+    }
+
     /// The best likeness of their words to our label or one of its aliases.
-    pub fn likeness(&self, ours: Id, theirs: &Wording) -> Likeness {
-        let wordings = self.ours[ours].wording().into_iter().chain(&self.known(ours).aliases);
-        wordings
-            .map(|wording| wording.compare(theirs))
-            .max_by(|a, b| a.score.total_cmp(&b.score))
-            .unwrap_or_default()
+    fn likeness(&self, ours: Id, theirs: &Wording) -> Likeness {
+        best(self.wordings(ours).map(|wording| wording.compare(theirs)))
     }
 
     /// Returns whether any label was paired. Likenesses too weak to decide become hints.
@@ -69,26 +70,37 @@ impl Pairing<'_> {
     }
 
     fn matches(&self, contexts: &[Contexts; 2]) -> Vec<Match> {
-        let open: Vec<_> = self.ours.labels().map(|(id, _)| id).filter(|&id| self.is_open(id)).collect();
-        let mut free: FxHashMap<&Wording, Vec<Id>> = FxHashMap::default();
-        for (id, wording) in self.theirs.labels().filter(|(id, _)| self.is_free(*id)) {
-            free.entry(wording).or_default().push(id);
-        }
-        let few = open.len() * free.values().map(Vec::len).sum::<usize>() <= MOST_COMPARISONS;
-        let heads_study_cell = |label: Id| {
-            self.sheet
+        let mut open: Vec<_> = self.ours.labels().map(|(id, _)| id).filter(|&id| self.is_open(id)).collect();
+        let free = || self.theirs.labels().filter(|(id, _)| self.is_free(*id));
+        let few = open.len() * free().count() <= MOST_COMPARISONS;
+        if !few {
+            let headings = self
+                .sheet
                 .study_cells
                 .iter()
-                .any(|&cell| Axis::BOTH.into_iter().any(|axis| self.ours.heading(cell, axis) == Some(label)))
+                .flat_map(|&cell| Axis::BOTH.map(|axis| self.ours.heading(cell, axis)));
+            let headings: FxHashSet<_> = headings.flatten().collect();
+            open.retain(|label| headings.contains(label));
+        }
+        if open.is_empty() {
+            return Vec::new();
+        }
+        let mut by_wording: FxHashMap<&Wording, Vec<Id>> = FxHashMap::default();
+        free().for_each(|(id, wording)| by_wording.entry(wording).or_default().push(id));
+        let free = Vec::from_iter(by_wording.into_iter().map(|(wording, labels)| (wording.parts(), labels)));
+        // Among many, only a record that is the same all through can stand out.
+        let least = if few { RELATED } else { SAME };
+        let alike_to = |wordings: &Vec<&Wording>| {
+            let own = Vec::from_iter(wordings.iter().map(|wording| wording.parts()));
+            let likeness = |theirs: &Words| best(own.iter().map(|own| own.compare(theirs)));
+            let all = free.iter().map(|(words, labels)| (likeness(words), labels));
+            Vec::from_iter(all.filter(|(likeness, _)| likeness.score >= least))
         };
-        let mut matches = Vec::new();
-        for ours in open.into_iter().filter(|&label| few || heads_study_cell(label)) {
-            for (wording, labels) in &free {
-                let likeness = self.likeness(ours, wording);
-                // Among many, only a record that is the same all through can stand out.
-                if likeness.score < if few { RELATED } else { SAME } {
-                    continue;
-                }
+        let (mut alike, mut matches) = (FxHashMap::default(), Vec::new());
+        for ours in open {
+            for &(likeness, labels) in
+                &*alike.entry(self.wordings(ours).collect()).or_insert_with_key(alike_to)
+            {
                 for &theirs in labels {
                     if !self.is_typed_answer(ours, theirs)
                         && !self.is_other_record(ours, theirs)
@@ -129,12 +141,12 @@ impl Pairing<'_> {
             _ => {}
         }
         let (our_record, their_record) = (self.ours.record(ours), self.theirs.record(theirs));
-        !our_record.is_empty()
-            && !their_record.is_empty()
-            && !our_record.iter().any(|&a| {
+        our_record.clone().next().is_some()
+            && their_record.clone().next().is_some()
+            && !our_record.into_iter().any(|a| {
                 their_record
-                    .iter()
-                    .any(|&b| self.ours[a].kind == self.theirs[b].kind || self.means_the_same(a, b))
+                    .clone()
+                    .any(|b| self.ours[a].kind == self.theirs[b].kind || self.means_the_same(a, b))
             })
     }
 
@@ -224,6 +236,10 @@ impl Pairing<'_> {
         pair.likeness.score < 1.0
             && others.any(|other| other.compare(wording).score > pair.likeness.score - 0.05)
     }
+}
+
+fn best(likenesses: impl Iterator<Item = Likeness>) -> Likeness {
+    likenesses.max_by(|a, b| a.score.total_cmp(&b.score)).unwrap_or_default()
 }
 
 /// Splits the matches into groups that share no label.

@@ -11,6 +11,7 @@ use super::{
     outline::{Id, Kind, Outline},
     pairing::Pairing,
     planted::Planted,
+    resemblance::Resemblances,
     settled::{Pin, choose_copy},
     sheets::{Correspondence, correspond},
     solution::Solution,
@@ -37,25 +38,17 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// Without `reads`, no formula of the submission needs to be parsed, and only labels can be used.
+    /// The search starts from the settled cells in `pins`.
     pub fn new(
         solution: &'a Solution,
         book: &'a Workbook,
         outlines: &'a [Outline],
-        reads: Option<&'a Reads>,
-    ) -> Self {
-        Self::pinned(solution, book, outlines, reads, &[])
-    }
-
-    /// A search that starts from settled cells.
-    pub fn pinned(
-        solution: &'a Solution,
-        book: &'a Workbook,
-        outlines: &'a [Outline],
+        resemblances: &Resemblances,
         reads: Option<&'a Reads>,
         pins: &[Pin],
     ) -> Self {
         let planted = Planted::new(book);
-        let mut sheets = correspond(solution, book, outlines, reads, &planted);
+        let mut sheets = correspond(solution, book, outlines, resemblances, reads, &planted);
         for (sheet, found) in solution.sheets.iter().zip(&mut sheets) {
             choose_copy(found, &sheet.outline, outlines, pins);
         }
@@ -153,6 +146,7 @@ impl<'a> Search<'a> {
     pub fn flow(&self) -> Option<Flow<'_>> {
         Some(Flow {
             solution: &self.solution.book,
+            readers: &self.solution.readers,
             submission: self.book,
             reads: self.reads?,
             pairings: &self.pairings,

@@ -5,8 +5,9 @@ use sheetlab_model::{Position, StudyCell, Value};
 use sheetlab_workbook::{Calculator, CellRef, PlantedName, Workbook};
 
 use super::{
-    flow::Reads,
+    flow::{Readers, Reads},
     outline::{Axis, Id, Known, Outline},
+    resemblance::{Lexicon, Resemblances},
     search::Search,
     survey::{KeyNumbers, Survey, key_numbers},
     wording::Wording,
@@ -32,6 +33,8 @@ pub(super) struct Solution {
     pub handout: Option<Workbook>,
     pub sheets: Vec<SolutionSheet>,
     pub keys: KeyNumbers,
+    pub lexicon: Lexicon,
+    pub readers: Readers,
 }
 
 impl Solution {
@@ -49,7 +52,8 @@ impl Solution {
             sheets[at.sheet.index()].add_study_cell(at.position, cell, holds_text);
         }
         drop(calculator);
-        let mut solution = Self { book, handout: None, sheets, keys };
+        let (lexicon, readers) = (Lexicon::new(&sheets), Readers::default());
+        let mut solution = Self { book, handout: None, sheets, keys, lexicon, readers };
         if let Some(handout) = handout {
             solution.learn_from(handout);
         }
@@ -60,7 +64,8 @@ impl Solution {
     fn learn_from(&mut self, handout: Workbook) {
         let reads = Reads::new(&handout);
         let outlines = Survey { book: &handout, values: &reads.slots(&handout), keys: &self.keys }.outlines();
-        let mut search = Search::new(self, &handout, &outlines, Some(&reads));
+        let resemblances = Resemblances::new(self, &outlines);
+        let mut search = Search::new(self, &handout, &outlines, &resemblances, Some(&reads), &[]);
         search.pair_everything();
         let found: Vec<_> = search
             .pairings
@@ -92,6 +97,7 @@ impl Solution {
             sheet.layouts.push(outline.packed().into_iter().zip(sources).collect());
             sheet.handed_out = Some(outline);
         }
+        self.lexicon = Lexicon::new(&self.sheets);
         self.handout = Some(handout);
     }
 }

@@ -1,5 +1,7 @@
 //! Sorts the cells of a workbook into labels and values.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use sheetlab_model::{Position, Value};
 use sheetlab_workbook::{
@@ -32,14 +34,12 @@ impl Survey<'_> {
     /// Pivot tables are left out: they repeat the labels of their data, and no scenario can refresh them.
     pub fn outlines(&self) -> Vec<Outline> {
         let mut calculator = Calculator::new(self.book);
-        let mut slots: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for cell in self.values.iter().filter(|cell| self.book.cell(**cell).is_none()) {
-            slots.entry(cell.sheet).or_default().push(Item::new(cell.position, Kind::Slot, Value::Empty));
-        }
+        // A table repeats its categories in every row.
+        let mut wordings: FxHashMap<Arc<str>, Option<Wording>> = FxHashMap::default();
         let outlines = self.book.sheets().map(|(id, sheet)| {
             let gives_text = |cell: &&Cell| cell.formula.is_some() && matches!(cell.value, Value::Text(_));
             let holds_data = sheet.cells().iter().filter(gives_text).count() > MOST_LABEL_FORMULAS;
-            let mut items = slots.remove(&id).unwrap_or_default();
+            let mut items = Vec::with_capacity(sheet.cells().len());
             for cell in sheet.cells() {
                 let at = CellRef { sheet: id, position: cell.position };
                 if sheet.pivot_tables.iter().any(|area| area.contains(at.position)) {
@@ -47,12 +47,16 @@ impl Survey<'_> {
                 }
                 let label = match &cell.value {
                     _ if self.values.contains(&at) => None,
-                    _ if cell.formula.is_some() => self.label_formula(at, holds_data, &mut calculator),
+                    _ if cell.formula.is_some() => {
+                        self.label_formula(at, &cell.value, holds_data, &mut calculator)
+                    }
                     Value::Text(_) => Some(cell.value.clone()),
                     _ => self.is_key(sheet, cell).then(|| cell.value.clone()),
                 };
-                let wording = |label: &Value| match label {
-                    Value::Text(text) => Wording::new(text),
+                let mut wording = |label: &Value| match label {
+                    Value::Text(text) => {
+                        wordings.entry(text.clone()).or_insert_with(|| Wording::new(text)).clone()
+                    }
                     other => Wording::new(&other.to_string()),
                 };
                 match label {
@@ -65,10 +69,12 @@ impl Survey<'_> {
                     None => items.push(Item::new(at.position, Kind::Constant, cell.value.clone())),
                 }
             }
-            items.sort_by_key(|item| item.position);
             Outline::new(id, sheet.name.clone(), items)
         });
-        outlines.collect()
+        with_slots(
+            outlines.collect(),
+            self.values.iter().copied().filter(|&cell| self.book.cell(cell).is_none()),
+        )
     }
 
     fn is_key(&self, sheet: &Sheet, cell: &Cell) -> bool {
@@ -88,9 +94,14 @@ impl Survey<'_> {
     }
 
     /// The text of a formula that serves as a label: it repeats text from elsewhere, or stands where headings do.
-    fn label_formula(&self, at: CellRef, holds_data: bool, calculator: &mut Calculator) -> Option<Value> {
+    fn label_formula(
+        &self,
+        at: CellRef,
+        saved: &Value,
+        holds_data: bool,
+        calculator: &mut Calculator,
+    ) -> Option<Value> {
         let sheet = self.book.sheet(at.sheet);
-        let saved = &sheet.cell(at.position)?.value;
         if !matches!(saved, Value::Text(_) | Value::Empty) {
             return None;
         }
@@ -133,6 +144,17 @@ impl Survey<'_> {
                 .iter()
                 .all(|region| region.single_cell().is_some_and(|cell| self.repeats_text(cell, depth + 1)))
     }
+}
+
+/// The outlines of a workbook's sheets, with these empty cells as items too.
+pub(super) fn with_slots(outlines: Vec<Outline>, slots: impl IntoIterator<Item = CellRef>) -> Vec<Outline> {
+    let mut by_sheet: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    slots.into_iter().for_each(|slot| by_sheet.entry(slot.sheet).or_default().push(slot.position));
+    let with_own = |outline: Outline| {
+        let own = by_sheet.remove(&outline.sheet).unwrap_or_default();
+        outline.with_slots(&own)
+    };
+    outlines.into_iter().map(with_own).collect()
 }
 
 fn beside(sheet: &Sheet, at: Position, axis: Axis, by: i32) -> Option<&Cell> {

@@ -1,10 +1,43 @@
 //! How alike two labels are, in any language.
 
+use std::{
+    hash::{BuildHasher, Hash, Hasher},
+    sync::Arc,
+};
+
+use rustc_hash::FxBuildHasher;
+
 use super::glossary::{Meaning, spelt_out};
 
 /// A label reduced to its words: lower case, Latin letters, no punctuation.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Wording(String);
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Wording {
+    /// Labels are looked up many times, and some are whole paragraphs.
+    hash: u64,
+    text: Arc<str>,
+}
+
+impl Hash for Wording {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.hash);
+    }
+}
+
+/// A wording taken apart, to be compared with many others.
+pub(super) struct Words<'a> {
+    whole: &'a Wording,
+    has_digits: bool,
+    /// Its length without spaces.
+    letters: usize,
+    words: Vec<Word<'a>>,
+}
+
+struct Word<'a> {
+    text: &'a str,
+    meaning: Option<Meaning>,
+    /// A bit for each letter that it has.
+    alphabet: u32,
+}
 
 /// The result of comparing two labels.
 #[derive(Debug, Clone, Copy, Default)]
@@ -18,9 +51,8 @@ pub(super) struct Likeness {
 impl Wording {
     /// `None` for text without a word, such as a colon or a row of dashes.
     pub fn new(text: &str) -> Option<Self> {
-        let spelt = text
-            .split(' ')
-            .any(|word| spelt_out(word) != word)
+        let may_have_sign = !text.is_ascii() || text.contains('#');
+        let spelt = (may_have_sign && text.split(' ').any(|word| spelt_out(word) != word))
             .then(|| Vec::from_iter(text.split(' ').map(spelt_out)).join(" "));
         let latin = deunicode::deunicode_with_tofu_cow(spelt.as_deref().unwrap_or(text), "");
         let bytes = latin.as_bytes();
@@ -45,19 +77,41 @@ impl Wording {
             }
             previous = class;
         }
-        (!words.is_empty()).then_some(Self(words))
+        (!words.is_empty()).then(|| Self { hash: FxBuildHasher.hash_one(&words), text: words.into() })
     }
 
     pub fn words(&self) -> impl Iterator<Item = &str> {
-        self.0.split(' ')
+        self.text.split(' ')
+    }
+
+    pub fn parts(&self) -> Words<'_> {
+        let word = |text| Word {
+            text,
+            meaning: Meaning::of(text),
+            alphabet: text.bytes().fold(0, |alphabet, letter| alphabet | 1 << (letter % 32)),
+        };
+        Words {
+            whole: self,
+            has_digits: self.text.bytes().any(|byte| byte.is_ascii_digit()),
+            letters: self.text.bytes().filter(|&byte| byte != b' ').count(),
+            words: self.words().take(MOST_WORDS).map(word).collect(),
+        }
     }
 
     pub fn compare(&self, other: &Self) -> Likeness {
-        if self == other {
-            return Likeness { score: 1.0, agrees: true };
+        if self == other { SAME } else { self.parts().compare(&other.parts()) }
+    }
+}
+
+const SAME: Likeness = Likeness { score: 1.0, agrees: true };
+
+impl Words<'_> {
+    pub fn compare(&self, other: &Self) -> Likeness {
+        if self.whole == other.whole {
+            return SAME;
         }
-        let has_digits = self.0.bytes().any(|byte| byte.is_ascii_digit());
-        if !has_digits && self.words().flat_map(str::bytes).eq(other.words().flat_map(str::bytes)) {
+        let letters = |words: &Self| words.whole.words().flat_map(str::bytes);
+        if !self.has_digits && self.letters == other.letters && letters(self).eq(letters(other)) {
             return Likeness { score: 0.95, agrees: true };
         }
         let (ours, theirs) = (self.found_in(other), other.found_in(self));
@@ -67,18 +121,17 @@ impl Wording {
 
     fn found_in(&self, other: &Self) -> Coverage {
         let mut coverage = Coverage { found: 0.0, total: 0.0, complete: true };
-        for word in self.words().take(MOST_WORDS) {
-            let meaning = Meaning::of(word);
-            let likeness = |theirs| {
-                let synonym = meaning.is_some() && meaning == Meaning::of(theirs);
+        for word @ &Word { text, meaning, .. } in &self.words {
+            let likeness = |theirs: &Word| {
+                let synonym = meaning.is_some() && meaning == theirs.meaning;
                 word_likeness(word, theirs).max(SYNONYM * f64::from(synonym))
             };
-            let best = other.words().take(MOST_WORDS).map(likeness).fold(0.0, f64::max);
+            let best = other.words.iter().map(likeness).fold(0.0, f64::max);
             // Short words are mostly fillers, but a number is never one.
             let weight = match meaning {
                 Some(meaning) if meaning.is_calculation() => 8,
-                _ if is_number(word) => 6,
-                _ => word.len().clamp(2, 6),
+                _ if is_number(text) => 6,
+                _ => text.len().clamp(2, 6),
             } as f64;
             coverage.found += weight * best;
             coverage.total += weight;
@@ -111,8 +164,14 @@ fn is_number(word: &str) -> bool {
     word.starts_with(|first: char| first.is_ascii_digit())
 }
 
-fn word_likeness(a: &str, b: &str) -> f64 {
-    let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+fn word_likeness(a: &Word, b: &Word) -> f64 {
+    let (short, long) = if a.text.len() <= b.text.len() { (a, b) } else { (b, a) };
+    let foreign_letters = short.alphabet & !long.alphabet;
+    // Words that start differently are only alike if one holds the other.
+    if foreign_letters != 0 && a.text.as_bytes()[0] != b.text.as_bytes()[0] {
+        return 0.0;
+    }
+    let (a, b, short, long) = (a.text, b.text, short.text, long.text);
     if a == b {
         return 1.0;
     }
@@ -123,7 +182,7 @@ fn word_likeness(a: &str, b: &str) -> f64 {
     let stem = a.bytes().zip(b.bytes()).take_while(|(x, y)| x == y).count();
     let mut letters = long.bytes();
     let abbreviates = stem > 0 && short.bytes().all(|letter| letters.any(|other| other == letter));
-    if stem > 0 && is_misspelling(short, long, abbreviates) {
+    if stem > 0 && foreign_letters.count_ones() <= 2 && is_misspelling(short, long, abbreviates) {
         0.9
     } else if stem == short.len() {
         0.8

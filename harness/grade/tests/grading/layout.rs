@@ -245,15 +245,11 @@ impl Layout {
                 .collect();
             HiddenScenario::new(name.into(), kind, inputs, check)
         };
-        Task {
-            handout: Some(self.handout().workbook()),
-            solution: self.workbook(),
-            accepted: Vec::new(),
-            cells: tagged().map(study_cell).collect(),
-            hidden: [("small", ScenarioKind::Regression, 0.3), ("large", ScenarioKind::New, 7.0)]
-                .map(scenario)
-                .into(),
-        }
+        let hidden =
+            [("small", ScenarioKind::Regression, 0.3), ("large", ScenarioKind::New, 7.0)].map(scenario);
+        let mut task = Task::new(self.workbook(), tagged().map(study_cell).collect(), hidden.into());
+        task.handout = Some(self.handout().workbook());
+        task
     }
 
     pub fn grader(&self) -> Grader {

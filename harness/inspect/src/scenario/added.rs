@@ -25,7 +25,7 @@ pub(super) fn inputs(
         let Some(number) = number(cell) else { return 0 };
         usize::from(baseline.is_surplus(number, &counts)) + usize::from(baseline.has_new_label(book, cell))
     };
-    let mut waiting: BTreeSet<_> = book.cone(checked.iter().copied()).into_iter().collect();
+    let mut waiting = book.cone(checked.iter().copied());
     let read = waiting.clone();
     let mut added = Vec::new();
     while let Some(first) = waiting.pop_first() {
@@ -33,7 +33,7 @@ pub(super) fn inputs(
             continue;
         }
         let block = block_around(first, |cell| signs(cell) > 0);
-        waiting.retain(|cell| !block.contains(cell));
+        block.iter().for_each(|cell| _ = waiting.remove(cell));
         let joins_inputs = block.iter().flat_map(|&cell| neighbours(cell)).any(|cell| inputs.contains(&cell));
         let is_fixed = |cell| number(cell).is_some() && !block.contains(&cell);
         // A new row or column of a price list is no input: a formula that reads it by mistake is at fault.

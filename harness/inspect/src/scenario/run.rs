@@ -35,7 +35,7 @@ fn doubts(book: &Workbook, cells: &[CellRef]) -> BTreeMap<CellRef, Unsupported> 
     let doubt = |cells: &[CellRef]| match Calculator::new(book).audit(cells) {
         Err(Doubt::Unsupported(cause)) => Some(cause),
         // Saved values are stale after a save without calculating, and a scenario does not use them.
-        Ok(()) | Err(Doubt::Differs { .. }) => None,
+        _ => None,
     };
     if doubt(cells).is_none() {
         return BTreeMap::new();

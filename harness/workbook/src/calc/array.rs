@@ -3,7 +3,7 @@
 use sheetlab_model::{ErrorValue, Value};
 
 use super::{
-    index::Index,
+    index::{Index, Places},
     operand::{Operand, Outcome, caught, refuse},
 };
 
@@ -128,9 +128,18 @@ impl Array {
         }
     }
 
-    /// The first place of a value in this row or column, once it has been searched often enough to have an index.
-    pub fn indexed(&self, wanted: &Value) -> Option<Option<usize>> {
-        if self.filler == Value::Empty { self.index.find(&self.values, wanted) } else { None }
+    fn index(&self) -> Option<&Index> {
+        (self.filler == Value::Empty).then_some(&self.index)
+    }
+
+    /// Where the stored values are, once they have been searched often enough to have an index.
+    pub fn places(&self) -> Option<&Places> {
+        self.index()?.places(&self.values)
+    }
+
+    /// Its numbers in order, once they have been asked for often enough, and if it holds no error.
+    pub fn ascending(&self) -> Option<&[f64]> {
+        self.index()?.ascending(&self.values)
     }
 
     /// A single row or column repeats; anything else is `#N/A` beyond its edge.

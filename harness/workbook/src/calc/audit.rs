@@ -16,6 +16,7 @@ const TOLERANCE: f64 = 1e-9;
 
 /// A reason not to trust the calculation of a workbook.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Doubt {
     /// A cell cannot be calculated, or depends on the clock, on chance or on iteration.
     #[error(transparent)]

@@ -11,6 +11,9 @@ const BLOCK_SIZES: [(u32, u32); 8] = [(2, 4), (7, 2), (12, 2), (20, 2), (2, 14),
 /// Running totals read a range for each row. Keeping all of those would take quadratic memory.
 const MAX_KEPT_VALUES: usize = 4_000_000;
 
+/// Following a change may look at this many ranges for each node. Beyond that, calculating everything again is quicker.
+const RANGES_PER_NODE: usize = 32;
+
 pub(super) type NodeId = usize;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -60,6 +63,10 @@ impl Graph {
         id
     }
 
+    pub fn has(&self, key: Key) -> bool {
+        self.ids.contains_key(&key)
+    }
+
     fn file_range(&mut self, id: NodeId, Region { sheet, area }: Region) {
         let fits = |&(rows, columns): &(u32, u32)| area.height() <= 4 << rows && area.width() <= 4 << columns;
         let size = BLOCK_SIZES.iter().position(fits).unwrap_or(BLOCK_SIZES.len() - 1);
@@ -100,29 +107,53 @@ impl Graph {
     /// Forgets the node's result, and that of everything which read it.
     pub fn invalidate(&mut self, changed: NodeId) {
         let mut waiting = vec![(changed, self.nodes[changed].generation)];
+        let mut ranges_left = RANGES_PER_NODE * self.nodes.len();
         while let Some((id, generation)) = waiting.pop() {
             let node = &mut self.nodes[id];
             if node.generation != generation {
                 continue;
             }
-            node.generation = generation.wrapping_add(1);
-            node.state = State::Stale;
+            node.forget();
             waiting.append(&mut node.readers);
-            if let Key::Cell(cell) = node.key {
-                waiting.extend(self.ranges_round(cell).map(|range| (range, self.nodes[range].generation)));
+            let Key::Cell(cell) = node.key else { continue };
+            let mut looked_at = 0;
+            let ranges = self.ranges_near(cell).inspect(|_| looked_at += 1);
+            let ranges = ranges.filter(|&range| self.nodes[range].is_range_in_use_round(cell));
+            waiting.extend(ranges.map(|range| (range, self.nodes[range].generation)));
+            // Under running totals, each cell of a column lies in the ranges of half the rows.
+            match ranges_left.checked_sub(looked_at) {
+                Some(left) => ranges_left = left,
+                None => return self.invalidate_all(),
             }
         }
     }
 
-    /// The ranges in use that hold the cell.
-    fn ranges_round(&self, cell: CellRef) -> impl Iterator<Item = NodeId> {
+    fn invalidate_all(&mut self) {
+        for node in &mut self.nodes {
+            node.forget();
+            node.readers.clear();
+        }
+        self.kept_ranges.clear();
+        self.kept_values = 0;
+    }
+
+    /// The ranges that touch a block which holds the cell.
+    fn ranges_near(&self, cell: CellRef) -> impl Iterator<Item = NodeId> {
         let blocks = self.blocks.iter().zip(BLOCK_SIZES).filter_map(move |(blocks, (rows, columns))| {
             blocks.get(&(cell.sheet, cell.position.row >> rows, cell.position.column >> columns))
         });
-        blocks.flatten().copied().filter(move |&id| {
-            let node = &self.nodes[id];
-            matches!(node.key, Key::Range(region) if region.contains(cell))
-                && (!node.readers.is_empty() || matches!(node.state, State::Done(_)))
-        })
+        blocks.flatten().copied()
+    }
+}
+
+impl Node {
+    fn forget(&mut self) {
+        self.generation = self.generation.wrapping_add(1);
+        self.state = State::Stale;
+    }
+
+    fn is_range_in_use_round(&self, cell: CellRef) -> bool {
+        matches!(self.key, Key::Range(region) if region.contains(cell))
+            && (!self.readers.is_empty() || matches!(self.state, State::Done(_)))
     }
 }

@@ -1,4 +1,4 @@
-//! A hash index for a row or column that is searched again and again, as by a column of VLOOKUPs.
+//! Indexes for a range that is searched again and again, as by a column of VLOOKUPs, SUMIFs or RANKs.
 
 use std::sync::{
     OnceLock,
@@ -8,12 +8,15 @@ use std::sync::{
 use rustc_hash::FxHashMap;
 use sheetlab_model::Value;
 
-use super::compare::lowercase;
+use super::{
+    compare::{lowercase, order_exactly},
+    parse_text,
+};
 
-/// Building the index costs about as much as this many searches.
-const SEARCHES_BEFORE_INDEXING: u32 = 32;
+/// Building an index costs about as much as this many searches.
+pub(super) const SEARCHES_BEFORE_INDEXING: u32 = 32;
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 enum Key {
     Number(u64),
     Text(String),
@@ -24,6 +27,7 @@ impl Key {
     fn of(value: &Value) -> Option<Self> {
         match value {
             Value::Number(number) => Some(Self::Number((number + 0.0).to_bits())),
+            Value::Text(text) if text.is_ascii() => Some(Self::Text(text.to_ascii_lowercase())),
             Value::Text(text) => Some(Self::Text(lowercase(text).collect())),
             Value::Bool(flag) => Some(Self::Bool(*flag)),
             Value::Empty | Value::Error(_) => None,
@@ -31,10 +35,37 @@ impl Key {
     }
 }
 
+/// Where each value is.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Places {
+    by_value: FxHashMap<Key, Vec<usize>>,
+    /// Whether a text among the values is read as a number, here or in some region.
+    pub spells_numbers: bool,
+}
+
+impl Places {
+    /// Places are added first to last.
+    pub fn add(&mut self, place: usize, value: &Value) {
+        if let Value::Text(text) = value {
+            self.spells_numbers = self.spells_numbers || !matches!(parse_text::number(text, false), Ok(None));
+        }
+        if let Some(key) = Key::of(value) {
+            self.by_value.entry(key).or_default().push(place);
+        }
+    }
+
+    /// `None` for an empty cell or an error, which are not indexed.
+    pub fn of(&self, wanted: &Value) -> Option<&[usize]> {
+        Some(self.by_value.get(&Key::of(wanted)?).map_or(&[], Vec::as_slice))
+    }
+}
+
+/// Each method is given the same `values`, and gives `None` while going through them is cheaper.
 #[derive(Debug, Default)]
 pub(super) struct Index {
     searches: AtomicU32,
-    first_places: OnceLock<FxHashMap<Key, usize>>,
+    places: OnceLock<Places>,
+    ascending: OnceLock<Option<Vec<f64>>>,
 }
 
 impl Clone for Index {
@@ -44,19 +75,33 @@ impl Clone for Index {
 }
 
 impl Index {
-    /// Where among `values` the first that equals `wanted` is, if any. `None` while searching is cheaper.
-    pub fn find(&self, values: &[Value], wanted: &Value) -> Option<Option<usize>> {
-        if values.len() < 64 || self.searches.fetch_add(1, Ordering::Relaxed) < SEARCHES_BEFORE_INDEXING {
-            return None;
-        }
-        let first_places = self.first_places.get_or_init(|| {
-            values
-                .iter()
-                .enumerate()
-                .rev()
-                .filter_map(|(place, value)| Some((Key::of(value)?, place)))
-                .collect()
-        });
-        Some(first_places.get(&Key::of(wanted)?).copied())
+    fn pays(&self, values: &[Value]) -> bool {
+        values.len() >= 64 && self.searches.fetch_add(1, Ordering::Relaxed) >= SEARCHES_BEFORE_INDEXING
+    }
+
+    pub fn places(&self, values: &[Value]) -> Option<&Places> {
+        let gather = || {
+            let mut places = Places::default();
+            values.iter().enumerate().for_each(|(place, value)| places.add(place, value));
+            places
+        };
+        self.pays(values).then(|| self.places.get_or_init(gather))
+    }
+
+    /// The numbers from the least to the greatest, unless there is an error among the values.
+    pub fn ascending(&self, values: &[Value]) -> Option<&[f64]> {
+        let sort = || {
+            let mut numbers = Vec::new();
+            for value in values {
+                match value {
+                    Value::Number(number) => numbers.push(*number),
+                    Value::Error(_) => return None,
+                    _ => {}
+                }
+            }
+            numbers.sort_by(|a, b| order_exactly(*a, *b));
+            Some(numbers)
+        };
+        self.pays(values).then(|| self.ascending.get_or_init(sort).as_deref())?
     }
 }

@@ -28,6 +28,7 @@ use sheetlab_model::{Address, ErrorValue, Value};
 
 use self::{
     coverage::Coverage,
+    functions::Reused,
     graph::{Graph, Key, NodeId},
     iteration::Iteration,
     operand::Stop,
@@ -38,6 +39,7 @@ use crate::{CellRef, Workbook, formula::Formula};
 /// A value that sheetlab cannot be sure to calculate as Excel does.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, thiserror::Error)]
 #[error("{cell} cannot be calculated: {reason}")]
+#[non_exhaustive]
 pub struct Unsupported {
     /// The cell at the root of the cause.
     pub cell: Address,
@@ -60,6 +62,7 @@ pub struct Calculator<'a> {
     book: &'a Workbook,
     changes: BTreeMap<CellRef, Change>,
     graph: Graph,
+    reused: Reused,
     /// Formulas under way, each waiting for the next.
     running: Vec<NodeId>,
     /// Formulas in the order in which they were finished; kept only during an audit.
@@ -88,6 +91,7 @@ impl<'a> Calculator<'a> {
             book,
             changes: BTreeMap::new(),
             graph: Graph::default(),
+            reused: Reused::default(),
             running: Vec::new(),
             finished: None,
             coverage: None,
@@ -157,6 +161,7 @@ impl<'a> Calculator<'a> {
         {
             self.graph.invalidate(node);
         }
+        self.reused = Reused::default();
         self.spills.are_checked = false;
         self.work = 0;
     }

@@ -80,7 +80,10 @@ impl<'a> CellReader<'a> {
         sheet.spills = spills.map(|(area, _)| *area).collect();
         let mut filled = Vec::new();
         for (area, formula) in arrays.into_iter().filter(|(area, _)| area.first != area.last) {
-            self.count(u64::from(area.height()) * u64::from(area.width()))?;
+            // Cells with a saved value have been counted, unless arrays overlap and fill them again.
+            let size = u64::from(area.height()) * u64::from(area.width());
+            self.limits.check_cells(filled.len() as u64 + size)?;
+            self.count(size - sheet.cells_in(area).count() as u64)?;
             filled.extend(area.positions().map(|position| Cell {
                 position,
                 value: sheet.cell(position).map(|cell| cell.value.clone()).unwrap_or_default(),

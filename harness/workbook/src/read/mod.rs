@@ -93,6 +93,7 @@ impl Workbook {
             package,
             planted,
             limits,
+            directory: Default::default(),
         };
         for (index, id) in outline.linked.iter().enumerate() {
             if let Some(part) = target(id) {

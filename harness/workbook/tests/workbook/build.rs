@@ -98,6 +98,11 @@ impl Draft {
     }
 
     pub fn build(self) -> Workbook {
+        Workbook::from_bytes(self.bytes()).unwrap()
+    }
+
+    /// Its parts are stored, not packed.
+    pub fn bytes(self) -> Vec<u8> {
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
         let mut add = |name: &str, xml: &str| {
             zip.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))
@@ -123,6 +128,6 @@ impl Draft {
         add("_rels/.rels", &link("book", "officeDocument"));
         add("_rels/book.xml.rels", &book_links);
         add("book.xml", &format!("<workbook><sheets>{tabs}</sheets>{}</workbook>", self.outline));
-        Workbook::from_bytes(zip.finish().unwrap().into_inner()).unwrap()
+        zip.finish().unwrap().into_inner()
     }
 }

@@ -5,6 +5,7 @@ mod changes;
 mod differential;
 mod formulas;
 mod limits;
+mod long_columns;
 mod reading;
 mod saved;
 mod trust;

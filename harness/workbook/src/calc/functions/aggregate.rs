@@ -2,7 +2,7 @@
 
 use sheetlab_model::{ErrorValue, Value};
 
-use super::{Call, Function, call::repeat, eager};
+use super::{Call, Function, call::repeat, eager, totals::Total};
 use crate::calc::{
     array::Array,
     coerce,
@@ -13,24 +13,32 @@ use crate::calc::{
 };
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    eager("SUM", "r*r", |call| over(call, sum)),
-    eager("PRODUCT", "r*r", |call| over(call, product)),
-    eager("AVERAGE", "r*r", |call| over(call, mean)),
-    eager("MIN", "r*r", |call| over(call, min)),
-    eager("MAX", "r*r", |call| over(call, max)),
-    eager("MEDIAN", "r*r", |call| over(call, median)),
-    eager("VAR VAR.S", "r*r", |call| over(call, sample_variance)),
-    eager("VARP VAR.P", "r*r", |call| over(call, population_variance)),
-    eager("STDEV STDEV.S", "r*r", |call| over(call, |numbers| Ok(sample_variance(numbers)?.sqrt()))),
-    eager("STDEVP STDEV.P", "r*r", |call| over(call, |numbers| Ok(population_variance(numbers)?.sqrt()))),
+    eager("SUM", "r*r", |call| call.by_total(sum_of_total, |call| over(call, sum))),
+    eager("PRODUCT", "r*r", |call| call.once(|call| over(call, product))),
+    eager("AVERAGE", "r*r", |call| call.by_total(mean_of_total, |call| over(call, mean))),
+    eager("MIN", "r*r", |call| {
+        call.by_total(|total| Ok(total.without_errors()?.least.unwrap_or(0.0)), |call| over(call, min))
+    }),
+    eager("MAX", "r*r", |call| {
+        call.by_total(|total| Ok(total.without_errors()?.most.unwrap_or(0.0)), |call| over(call, max))
+    }),
+    eager("MEDIAN", "r*r", |call| call.once(|call| over(call, median))),
+    eager("VAR VAR.S", "r*r", |call| call.once(|call| over(call, sample_variance))),
+    eager("VARP VAR.P", "r*r", |call| call.once(|call| over(call, population_variance))),
+    eager("STDEV STDEV.S", "r*r", |call| {
+        call.once(|call| over(call, |numbers| Ok(sample_variance(numbers)?.sqrt())))
+    }),
+    eager("STDEVP STDEV.P", "r*r", |call| {
+        call.once(|call| over(call, |numbers| Ok(population_variance(numbers)?.sqrt())))
+    }),
     eager("SUMSQ", "r*r", |call| over(call, |numbers| Ok(numbers.iter().map(|x| x * x).sum()))),
     eager("AVERAGEA", "r*r", |call| over_all(call, mean)),
     eager("MINA", "r*r", |call| over_all(call, min)),
     eager("MAXA", "r*r", |call| over_all(call, max)),
-    eager("COUNT", "r*r", count),
-    eager("COUNTA", "r*r", |call| count_if(call, |value, direct| Ok(direct || *value != Value::Empty))),
+    eager("COUNT", "r*r", |call| call.by_total(|total| Ok(total.numbers as f64), count)),
+    eager("COUNTA", "r*r", |call| call.by_total(|total| Ok(total.filled as f64), count_filled)),
     eager("COUNTBLANK", "r", count_blank),
-    eager("SUMPRODUCT", "a*a", sum_product),
+    eager("SUMPRODUCT", "a*a", |call| call.once(sum_product)),
     eager("SUMXMY2", "aa", |call| over_pairs(call, |x, y| (x - y).powi(2))),
     eager("SUMX2MY2", "aa", |call| over_pairs(call, |x, y| x * x - y * y)),
     eager("SUMX2PY2", "aa", |call| over_pairs(call, |x, y| x * x + y * y)),
@@ -58,8 +66,19 @@ fn over_all(call: &mut Call, statistic: Statistic) -> Outcome<Operand> {
 
 /// Like a formula, SUM gives 0 when its last addition leaves only rounding noise.
 pub(super) fn sum(numbers: &[f64]) -> Outcome<f64> {
-    let total = numbers.iter().fold(0.0, |total, number| total + number);
-    Ok(if numbers.last().is_some_and(|&last| is_noise(total, last)) { 0.0 } else { total })
+    Ok(without_noise(numbers.iter().fold(0.0, |total, number| total + number), numbers.last().copied()))
+}
+
+fn without_noise(sum: f64, last: Option<f64>) -> f64 {
+    if last.is_some_and(|last| is_noise(sum, last)) { 0.0 } else { sum }
+}
+
+fn sum_of_total(total: Total) -> Outcome<f64> {
+    Ok(without_noise(total.without_errors()?.sum, total.last))
+}
+
+fn mean_of_total(total: Total) -> Outcome<f64> {
+    divide(total.without_errors()?.sum, total.numbers as f64)
 }
 
 pub(super) fn product(numbers: &[f64]) -> Outcome<f64> {
@@ -121,6 +140,10 @@ fn count(call: &mut Call) -> Outcome<Operand> {
         Value::Text(text) if direct => Ok(parse_text::number(text, dates)?.is_some()),
         _ => Ok(false),
     })
+}
+
+fn count_filled(call: &mut Call) -> Outcome<Operand> {
+    count_if(call, |value, direct| Ok(direct || *value != Value::Empty))
 }
 
 fn count_blank(call: &mut Call) -> Outcome<Operand> {

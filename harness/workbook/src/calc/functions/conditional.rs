@@ -19,14 +19,14 @@ use crate::{
 };
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    eager("COUNTIF", "rv", count),
-    eager("COUNTIFS", "rv*rv", count),
-    eager("SUMIF", "rv|r", |call| with_one_criterion(call, sum)),
-    eager("AVERAGEIF", "rv|r", |call| with_one_criterion(call, mean)),
-    eager("SUMIFS", "rrv*rv", |call| with_criteria(call, sum)),
-    eager("AVERAGEIFS", "rrv*rv", |call| with_criteria(call, mean)),
-    eager("MINIFS", "rrv*rv", |call| with_criteria(call, min)),
-    eager("MAXIFS", "rrv*rv", |call| with_criteria(call, max)),
+    eager("COUNTIF", "rv", |call| call.once(count)),
+    eager("COUNTIFS", "rv*rv", |call| call.once(count)),
+    eager("SUMIF", "rv|r", |call| call.once(|call| with_one_criterion(call, sum))),
+    eager("AVERAGEIF", "rv|r", |call| call.once(|call| with_one_criterion(call, mean))),
+    eager("SUMIFS", "rrv*rv", |call| call.once(|call| with_criteria(call, sum))),
+    eager("AVERAGEIFS", "rrv*rv", |call| call.once(|call| with_criteria(call, mean))),
+    eager("MINIFS", "rrv*rv", |call| call.once(|call| with_criteria(call, min))),
+    eager("MAXIFS", "rrv*rv", |call| call.once(|call| with_criteria(call, max))),
 ];
 
 /// The places, counted from the ranges' first cell, that meet every criterion.
@@ -41,14 +41,22 @@ struct Selection {
 }
 
 /// `ranges` gives the index of each range among the arguments; its criterion follows it.
-fn select(call: &mut Call, ranges: impl Iterator<Item = usize>) -> Outcome<Selection> {
+fn select(call: &mut Call, ranges: impl ExactSizeIterator<Item = usize>) -> Outcome<Selection> {
     let mut tests = Vec::new();
+    let is_alone = ranges.len() == 1;
     for index in ranges {
         let region = call.region(index)?;
         if region.sheet.index() >= call.calculator.book.own_sheets {
             return call.unsupported("a range of another workbook");
         }
-        tests.push((call.array(index)?, Criterion::new(call.raw(index + 1), call.dates_from_1904())));
+        let criterion = Criterion::new(call.raw(index + 1), call.dates_from_1904());
+        if is_alone && let Some(places) = call.among_growing(region, &criterion)? {
+            call.calculator.spend(places.len())?;
+            let size = size_of(region.area);
+            let places = places.into_iter().map(|index| place_of(index, size.1)).collect();
+            return Ok(Selection { size, filled: size, places, takes_the_rest: false });
+        }
+        tests.push((call.values_of(&region.into())?, criterion));
     }
     let size = tests[0].0.size();
     require(tests.iter().all(|(array, _)| array.size() == size), ErrorValue::Value)?;
@@ -62,13 +70,29 @@ fn select(call: &mut Call, ranges: impl Iterator<Item = usize>) -> Outcome<Selec
         }
         Ok(true)
     };
+    // A later criterion must not rule out a place about which an earlier one has a doubt.
+    let plain = tests.iter().take_while(|(_, criterion)| criterion.is_plain());
+    let indexed =
+        plain.map_while(|(array, criterion)| Some((criterion.among(array.places()?)?, array.stored().1)));
+    let (candidates, width) = match indexed.min_by_key(|(places, _)| places.len()) {
+        Some((places, width)) => (Some(places), width),
+        None => (None, filled.1),
+    };
+    let count = candidates.map_or(filled.0 * filled.1, <[_]>::len);
+    call.calculator.spend(count * tests.len())?;
     let mut places = Vec::new();
-    for place in (0..filled.0).flat_map(|row| (0..filled.1).map(move |column| (row, column))) {
+    for index in 0..count {
+        let place = place_of(candidates.map_or(index, |places| places[index]), width);
         if selects(place)? {
             places.push(place);
         }
     }
     Ok(Selection { size, filled, places, takes_the_rest: filled != size && selects(filled)? })
+}
+
+/// The row and column of a place in reading order.
+fn place_of(index: usize, width: usize) -> Size {
+    if width == 1 { (index, 0) } else { (index / width, index % width) }
 }
 
 fn count(call: &mut Call) -> Outcome<Operand> {

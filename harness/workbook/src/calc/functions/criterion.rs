@@ -7,6 +7,7 @@ use sheetlab_model::{ErrorValue, Value};
 use super::wildcard::Pattern;
 use crate::calc::{
     compare::{identical, order_alike},
+    index::Places,
     operand::{Outcome, Stop},
     parse_text,
 };
@@ -87,6 +88,18 @@ impl Criterion {
             }
             _ => self.equals(value),
         })
+    }
+
+    /// Whether it only asks for one value.
+    pub fn is_plain(&self) -> bool {
+        matches!(self.test, Test::Like | Test::Equal) && self.pattern.is_none() && self.doubt.is_none()
+    }
+
+    /// The places that a plain criterion accepts, if the index tells them without any doubt.
+    pub fn among<'a>(&self, places: &'a Places) -> Option<&'a [usize]> {
+        places
+            .of(&self.target)
+            .filter(|_| !(matches!(self.target, Value::Number(_)) && places.spells_numbers))
     }
 
     fn equals(&self, value: &Value) -> bool {

@@ -9,6 +9,7 @@ mod criterion;
 mod date;
 mod delegated;
 mod finance;
+mod growing;
 mod information;
 mod library;
 mod logic;
@@ -19,10 +20,12 @@ mod rank;
 mod reference;
 mod reshape;
 mod returns;
+mod reuse;
 mod search;
 mod split;
 mod subtotal;
 mod text;
+mod totals;
 mod unknown;
 mod wildcard;
 
@@ -32,6 +35,7 @@ use rustc_hash::FxHashMap;
 use sheetlab_model::{ErrorValue, Value};
 
 use self::call::Call;
+pub(super) use self::reuse::Reused;
 use super::{
     Calculator,
     array::Array,

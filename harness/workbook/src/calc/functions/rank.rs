@@ -23,6 +23,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 fn of_rank(call: &mut Call, code: i64) -> Outcome<Operand> {
+    if let Operand::Reference(_) = &call.arguments[0]
+        && let Some(numbers) = call.values_of(&call.arguments[0])?.ascending().filter(|all| !all.is_empty())
+    {
+        return of_ascending(call, code, numbers, call.number(1)?);
+    }
     let numbers = call.numbers_of(0)?;
     order_statistic(call, code, &numbers, call.number(1)?)
 }
@@ -30,7 +35,11 @@ fn of_rank(call: &mut Call, code: i64) -> Outcome<Operand> {
 /// `code` is AGGREGATE's number for the function.
 pub(super) fn order_statistic(call: &mut Call, code: i64, numbers: &[f64], k: f64) -> Outcome<Operand> {
     call.calculator.spend(8 * numbers.len())?;
-    let (numbers, count) = (sorted(numbers)?, numbers.len() as f64);
+    of_ascending(call, code, &sorted(numbers)?, k)
+}
+
+fn of_ascending(call: &Call, code: i64, numbers: &[f64], k: f64) -> Outcome<Operand> {
+    let count = numbers.len() as f64;
     require(k >= 0.0, ErrorValue::Num)?;
     let place = match code {
         14 | 15 if k.fract() != 0.0 => return call.unsupported("a rank that is no whole number"),
@@ -58,14 +67,24 @@ pub(super) fn mode(numbers: &[f64]) -> Outcome<f64> {
 
 fn rank(call: &mut Call, among_ties: fn(f64) -> f64) -> Outcome<Operand> {
     call.region(1)?;
-    let (number, ascending, array) = (call.number(0)?, call.number(2)? != 0.0, call.array(1)?);
+    let (number, ascending) = (call.number(0)?, call.number(2)? != 0.0);
+    let array = call.values_of(&call.arguments[1])?;
     let (mut ahead, mut ties) = (0.0, 0.0);
-    for (value, _) in array.runs() {
-        match value {
-            Value::Number(other) if *other == number => ties += 1.0,
-            Value::Number(other) => ahead += f64::from(order_exactly(*other, number).is_lt() == ascending),
-            Value::Error(_) => return call.unsupported("an error in the range"),
-            _ => {}
+    if let Some(numbers) = array.ascending() {
+        let (first, end) =
+            (numbers.partition_point(|&x| x < number), numbers.partition_point(|&x| x <= number));
+        (ahead, ties) = (if ascending { first } else { numbers.len() - end } as f64, (end - first) as f64);
+    } else {
+        call.calculator.spend(array.stored_count())?;
+        for (value, _) in array.runs() {
+            match value {
+                Value::Number(other) if *other == number => ties += 1.0,
+                Value::Number(other) => {
+                    ahead += f64::from(order_exactly(*other, number).is_lt() == ascending)
+                }
+                Value::Error(_) => return call.unsupported("an error in the range"),
+                _ => {}
+            }
         }
     }
     require(ties > 0.0, ErrorValue::NotAvailable)?;

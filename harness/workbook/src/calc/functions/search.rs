@@ -20,8 +20,8 @@ pub(super) fn places(line: &Array) -> impl DoubleEndedIterator<Item = usize> {
 /// The first place that holds the value, and how many values were looked at.
 pub(super) fn first(line: &Array, wanted: &Value, wildcards: bool) -> (Option<usize>, usize) {
     let is_pattern = wildcards && matches!(wanted, Value::Text(text) if Pattern::of(text).is_some());
-    if !is_pattern && let Some(found) = line.indexed(wanted) {
-        return (found, 1);
+    if !is_pattern && let Some(places) = line.places().and_then(|places| places.of(wanted)) {
+        return (places.first().copied(), 1);
     }
     let found = exact(line, places(line), wanted, wildcards);
     (found, found.unwrap_or(line.stored_count()))
