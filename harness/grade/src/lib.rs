@@ -17,12 +17,8 @@
 //! # let (solution, submission) = (order(0, "=B1*2.5")?, order(4, "=B5*2+B5/2")?);
 //! let pieces = StudyCell::unlisted("Order!B1".parse()?, Role::Input);
 //! let total = StudyCell::unlisted("Order!B2".parse()?, Role::Output);
-//! let scenario = HiddenScenario {
-//!     name: "a dozen".into(),
-//!     kind: ScenarioKind::New,
-//!     inputs: [(pieces.id.clone(), 12.0.into())].into(),
-//!     check: vec![total.id.clone()],
-//! };
+//! let dozen = [(pieces.id.clone(), 12.0.into())].into();
+//! let scenario = HiddenScenario::new("a dozen".into(), ScenarioKind::New, dozen, vec![total.id.clone()]);
 //! let task = Task::new(Workbook::from_bytes(solution)?, vec![pieces, total], vec![scenario]);
 //!
 //! // The submission has its cells four rows lower, and another formula with the same result.

@@ -1,6 +1,6 @@
 //! A pull reader over one part that ignores namespace prefixes.
 
-use std::{borrow::Cow, fmt, str::FromStr};
+use std::{borrow::Cow, fmt, io::BufRead, str::FromStr};
 
 use quick_xml::{
     Reader,
@@ -62,6 +62,17 @@ impl<'a> Xml<'a> {
         Ok(None)
     }
 
+    /// All that follows the tag that was just read.
+    pub fn rest(&self) -> &'a str {
+        self.text.get(self.text.len() - self.reader.get_ref().len()..).unwrap_or_default()
+    }
+
+    /// Passes over whole elements, up to this end of [`Self::rest`].
+    pub fn pass_to(&mut self, rest: &str) {
+        let length = self.reader.get_ref().len() - rest.len();
+        self.reader.stream().consume(length);
+    }
+
     /// Passes over everything inside the tag that was just read.
     pub fn skip(&mut self, tag: &Tag) -> Result<(), ReadError> {
         while self.next_inside(tag)?.is_some() {}
@@ -83,7 +94,12 @@ impl<'a> Xml<'a> {
     }
 }
 
-impl Tag<'_> {
+impl<'a> Tag<'a> {
+    /// A tag without children, from what stands between its brackets.
+    pub fn of(content: &'a str, name: &str) -> Self {
+        Self { start: BytesStart::from_content(content, name.len()), depth: 0, closed: true }
+    }
+
     pub fn name(&self) -> &str {
         self.start.local_name().into_inner()
     }

@@ -32,7 +32,8 @@ fn groups<K: Hash + Eq>(
 fn qualified(outline: &Outline, contexts: &Contexts, label: Id, shared: &[Option<Id>]) -> Option<Vec<Id>> {
     let mut record = outline.record(label).peekable();
     let has_record = record.peek().is_some();
-    let mut key = Vec::from_iter(record.filter_map(|id| shared[id]));
+    let mut key = Vec::with_capacity(16);
+    key.extend(record.filter_map(|id| shared[id]));
     // A record whose other labels are all foreign is another record, and a foreign title starts another block.
     if has_record && key.is_empty() {
         return None;
@@ -103,13 +104,21 @@ impl Pairing<'_> {
             shared[side][id].filter(|words| wanted.contains(words))?;
             Some((id, qualified(outline, &contexts[side], id, &shared[side])?))
         };
-        let groups = groups(
-            (0..ours.len()).filter(|&id| self.is_open(id)).filter_map(|id| keyed(0, ours, id)),
-            (0..theirs.len()).filter(|&id| self.is_free(id)).filter_map(|id| keyed(1, theirs, id)),
-        );
-        let unique = groups.filter(|[ours, theirs]| ours.len() == 1 && theirs.len() == 1);
-        let proposals = unique.map(|[ours, theirs]| (ours[0], theirs[0], Reason::Wording)).collect();
-        self.accept(proposals);
+        // For each key, how many labels of each side have it, and the last of them.
+        let mut groups: FxHashMap<_, [(usize, Id); 2]> = FxHashMap::default();
+        for (id, key) in (0..ours.len()).filter(|&id| self.is_open(id)).filter_map(|id| keyed(0, ours, id)) {
+            let [own, _] = groups.entry(key).or_default();
+            *own = (own.0 + 1, id);
+        }
+        for (id, key) in
+            (0..theirs.len()).filter(|&id| self.is_free(id)).filter_map(|id| keyed(1, theirs, id))
+        {
+            if let Some([_, other]) = groups.get_mut(&key) {
+                *other = (other.0 + 1, id);
+            }
+        }
+        let unique = groups.into_values().filter(|[ours, theirs]| ours.0 == 1 && theirs.0 == 1);
+        self.accept(unique.map(|[ours, theirs]| (ours.1, theirs.1, Reason::Wording)).collect());
     }
 
     /// Pairs the remaining repeated labels first to first, if nothing on the sheet has changed its order.

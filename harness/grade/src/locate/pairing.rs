@@ -120,12 +120,12 @@ impl<'a> Pairing<'a> {
     pub fn accept(&mut self, mut proposals: Vec<(Id, Id, Reason)>) -> bool {
         proposals.sort_by_key(|&(ours, theirs, _)| (ours, theirs));
         proposals.dedup_by_key(|&mut (ours, theirs, _)| (ours, theirs));
-        let mut claims = [FxHashMap::<Id, u32>::default(), FxHashMap::default()];
+        let mut claims = [vec![0_u8; self.ours.len()], vec![0; self.theirs.len()]];
         for &(ours, theirs, _) in &proposals {
-            *claims[0].entry(ours).or_default() += 1;
-            *claims[1].entry(theirs).or_default() += 1;
+            claims[0][ours] = claims[0][ours].saturating_add(1);
+            claims[1][theirs] = claims[1][theirs].saturating_add(1);
         }
-        proposals.retain(|(ours, theirs, _)| claims[0][ours] == 1 && claims[1][theirs] == 1);
+        proposals.retain(|&(ours, theirs, _)| claims[0][ours] == 1 && claims[1][theirs] == 1);
         proposals.into_iter().fold(false, |any, (ours, theirs, reason)| self.pair(ours, theirs, reason) | any)
     }
 

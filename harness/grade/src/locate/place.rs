@@ -184,7 +184,7 @@ impl Search<'_> {
             })
         };
         // A column's header is asked about for each of its cells.
-        let (mut alike, mut found) = (FxHashMap::default(), Vec::new());
+        let (mut alike, mut kept, mut found) = (FxHashMap::default(), FxHashMap::default(), Vec::new());
         for (index, theirs) in self.outlines.iter().enumerate() {
             let owner = self.pairings.iter().find(|pairing| pairing.theirs.sheet == theirs.sheet);
             // A total that never left the sheet where it is calculated has not been delivered.
@@ -207,9 +207,9 @@ impl Search<'_> {
                     || !labels.is_empty() && labels.iter().all(|&label| has_label(other, label));
                 match (is_output, &theirs[other].kind) {
                     (true, Kind::Formula) => {
-                        let same_work = || {
+                        let mut same_work = || {
                             shape.calculates()
-                                && shape.is_kept_in(&Shape::of(self.book, cell))
+                                && shape.is_kept_at(self.book, cell, &mut kept)
                                 && flow.shared_data(ours.cell(id), cell).is_some_and(|share| share > 0.0)
                         };
                         labelled() || same_work()

@@ -1,9 +1,10 @@
 //! How a formula is built, whatever cells it points at.
 
+use rustc_hash::FxHashMap;
 use sheetlab_model::Value;
 use sheetlab_workbook::{
     CellRef, Workbook,
-    formula::{BinaryOp, ExprKind},
+    formula::{BinaryOp, Expr, ExprKind},
 };
 
 use super::wording::Wording;
@@ -63,12 +64,27 @@ impl Shape {
                             .map(|word| Token::Literal(word.into())),
                     );
                 }
+                // The same text as below, which is slow to find for any number.
+                ExprKind::Constant(Value::Number(number)) if number.fract() == 0.0 && number.abs() < 1e15 => {
+                    tokens.push(Token::Literal((*number as i64).to_string()))
+                }
                 ExprKind::Constant(value) => tokens.push(Token::Literal(value.to_string())),
                 ExprKind::Reference(_) => tokens.push(Token::Reference),
                 _ => {}
             }
         }
         Self(tokens)
+    }
+
+    /// Whether the formula of a cell [keeps](Self::is_kept_in) this shape. `known` has the answers for shared formulas.
+    pub fn is_kept_at(
+        &self,
+        book: &Workbook,
+        cell: CellRef,
+        known: &mut FxHashMap<*const Expr, bool>,
+    ) -> bool {
+        let tree = book.cell(cell).and_then(|cell| cell.formula.as_ref()?.tree().ok());
+        tree.is_some_and(|tree| *known.entry(tree).or_insert_with(|| self.is_kept_in(&Self::of(book, cell))))
     }
 
     fn actions(&self) -> impl Iterator<Item = &Token> {

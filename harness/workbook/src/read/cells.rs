@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use sheetlab_model::{Address, Area, ErrorValue, Position, Value};
 
-use super::strings;
+use super::{plain::PlainCell, strings};
 use crate::{
     Cell, Limits, ReadError, Sheet,
     formula::{Formula, FormulaKind},
@@ -38,26 +38,40 @@ impl<'a> CellReader<'a> {
         let (mut cells, mut sharing) = (Vec::new(), Sharing::default());
         // Rows and cells may leave out their number, and then follow the one before.
         let (mut next, mut next_row) = (Position::default(), 0);
-        while let Some(tag) = xml.next_inside(sheet_data)? {
-            match tag.name() {
-                "row" => {
-                    next =
-                        Position::new(tag.parse::<u32>("r").map_or(next_row, |row| row.saturating_sub(1)), 0);
-                    next_row = next.row.saturating_add(1);
-                    if tag.flag("hidden") == Some(true) {
-                        sheet.hidden_rows.insert(next.row);
+        // Until its first tag is read, the element may have none.
+        let mut is_inside = false;
+        loop {
+            let cell = if is_inside && let Some(plain) = PlainCell::take(xml) {
+                self.read_plain(xml, plain, &sheet.name, cells.len(), &mut sharing)?
+            } else {
+                let Some(tag) = xml.next_inside(sheet_data)? else { break };
+                is_inside = true;
+                match tag.name() {
+                    "c" | "cell" => {
+                        self.read_cell(xml, &tag, &sheet.name, next, cells.len(), &mut sharing)?
                     }
-                }
-                "c" | "cell" => {
-                    let cell = self.read_cell(xml, &tag, &sheet.name, next, cells.len(), &mut sharing)?;
-                    next = Position::new(cell.position.row, cell.position.column + 1);
-                    let shares = sharing.users.last().is_some_and(|&(index, _)| index == cells.len());
-                    if cell.value != Value::Empty || cell.formula.is_some() || shares {
-                        self.count(1)?;
-                        cells.push(cell);
+                    "row" => {
+                        next = Position::new(
+                            tag.parse::<u32>("r").map_or(next_row, |row| row.saturating_sub(1)),
+                            0,
+                        );
+                        next_row = next.row.saturating_add(1);
+                        if tag.flag("hidden") == Some(true) {
+                            sheet.hidden_rows.insert(next.row);
+                        }
+                        continue;
                     }
+                    _ => continue,
                 }
-                _ => {}
+            };
+            if let Value::Text(text) = &cell.value {
+                self.limits.check_text(text, || place(&sheet.name, cell.position))?;
+            }
+            next = Position::new(cell.position.row, cell.position.column + 1);
+            let shares = sharing.users.last().is_some_and(|&(index, _)| index == cells.len());
+            if cell.value != Value::Empty || cell.formula.is_some() || shares {
+                self.count(1)?;
+                cells.push(cell);
             }
         }
         for (index, number) in sharing.users {
@@ -96,6 +110,26 @@ impl<'a> CellReader<'a> {
         Ok(())
     }
 
+    fn read_plain(
+        &self,
+        xml: &Xml,
+        plain: PlainCell,
+        sheet: &str,
+        index: usize,
+        sharing: &mut Sharing,
+    ) -> Result<Cell, ReadError> {
+        let position = plain.position.parse().map_err(|error| xml.damaged(error))?;
+        let mut cell = Cell { position, value: Value::Empty, formula: None };
+        if let Some((tag, text)) = plain.formula {
+            self.limits.check_formula(&text, || place(sheet, position))?;
+            cell.formula = sharing.formula(&tag, &strings::decode(&text), position, index, false);
+        }
+        if let Some(text) = plain.value {
+            cell.value = self.value(plain.value_type, &text).ok_or_else(|| no_value(xml, position, &text))?;
+        }
+        Ok(cell)
+    }
+
     fn read_cell(
         &self,
         xml: &mut Xml,
@@ -116,26 +150,21 @@ impl<'a> CellReader<'a> {
         }
         let position = position.offset(0, 0).ok_or_else(|| xml.damaged("a cell lies outside the sheet"))?;
         let mut cell = Cell { position, value: Value::Empty, formula: None };
-        let place = || Address { sheet: sheet.to_owned(), position }.to_string();
         while let Some(child) = xml.next_inside(tag)? {
             match child.name() {
                 "v" => {
                     let text = xml.text(&child)?;
-                    let unknown =
-                        || xml.damaged(format!("{position} holds `{text}`, which is no value of its type"));
-                    cell.value = self.value(&value_type, &text).ok_or_else(unknown)?;
+                    cell.value =
+                        self.value(&value_type, &text).ok_or_else(|| no_value(xml, position, &text))?;
                 }
                 "is" => cell.value = Value::Text(strings::read_rich(xml, &child)?),
                 "f" => {
                     let text = xml.text(&child)?;
-                    self.limits.check_formula(&text, place)?;
+                    self.limits.check_formula(&text, || place(sheet, position))?;
                     cell.formula = sharing.formula(&child, &strings::decode(&text), position, index, spills);
                 }
                 _ => xml.skip(&child)?,
             }
-        }
-        if let Value::Text(text) = &cell.value {
-            self.limits.check_text(text, place)?;
         }
         Ok(cell)
     }
@@ -151,6 +180,14 @@ impl<'a> CellReader<'a> {
             _ => text.trim().parse::<f64>().ok()?.into(),
         })
     }
+}
+
+fn place(sheet: &str, position: Position) -> String {
+    Address { sheet: sheet.to_owned(), position }.to_string()
+}
+
+fn no_value(xml: &Xml, position: Position, text: &str) -> ReadError {
+    xml.damaged(format!("{position} holds `{text}`, which is no value of its type"))
 }
 
 fn data_table_text(tag: &Tag) -> String {
@@ -177,7 +214,8 @@ impl Sharing {
         spills: bool,
     ) -> Option<Formula> {
         let area = || tag.parse("ref").unwrap_or(Area::from(at));
-        let kind = match tag.get("t").as_deref() {
+        let kind = tag.attributes().find(|(name, _)| *name == "t");
+        let kind = match kind.as_ref().map(|(_, kind)| &**kind) {
             Some("shared") => {
                 let number = tag.parse("si").unwrap_or_default();
                 if text.is_empty() {

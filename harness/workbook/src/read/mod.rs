@@ -5,6 +5,7 @@
 mod cells;
 mod format;
 mod links;
+mod plain;
 mod strings;
 mod worksheet;
 

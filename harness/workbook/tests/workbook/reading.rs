@@ -96,3 +96,31 @@ fn a_cone_holds_what_is_named_through_ranges() {
     cone.sort();
     assert_eq!(cone, ["A1", "A2", "A3", "C1"]);
 }
+
+#[test]
+fn a_cell_is_the_same_however_its_tags_are_spelt() {
+    let usual = concat!(
+        r#"<row r="1"><c r="A1"><v>2</v></c><c r="B1" s="3"/><c r="C1" s="1" t="b"><v>1</v></c><c><v>7</v></c></row>"#,
+        r#"<row r="2"><c r="A2" t="str"><f>"ä&amp;"&amp;A1</f><v>ä&amp;2</v></c>"#,
+        r#"<c r="B2"><f t="shared" ref="B2:C2" si="0">A1*2</f><v>4</v></c><c r="C2"><f t="shared" si="0"/><v>0</v></c></row>"#,
+    );
+    let spellings = [
+        usual.to_owned(),
+        usual.replace("><", ">\n  <"),
+        usual
+            .replace(r#"="A1""#, "='A1'")
+            .replace("<v>4", "<v><![CDATA[4]]>")
+            .replace("</v></c>", "</v><!-- a note --></c>"),
+        usual.replace("<c", "<x:c").replace("</c", "</x:c"),
+        usual.replace("<f", r#"<f note="a>b""#),
+    ];
+    for data in spellings {
+        let book = Draft::default().sheet("Data", &data).build();
+        let cells = book.sheets().flat_map(|(_, sheet)| sheet.cells()).map(|cell| {
+            let formula = cell.formula.as_ref().map(|formula| formula.text_at(cell.position));
+            format!("{} {} {}", cell.position, cell.value, formula.unwrap_or_default())
+        });
+        let expected = ["A1 2 ", "C1 TRUE ", "D1 7 ", r#"A2 ä&2 "ä&"&A1"#, "B2 4 A1*2", "C2 0 B1*2"];
+        assert_eq!(Vec::from_iter(cells), expected, "{data}");
+    }
+}
