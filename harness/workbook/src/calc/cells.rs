@@ -88,7 +88,10 @@ impl Calculator<'_> {
             return Ok(constant);
         }
         let id = self.graph.node(Key::Cell(cell));
-        self.cell_value(id, cell)
+        match &self.graph.nodes[id].state {
+            State::Done(Ok(Operand::Value(value))) => Ok(value.clone()),
+            _ => Ok(self.result(id)?.stretched(0, 0).clone()),
+        }
     }
 
     fn cell_value(&mut self, id: NodeId, cell: CellRef) -> Outcome<Value> {

@@ -1,6 +1,7 @@
 //! What has been calculated, and who read it.
 
 use rustc_hash::FxHashMap;
+use sheetlab_model::Position;
 
 use super::operand::{Operand, Outcome};
 use crate::{CellRef, Region, SheetId};
@@ -12,7 +13,7 @@ const BLOCK_SIZES: [(u32, u32); 8] = [(2, 4), (7, 2), (12, 2), (20, 2), (2, 14),
 const MAX_KEPT_VALUES: usize = 4_000_000;
 
 /// Following a change may look at this many ranges for each node. Beyond that, calculating everything again is quicker.
-const RANGES_PER_NODE: usize = 32;
+const RANGES_PER_NODE: usize = 16;
 
 pub(super) type NodeId = usize;
 
@@ -40,10 +41,18 @@ pub(super) struct Node {
     readers: Vec<(NodeId, u32)>,
 }
 
+const TILE: u32 = 8;
+
+/// One more than the node of each cell, row by row; 0 for none.
+type Tile = [u32; (TILE * TILE) as usize];
+
 #[derive(Debug, Clone, Default)]
 pub(super) struct Graph {
     pub nodes: Vec<Node>,
+    /// The nodes of arrays and ranges.
     ids: FxHashMap<Key, NodeId>,
+    /// Those of cells, in squares of the grid. Formulas mostly read their neighbours, which so stay in the cache.
+    tiles: FxHashMap<(SheetId, u32, u32), Box<Tile>>,
     /// For each block size, the ranges by sheet, block row and block column.
     blocks: [FxHashMap<(SheetId, u32, u32), Vec<NodeId>>; BLOCK_SIZES.len()],
     kept_ranges: Vec<NodeId>,
@@ -53,7 +62,18 @@ pub(super) struct Graph {
 impl Graph {
     pub fn node(&mut self, key: Key) -> NodeId {
         let new = self.nodes.len();
-        let id = *self.ids.entry(key).or_insert(new);
+        let id = match key {
+            Key::Cell(CellRef { sheet, position: Position { row, column } }) => {
+                let tile =
+                    self.tiles.entry((sheet, row / TILE, column / TILE)).or_insert_with(|| Box::new([0; _]));
+                let slot = &mut tile[(row % TILE * TILE + column % TILE) as usize];
+                if *slot == 0 {
+                    *slot = new as u32 + 1;
+                }
+                *slot as NodeId - 1
+            }
+            _ => *self.ids.entry(key).or_insert(new),
+        };
         if id == new {
             self.nodes.push(Node { key, state: State::Stale, generation: 0, readers: Vec::new() });
             if let Key::Range(region) = key {
@@ -63,8 +83,8 @@ impl Graph {
         id
     }
 
-    pub fn has(&self, key: Key) -> bool {
-        self.ids.contains_key(&key)
+    pub fn has_range(&self, region: Region) -> bool {
+        self.ids.contains_key(&Key::Range(region))
     }
 
     fn file_range(&mut self, id: NodeId, Region { sheet, area }: Region) {
@@ -80,15 +100,17 @@ impl Graph {
 
     pub fn record_reading(&mut self, source: NodeId, reader: NodeId) {
         let reading = (reader, self.nodes[reader].generation);
-        let mut readers = std::mem::take(&mut self.nodes[source].readers);
-        if readers.last() != Some(&reading) {
-            if readers.len() == readers.capacity() {
-                readers.retain(|&(id, generation)| self.nodes[id].generation == generation);
-                readers.reserve(readers.len());
-            }
-            readers.push(reading);
+        let readers = &mut self.nodes[source].readers;
+        if readers.last() == Some(&reading) {
+            return;
         }
-        self.nodes[source].readers = readers;
+        if readers.len() == readers.capacity() {
+            let mut readers = std::mem::take(readers);
+            readers.retain(|&(id, generation)| self.nodes[id].generation == generation);
+            readers.reserve(readers.len());
+            self.nodes[source].readers = readers;
+        }
+        self.nodes[source].readers.push(reading);
     }
 
     /// Keeps a range's values for its next reader.

@@ -83,7 +83,7 @@ fn select(call: &mut Call, ranges: impl ExactSizeIterator<Item = usize>) -> Outc
     let mut places = Vec::new();
     for index in 0..count {
         let place = place_of(candidates.map_or(index, |places| places[index]), width);
-        if selects(place)? {
+        if (is_alone && candidates.is_some()) || selects(place)? {
             places.push(place);
         }
     }

@@ -51,7 +51,7 @@ impl Call<'_, '_> {
         if let Some(known) = self.calculator.reused.calls.get(&key).cloned() {
             for &region in self.arguments.iter().flat_map(Operand::regions) {
                 // A range without a node was not read the first time either.
-                if self.calculator.graph.has(Key::Range(region)) {
+                if self.calculator.graph.has_range(region) {
                     self.calculator.watch(Key::Range(region));
                 }
             }
