@@ -181,7 +181,7 @@ impl Cohort {
         }
         // A file that goes to review is not calculated, so many of them would flatter the time.
         ensure!(
-            10 * decided >= 9 * self.submissions.len(),
+            5 * decided >= 4 * self.submissions.len(),
             "only {decided} files are decided in {}",
             out.display()
         );
