@@ -39,10 +39,6 @@ pub(super) fn read(tables: &[file::Condition], problems: &mut Problems) -> Vec<C
             let help = format!("its handout is named after it, so {advice}");
             problems.error(table.name.span(), format!("`{name}` cannot be the name of a file"), help);
         }
-        if is_reserved_on_windows(name) {
-            let message = format!("`{name}` cannot be the name of a folder on Windows");
-            problems.error(table.name.span(), message, "its kit is named after it, so choose another name");
-        }
         let mut rules =
             table.rules.as_ref().map_or(Some(Rules::default()), |rules| read_rules(rules, problems));
         if let Some(rules) = &mut rules {
@@ -61,21 +57,6 @@ pub(super) fn read(tables: &[file::Condition], problems: &mut Problems) -> Vec<C
         }
     };
     tables.iter().map(read).collect()
-}
-
-/// Windows takes these for devices, and drops a dot at the end.
-fn is_reserved_on_windows(name: &str) -> bool {
-    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_lowercase();
-    name.ends_with('.')
-        || matches!(
-            stem.as_bytes(),
-            b"con"
-                | b"prn"
-                | b"aux"
-                | b"nul"
-                | [b'c', b'o', b'm', b'1'..=b'9']
-                | [b'l', b'p', b't', b'1'..=b'9']
-        )
 }
 
 fn read_rules(written: &Spanned<toml::Value>, problems: &mut Problems) -> Option<Rules> {

@@ -25,9 +25,9 @@ fn a_condition_that_cannot_name_a_folder_on_every_system_is_refused() {
     }
     let lab = Lab::new(&format!("{STUDY}[[condition]]\nname = 'Tool'\n[[condition]]\nname = 'tool'\n"));
     assert!(lab.run("prepare .").stderr.contains("another condition is also called"));
-    let lab = Lab::new(&format!("{STUDY}[[condition]]\nname = 'control v1.2'\n"));
+    let lab = Lab::new(&format!("{STUDY}[[condition]]\nname = 'com v1.2'\n"));
     assert_eq!(lab.run("prepare .").status, 0);
-    assert_eq!(files(&lab, "out/handouts"), ["control v1.2.xlsx"]);
+    assert_eq!(files(&lab, "out/handouts"), ["com v1.2.xlsx"]);
 }
 
 #[test]

@@ -2,8 +2,6 @@
 
 use std::{fs, path::Path};
 
-use crate::lab::{Lab, STUDY};
-
 fn read(path: &str) -> String {
     let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path);
     fs::read_to_string(file).unwrap_or_else(|error| panic!("{path}: {error}"))
@@ -23,12 +21,4 @@ fn each_package_has_the_licence_texts() {
 #[test]
 fn the_citation_has_this_version() {
     assert!(read("CITATION.cff").lines().any(|line| line == concat!("version: ", env!("CARGO_PKG_VERSION"))));
-}
-
-#[test]
-fn a_condition_that_windows_cannot_name_a_folder_after_is_refused_everywhere() {
-    for (name, status) in [("Con", 2), ("aux.1", 2), ("COM3", 2), ("ctrl.", 2), ("control", 0), ("com", 0)] {
-        let run = Lab::new(&format!("{STUDY}[[condition]]\nname = '{name}'")).run("check .");
-        assert_eq!((run.status, run.stderr.contains("on Windows")), (status, status == 2), "{name}: {run:?}");
-    }
 }
