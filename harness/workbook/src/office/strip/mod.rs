@@ -74,7 +74,7 @@ fn filtered(
             Event::Eof => return Ok(Part::Replaced(kept)),
             // Without its declaration, the part is UTF-8 to LibreOffice too.
             Event::Decl(_) | Event::DocType(_) => {}
-            Event::Start(tag) if !keeps(&tag)? => drop(reader.read_to_end(tag.name()).map_err(damaged)?),
+            Event::Start(tag) if !keeps(&tag)? => _ = reader.read_to_end(tag.name()).map_err(damaged)?,
             Event::Empty(tag) if !keeps(&tag)? => {}
             _ => kept += text.get(start..reader.buffer_position() as usize).unwrap_or_default(),
         }
