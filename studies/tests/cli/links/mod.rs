@@ -13,7 +13,12 @@ use sheetlab_workbook::Workbook;
 
 use crate::lab::{self, Lab, NET, STUDY};
 
-/// Each file's name and verdict, and the reason unless it is graded.
+/// No verdict here may depend on how busy the machine is.
+fn patient_lab() -> Lab {
+    Lab::new(&format!("{STUDY}[limits]\nseconds = 120\n"))
+}
+
+/// Each file's name, verdict and reason, once it is seen that nothing was reached.
 fn grade(lab: &Lab, outside: &Outside) -> Vec<String> {
     let run = lab.run_with("grade .", &[]);
     assert!(run.status < 2, "{run:?}");
@@ -49,7 +54,7 @@ fn picture(outside: &Outside) -> String {
 #[test]
 #[ignore = "needs LibreOffice"]
 fn an_ods_file_reaches_nothing_and_is_graded_unless_an_output_needs_a_link() {
-    let (lab, outside) = (Lab::new(STUDY), Outside::new());
+    let (lab, outside) = (patient_lab(), Outside::new());
     let (web, other) = (&outside.web, outside.file("other.ods"));
     let needing = |name, value: String| {
         lab.write(&format!("in/{name}.ods"), ods("", &order(&format!("IFERROR({value};0)")), &[]));
@@ -98,7 +103,7 @@ fn an_ods_file_reaches_nothing_and_is_graded_unless_an_output_needs_a_link() {
 #[test]
 #[ignore = "needs LibreOffice"]
 fn the_data_source_and_the_linked_fill_of_an_ods_file_are_not_fetched() {
-    let (lab, outside) = (Lab::new(STUDY), Outside::new());
+    let (lab, outside) = (patient_lab(), Outside::new());
     let web = &outside.web;
     let mapping = format!(
         r#"<table:database-ranges><table:database-range table:name="d" table:target-range-address="More.A1:More.A1"/>
@@ -122,7 +127,7 @@ fn the_data_source_and_the_linked_fill_of_an_ods_file_are_not_fetched() {
 #[test]
 #[ignore = "needs LibreOffice"]
 fn no_macro_runs_and_an_output_that_needs_one_goes_to_review() {
-    let (lab, outside) = (Lab::new(STUDY), Outside::new());
+    let (lab, outside) = (patient_lab(), Outside::new());
     let ran = outside.file("ran");
     let library = r#"xmlns:library="http://openoffice.org/2000/library""#;
     let list = format!(
@@ -168,7 +173,7 @@ fn no_macro_runs_and_an_output_that_needs_one_goes_to_review() {
 #[test]
 #[ignore = "needs LibreOffice"]
 fn an_xlsx_file_that_libreoffice_calculates_reaches_nothing() {
-    let (lab, outside) = (Lab::new(STUDY), Outside::new());
+    let (lab, outside) = (patient_lab(), Outside::new());
     let web = &outside.web;
     // sheetlab has no MDETERM.
     let gross = "=B4*[1]S!B1+0*MDETERM(B4:B4)";
@@ -231,7 +236,7 @@ fn an_xlsx_file_that_libreoffice_calculates_reaches_nothing() {
 #[test]
 #[ignore = "needs LibreOffice"]
 fn an_xls_file_is_declined_where_libreoffice_would_follow_its_links() {
-    let (lab, outside) = (Lab::new(STUDY), Outside::new());
+    let (lab, outside) = (patient_lab(), Outside::new());
     let other = outside.file("other.ods");
     let bodies = [
         ("indirect", beside(&formula(&format!(r#"INDIRECT("'{other}'#$S.A1")"#)))),
@@ -263,7 +268,7 @@ fn an_xls_file_is_declined_where_libreoffice_would_follow_its_links() {
 #[test]
 #[ignore = "needs LibreOffice"]
 fn a_small_ods_file_that_repeats_a_cell_over_a_whole_sheet_is_past_the_limit() {
-    let lab = Lab::new(STUDY);
+    let lab = patient_lab();
     let repeated = |content| {
         let cell = format!(r#"<table:table-cell table:number-columns-repeated="1024" {content}/>"#);
         let rows = r#"<table:table-row table:number-rows-repeated="1048576">"#;
