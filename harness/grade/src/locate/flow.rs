@@ -1,6 +1,6 @@
 //! Evidence from which cells read which. It only counts where labels and position leave doubt.
 
-use std::{cell::OnceCell, collections::BTreeSet, sync::OnceLock};
+use std::{cell::RefCell, collections::BTreeSet, sync::OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sheetlab_model::Role;
@@ -83,6 +83,9 @@ impl Readers {
     }
 }
 
+/// For an output and its image, what they depend on. Each step of a search asks again, and a cone may hold every cell.
+pub(super) type Cones = RefCell<FxHashMap<(CellRef, CellRef), [BTreeSet<CellRef>; 2]>>;
+
 /// The pairings of all sheets, between which data flows.
 pub(super) struct Flow<'a> {
     pub solution: &'a Workbook,
@@ -90,8 +93,7 @@ pub(super) struct Flow<'a> {
     pub submission: &'a Workbook,
     pub reads: &'a Reads,
     pub pairings: &'a [Pairing<'a>],
-    /// For each output that was found, what it depends on in the solution and in the submission.
-    pub cones: OnceCell<Vec<[BTreeSet<CellRef>; 2]>>,
+    pub cones: &'a Cones,
 }
 
 impl Flow<'_> {
@@ -117,12 +119,6 @@ impl Flow<'_> {
 
     /// How well the outputs that their cell feeds agree with those that ours feeds; `None` if it feeds none.
     pub fn shared_outputs(&self, ours: CellRef, theirs: CellRef) -> Option<f64> {
-        let cones = self.cones.get_or_init(|| {
-            let outputs = self.found(Role::Output);
-            outputs
-                .map(|(ours, theirs)| [self.solution.cone([ours]), self.submission.cone([theirs])])
-                .collect()
-        });
         // An empty cell is in no cone, but the formulas that read it are.
         let feeds = |cone: &BTreeSet<CellRef>| {
             let reads = |&cell: &CellRef| {
@@ -130,9 +126,14 @@ impl Flow<'_> {
             };
             cone.contains(&theirs) || (self.submission.cell(theirs).is_none() && cone.iter().any(reads))
         };
-        let count = |test: fn(bool, bool) -> bool| {
-            cones.iter().filter(|[a, b]| test(a.contains(&ours), feeds(b))).count() as f64
-        };
+        let mut cones = self.cones.borrow_mut();
+        let fed = Vec::from_iter(self.found(Role::Output).map(|pair @ (output, image)| {
+            let [a, b] = cones
+                .entry(pair)
+                .or_insert_with(|| [self.solution.cone([output]), self.submission.cone([image])]);
+            (a.contains(&ours), feeds(b))
+        }));
+        let count = |test: fn(bool, bool) -> bool| fed.iter().filter(|&&(a, b)| test(a, b)).count() as f64;
         (count(|_, fed| fed) > 0.0).then(|| count(|a, b| a && b) / count(|a, b| a || b))
     }
 
@@ -140,11 +141,11 @@ impl Flow<'_> {
     pub fn misses_an_input(&self, ours: CellRef, theirs: CellRef) -> bool {
         let (needed, reached) = (self.solution.cone([ours]), self.submission.cone([theirs]));
         let reaches_anywhere =
-            reached.iter().any(|&cell| Shape::of(self.submission, cell).computes_references());
+            || reached.iter().any(|&cell| Shape::of(self.submission, cell).computes_references());
         let mut inputs = self
             .found(Role::Input)
             .filter(|(ours, theirs)| needed.contains(ours) && self.submission.cell(*theirs).is_some());
-        !reaches_anywhere && inputs.any(|(_, theirs)| !reached.contains(&theirs))
+        inputs.any(|(_, theirs)| !reached.contains(&theirs)) && !reaches_anywhere()
     }
 
     /// The inputs or outputs found so far, in the solution and in the submission.

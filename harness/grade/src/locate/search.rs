@@ -7,7 +7,7 @@ use sheetlab_workbook::{CellRef, SheetId, Workbook};
 use super::{
     candidates::Standing,
     context::Contexts,
-    flow::{Flow, Reads},
+    flow::{Cones, Flow, Reads},
     outline::{Id, Kind, Outline},
     pairing::Pairing,
     planted::Planted,
@@ -28,6 +28,7 @@ pub(super) struct Search<'a> {
     pub outlines: &'a [Outline],
     reads: Option<&'a Reads>,
     planted: Planted,
+    cones: Cones,
     pub sheets: Vec<Correspondence>,
     /// One for each of the solution's sheets that has exactly one counterpart.
     pub pairings: Vec<Pairing<'a>>,
@@ -70,6 +71,7 @@ impl<'a> Search<'a> {
             outlines,
             reads,
             planted,
+            cones: Cones::default(),
             sheets,
             pairings,
             annexes: Vec::new(),
@@ -150,7 +152,7 @@ impl<'a> Search<'a> {
             submission: self.book,
             reads: self.reads?,
             pairings: &self.pairings,
-            cones: Default::default(),
+            cones: &self.cones,
         })
     }
 
