@@ -12,7 +12,7 @@ use crate::{
     grades::{Graded, Grades},
     study::{Study, without_spans},
     submissions::{self, Store},
-    workers::{Job, Workers},
+    workers::{Answerer, Job, Workers},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -27,7 +27,7 @@ impl Job for Explain {
     /// `None` if the file does not open, as one that a rater judged may not.
     type Answer = Option<Vec<LikelyCause>>;
 
-    fn prepare(study: &Study) -> Result<((), impl Fn(Self, &[u8]) -> Self::Answer)> {
+    fn prepare(study: &Study) -> Result<((), Answerer<'_, Self>)> {
         let reference = study.workbooks.reference.as_ref();
         let handout = match reference {
             Some(file) => Some(Workbook::from_bytes(check::handout(study, file)?)?),
@@ -36,10 +36,13 @@ impl Job for Explain {
         let reference = &reference.unwrap_or(&study.workbooks.solution).book;
         let finder = CauseFinder::new(study.task(handout), reference, &without_spans(&study.faults))?;
         let office = study.limits.office();
-        Ok(((), move |job: Self, file: &[u8]| {
-            let book = submissions::workbook(file, &study.limits, office.as_ref()).ok()?;
-            Some(finder.causes(&book, &job.grade, &job.fates).into_iter().map(worded).collect())
-        }))
+        Ok((
+            (),
+            Box::new(move |job: Self, file: &[u8]| {
+                let book = submissions::workbook(file, &study.limits, office.as_ref()).ok()?;
+                Some(finder.causes(&book, &job.grade, &job.fates).into_iter().map(worded).collect())
+            }),
+        ))
     }
 
     fn is_final(answer: &Self::Answer) -> bool {

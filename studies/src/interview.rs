@@ -16,7 +16,7 @@ use sheetlab_inspect::authored::Expectation;
 use sheetlab_model::{Tolerance, Value};
 use sheetlab_workbook::{CellRef, Workbook};
 
-use crate::summary::{Summary, counted, listed};
+use crate::summary::{Summary, counted, listed, tell};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Questions")]
@@ -136,10 +136,14 @@ impl Options {
 fn converse(interview: &mut Interview, tolerance: Tolerance) -> Result<()> {
     let mut lines = io::stdin().lines();
     while let Some(question) = interview.questions().into_iter().next() {
-        eprintln!("\n{} diagnoses are left. {}", interview.candidates().len(), interview.wording(&question));
+        tell(format_args!(
+            "\n{} diagnoses are left. {}",
+            interview.candidates().len(),
+            interview.wording(&question)
+        ));
         let inputs = interview.inputs(&question);
         if !inputs.is_empty() {
-            eprintln!("Its inputs: {inputs}.");
+            tell(format_args!("Its inputs: {inputs}."));
         }
         let value =
             if matches!(question, Question::Value { .. }) { "the right value or range, " } else { "" };
@@ -148,7 +152,7 @@ fn converse(interview: &mut Interview, tolerance: Tolerance) -> Result<()> {
         match read(&line, &question, tolerance) {
             Ok(Reply::Answer(answer)) => {
                 if let Err(contradiction) = interview.answer(&question, &answer) {
-                    eprintln!("{contradiction} Type `undo` to go back, one answer at a time.");
+                    tell(format_args!("{contradiction} Type `undo` to go back, one answer at a time."));
                 }
             }
             Ok(Reply::Undo) if interview.undo() => {}

@@ -3,10 +3,10 @@
 use std::{
     fs::{self, File},
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
 const DRAFT_PREFIX: &str = ".sheetlab-draft-";
@@ -53,7 +53,14 @@ impl Output {
 
     /// Starts a file that is too large to hold in memory.
     pub fn draft(&self, name: impl AsRef<Path>) -> Result<Draft> {
+        let is_inside = name.as_ref().components().all(|step| matches!(step, Component::Normal(_)));
         let path = self.folder.join(name);
+        ensure!(
+            is_inside,
+            "{} was not written, as it lies outside {}",
+            path.display(),
+            self.folder.display()
+        );
         let file = create_beside(&path).with_context(|| unwritable(&path))?;
         Ok(Draft { file, path })
     }
@@ -90,5 +97,32 @@ impl Draft {
         self.file.as_file().unlock().ok();
         self.file.persist(&self.path).map_err(|error| error.error).with_context(|| unwritable(&self.path))?;
         Ok(self.path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_name_leads_out_of_the_folder() {
+        let root = tempfile::tempdir().unwrap();
+        let out = Output::new(root.path().join("out"));
+        for name in [Path::new("../x"), Path::new("a/../../x"), &root.path().join("x")] {
+            assert!(out.write(name, b"").is_err(), "{}", name.display());
+        }
+        assert_eq!(fs::read_dir(root.path()).unwrap().count(), 0);
+    }
+
+    #[test]
+    fn only_a_draft_that_nobody_writes_is_removed() {
+        let root = tempfile::tempdir().unwrap();
+        let out = Output::new(root.path().to_owned());
+        let abandoned = out.write(format!("{DRAFT_PREFIX}old"), b"").unwrap();
+        let mut draft = out.draft("table.csv").unwrap();
+        draft.append(b"whole").unwrap();
+        out.remove_abandoned_drafts();
+        assert!(!abandoned.exists());
+        assert_eq!(fs::read(draft.finish().unwrap()).unwrap(), b"whole");
     }
 }

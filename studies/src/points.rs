@@ -12,7 +12,7 @@ use crate::{
     grades::{self, Graded, Grades},
     study::Study,
     submissions::{self, Store},
-    workers::{Job, Workers},
+    workers::{Answerer, Job, Workers},
 };
 
 /// The column that `[points]` adds to `outcomes.csv`.
@@ -62,12 +62,15 @@ impl Job for FollowThrough {
     /// The error says why the file does not open.
     type Answer = Result<Option<Credited>, String>;
 
-    fn prepare(study: &Study) -> Result<((), impl Fn(Self, &[u8]) -> Self::Answer)> {
+    fn prepare(study: &Study) -> Result<((), Answerer<'_, Self>)> {
         let (task, office) = (study.task(None), study.limits.office());
-        Ok(((), move |Self(grade), file: &[u8]| {
-            let book = submissions::workbook(file, &study.limits, office.as_ref());
-            Ok(follow_through(&task, &book.map_err(|error| error.to_string())?, &grade))
-        }))
+        Ok((
+            (),
+            Box::new(move |Self(grade), file: &[u8]| {
+                let book = submissions::workbook(file, &study.limits, office.as_ref());
+                Ok(follow_through(&task, &book.map_err(|error| error.to_string())?, &grade))
+            }),
+        ))
     }
 
     fn is_final(answer: &Self::Answer) -> bool {

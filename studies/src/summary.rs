@@ -40,14 +40,25 @@ pub fn is_new(warning: &str) -> bool {
     SHOWN.lock().map_or(true, |mut shown| shown.insert(warning.to_owned()))
 }
 
+/// Ids, file names and cells must not steer the terminal.
+pub fn printable(text: impl Display) -> String {
+    text.to_string().replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), " ")
+}
+
+/// Prints a line on standard error.
+pub fn tell(line: impl Display) {
+    // Unlike `eprintln!`, this does not panic if nobody reads it.
+    writeln!(io::stderr(), "{}", printable(line)).ok();
+}
+
 /// Prints a warning, once.
 pub fn warn(warning: impl Display) {
     if is_new(&warning.to_string()) {
-        eprintln!("warning: {warning}");
+        tell(format_args!("warning: {warning}"));
     }
 }
 
-/// A cell's text must not break a list or steer the terminal.
+/// A cell's text must not break a list.
 pub fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
@@ -75,12 +86,12 @@ pub fn print(result: Result<Summary>, as_json: bool) -> ExitCode {
                 (2, None, problems.to_json())
             }
             None => {
-                eprintln!("error: {error:#}");
+                tell(format_args!("error: {error:#}"));
                 (2, None, json!({ "errors": [{ "message": format!("{error:#}") }] }))
             }
         },
     };
-    let printed = if as_json { Some(format!("{json:#}")) } else { text };
+    let printed = if as_json { Some(format!("{json:#}")) } else { text.map(printable) };
     match printed.map_or(Ok(()), |printed| writeln!(io::stdout(), "{printed}")) {
         // A reader such as `head` may stop early.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {

@@ -6,12 +6,12 @@ const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 /// Rows, the header first, as comma-separated UTF-8.
 ///
 /// Text that a spreadsheet would run as a formula gains a leading apostrophe, which [`Table`](crate::Table)
-/// removes again on reading. Numbers, negative ones too, stay as they are. The null character, which would
+/// removes again on reading. Numbers, negative ones and `-Inf` too, stay as they are. The null character, which would
 /// make other programs take the file for binary, becomes U+FFFD.
 ///
 /// ```
-/// let csv = sheetlab_analysis::to_csv([["id", "change"], ["=1+1", "-2.5"]]);
-/// assert_eq!(csv, b"id,change\n'=1+1,-2.5\n");
+/// let csv = sheetlab_analysis::to_csv([["id", "change"], ["=1+1", "-2.5"], ["a", "-Inf"]]);
+/// assert_eq!(csv, b"id,change\n'=1+1,-2.5\na,-Inf\n");
 /// ```
 pub fn to_csv<Row, Cell>(rows: impl IntoIterator<Item = Row>) -> Vec<u8>
 where
@@ -38,5 +38,6 @@ pub(super) fn unguarded(cell: &str) -> &str {
 /// gains a second, so that reading can tell the two apart.
 fn looks_like_formula(text: &str) -> bool {
     let start = text.trim_start_matches(|c: char| c == '\'' || c.is_whitespace() || c.is_control());
-    start.starts_with(FORMULA_STARTS) && !text.trim_start_matches('\'').parse().is_ok_and(f64::is_finite)
+    let plain = text.trim_start_matches('\'');
+    start.starts_with(FORMULA_STARTS) && plain != "-Inf" && !plain.parse().is_ok_and(f64::is_finite)
 }

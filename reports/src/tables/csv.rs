@@ -19,6 +19,7 @@ fn text(cell: &Cell) -> String {
         Cell::Count(count) => count.to_string(),
         Cell::P { p, .. } if *p > 0.0 && *p < 1e-6 => format!("{p:e}"),
         Cell::Number(number) | Cell::Share(number) | Cell::P { p: number, .. } => number.to_string(),
+        Cell::Infinite(text) => (*text).to_owned(),
         Cell::Flag(flag) => flag.to_string(),
     }
 }

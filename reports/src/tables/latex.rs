@@ -50,6 +50,7 @@ fn printed(cell: &Cell) -> String {
         Cell::Number(number) => words::precise(number),
         Cell::P { p, alpha } => words::p_value(p, alpha),
         Cell::Share(share) => format!("{:.1}%", 100.0 * share),
+        Cell::Infinite(text) => text.replace('-', "−").replace("Inf", "∞"),
         Cell::Flag(flag) => if flag { "yes" } else { "no" }.to_owned(),
     })
 }

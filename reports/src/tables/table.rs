@@ -80,6 +80,8 @@ pub(crate) enum Cell {
     /// From 0 to 1, printed as a percentage.
     Share(f64),
     Flag(bool),
+    /// Spelt as R and pandas read it.
+    Infinite(&'static str),
 }
 
 fn p_alone<S: serde::Serializer>(p: &f64, _alpha: &f64, to: S) -> Result<S::Ok, S::Error> {
@@ -115,8 +117,8 @@ impl From<f64> for Cell {
     /// Neither a workbook nor JSON holds an infinite number, such as the upper end of an odds ratio.
     fn from(number: f64) -> Self {
         match number {
-            f64::INFINITY => "∞".into(),
-            f64::NEG_INFINITY => "−∞".into(),
+            f64::INFINITY => Self::Infinite("Inf"),
+            f64::NEG_INFINITY => Self::Infinite("-Inf"),
             _ if number.is_nan() => Self::Empty,
             _ => Self::Number(number),
         }

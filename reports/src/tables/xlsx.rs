@@ -64,6 +64,7 @@ fn fill(sheet: &mut Worksheet, table: &ResultTable) -> Result<(), XlsxError> {
                     sheet.write_number_with_format(row, column, number, format)
                 }
                 Cell::Share(share) => sheet.write_number_with_format(row, column, share, &percent),
+                Cell::Infinite(text) => sheet.write_string(row, column, text),
                 Cell::Flag(flag) => sheet.write_boolean(row, column, flag),
             }?;
         }

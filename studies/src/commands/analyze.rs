@@ -27,9 +27,7 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     for file in &files {
         out.write(&file.name, &file.bytes)?;
     }
-    for warning in files.iter().filter_map(|file| file.warning.as_ref()) {
-        eprintln!("warning: {warning}");
-    }
+    files.iter().filter_map(|file| file.warning.as_ref()).for_each(warn);
 
     let untested = report.hypotheses.iter().filter_map(|tested| tested.result.as_ref().err());
     let uncounted = report.confidence.iter().filter_map(|confidence| confidence.result.as_ref().err());

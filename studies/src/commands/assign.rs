@@ -31,7 +31,7 @@ pub fn run(study: &Study) -> Result<Summary> {
         text += &format!("\nWaiting for a score: {}.", ids.join(", "));
     }
     text.extend(balance.iter().map(tabulate));
-    triage.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    triage.warnings.iter().for_each(crate::summary::warn);
     Ok(Summary {
         text,
         json: json!({ "new": new, "waiting": waiting, "balance": balance, "warnings": triage.warnings }),

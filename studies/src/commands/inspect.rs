@@ -65,7 +65,11 @@ impl Inspect {
             format!("{}{}\n{}", by_cell(&findings), tally(&findings), checks(&configuration, origin));
         if let Some(copy) = &self.mark {
             self.require_fit_name(copy, &book)?;
-            Output::new(PathBuf::new()).write(copy, &book.marked_copy(&findings).with_context(name)?)?;
+            let folder = Output::new(copy.parent().unwrap_or(copy).to_owned());
+            folder.write(
+                copy.file_name().unwrap_or_default(),
+                &book.marked_copy(&findings).with_context(name)?,
+            )?;
             text += &format!("\nWrote {}.", copy.display());
         }
         Ok(Summary {

@@ -12,7 +12,7 @@ use crate::{
     output::Output,
     package,
     study::Study,
-    summary::{Summary, counted},
+    summary::{Summary, counted, warn},
 };
 
 #[derive(Args)]
@@ -44,9 +44,7 @@ fn run(study: &Study, out: &Output, keep: &[String]) -> Result<Summary> {
     let rows = [["participant", "in_package"]].into_iter().chain(rows);
     let key = out.write("package-key.csv", &sheetlab_analysis::to_csv(rows))?.display().to_string();
     fs::rename(draft.path().join("package"), &folder)?;
-    for warning in &made.warnings {
-        eprintln!("warning: {warning}");
-    }
+    made.warnings.iter().for_each(warn);
     let folder = folder.display().to_string();
     let columns = if made.columns.is_empty() { "none".to_owned() } else { made.columns.join(", ") };
     let notes: String = made.notes.iter().map(|note| format!("\n  {note}")).collect();

@@ -66,7 +66,7 @@ pub fn run(study: &Study, out: &Output, program: Option<&Path>) -> Result<Summar
         ));
     }
     let removed = crate::withdrawn::remove(out, &Vec::from_iter(&people.ids))?;
-    warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    warnings.iter().for_each(crate::summary::warn);
     let folder = out.folder().join("personal");
     Ok(Summary {
         text: format!(

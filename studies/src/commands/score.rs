@@ -96,7 +96,7 @@ impl Score {
         let mut scores: Vec<_> =
             tools.into_values().map(|(tool, list)| Scores::new(tool, &list, &faults, &workbooks)).collect();
         scores.sort_by(|a, b| b.pooled.f.unwrap_or(0.0).total_cmp(&a.pooled.f.unwrap_or(0.0)));
-        warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        warnings.iter().for_each(crate::summary::warn);
         let mut text = format!(
             "Scored on {}.\n\n{}",
             counted(workbooks.len(), "workbook"),

@@ -9,7 +9,7 @@ use crate::{
     authoring::Judge,
     check,
     study::{Ruling, Study},
-    workers::{Job, Workers},
+    workers::{Answerer, Job, Workers},
 };
 
 #[derive(Default, Serialize, Deserialize)]
@@ -38,18 +38,23 @@ impl Job for Examine {
     type Greeting = Vec<Inspection>;
     type Answer = Examined;
 
-    fn prepare(study: &Study) -> Result<(Vec<Inspection>, impl Fn(Self, &[u8]) -> Examined)> {
+    fn prepare(study: &Study) -> Result<(Vec<Inspection>, Answerer<'_, Self>)> {
         let grader = check::grader(study, study.limits.office())?.with_limits(study.limits.of_workbook());
         let (inspector, inspections) = Inspector::new(study)?;
         let judge = Judge::new(study);
-        Ok((inspections, move |job: Self, file: &[u8]| match grader.grade_settled(file, &job.settled) {
-            (grade, Some(book)) => Examined {
-                inspected: inspector.inspect(&book, &grade),
-                authorship: judge.as_ref().map(|judge| judge.judge(&book, &grade.locations, &job.rulings)),
-                grade,
-            },
-            (grade, None) => grade.into(),
-        }))
+        Ok((
+            inspections,
+            Box::new(move |job: Self, file: &[u8]| match grader.grade_settled(file, &job.settled) {
+                (grade, Some(book)) => Examined {
+                    inspected: inspector.inspect(&book, &grade),
+                    authorship: judge
+                        .as_ref()
+                        .map(|judge| judge.judge(&book, &grade.locations, &job.rulings)),
+                    grade,
+                },
+                (grade, None) => grade.into(),
+            }),
+        ))
     }
 
     /// Any other grade may come from a LibreOffice that failed this once.

@@ -26,6 +26,12 @@ use crate::{
 const BATCH_BYTES: usize = 16_000_000;
 const BATCH_FILES: RangeInclusive<usize> = 8..=128;
 
+/// The file that counts.
+struct Counted {
+    bytes: Vec<u8>,
+    hash: String,
+}
+
 struct Grading<'a> {
     study: &'a Study,
     store: &'a Store,
@@ -77,7 +83,7 @@ impl Grading<'_> {
         let is_attributed =
             handin.contested.is_empty() && files.iter().all(|file| file.sha256 == files[0].sha256);
         let (examined, second_verdict) = match counted {
-            Ok((bytes, hash)) => {
+            Ok(Counted { bytes, hash }) => {
                 let rulings = authoring::rulings(self.study, &handin.participant, &hash);
                 self.raters.examine(self.workers, rulings, &bytes, &hash)?
             }
@@ -98,8 +104,8 @@ impl Grading<'_> {
         })
     }
 
-    /// All of a participant's files, and the bytes and hash of the one that counts or the grade without one.
-    fn choose(&self, handin: &Handin) -> (Vec<FileHash>, Result<(Vec<u8>, String), Box<Grade>>) {
+    /// All of a participant's files, and the one that counts or the grade without one.
+    fn choose(&self, handin: &Handin) -> (Vec<FileHash>, Result<Counted, Box<Grade>>) {
         let mut names = handin.files.iter().chain(&handin.contested);
         let Some(first) = names.next() else {
             let reason = "no file has this participant's id in its path".into();
@@ -114,7 +120,7 @@ impl Grading<'_> {
             let reason = format!("{} files that differ have this id; keep the one that counts", files.len());
             Err(Grade::review(reason, Vec::new()))
         } else {
-            read.map(|bytes| (bytes, files[0].sha256.clone().unwrap_or_default()))
+            read.map(|bytes| Counted { bytes, hash: files[0].sha256.clone().unwrap_or_default() })
                 .map_err(|error| Grade::unreadable(format!("the file cannot be read: {error}")))
         };
         (files, counted.map_err(Box::new))

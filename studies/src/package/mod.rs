@@ -76,7 +76,7 @@ pub fn write(study: &Study, grades: &Grades, more_columns: &[String], folder: &P
         "# Replication package: {}\n\n{}Run `sheetlab run .` in this folder, with sheetlab {}, and open `out/report.html`.\n\n\
          Ids were replaced at random, and authors' names were removed from the workbooks. The participants' \
          tables are joined and recoded, and may have had more columns.\n\n{list}",
-        study.title,
+        crate::summary::one_line(&study.title).replace('<', "&lt;"),
         if study.simulated { "The participants are simulated.\n\n" } else { "" },
         grades.basis.sheetlab,
     );

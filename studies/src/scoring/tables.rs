@@ -87,7 +87,7 @@ pub fn write(scores: &[Scores], out: &Output) -> Result<Vec<String>> {
         )
     };
     for file in ToolScore::figure(&scores.iter().map(drawn).collect::<Vec<_>>())? {
-        file.warning.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        file.warning.iter().for_each(crate::summary::warn);
         files.push((file.name, file.bytes));
     }
     files.into_iter().map(|(name, bytes)| out.write(&name, &bytes).map(|_| name)).collect()

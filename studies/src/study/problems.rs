@@ -112,7 +112,8 @@ impl fmt::Display for Problems {
             let place = Snippet::source(&self.source.text)
                 .path(&self.source.name)
                 .annotation(AnnotationKind::Primary.span(problem.span.clone()));
-            let help = (!problem.help.is_empty()).then(|| Level::HELP.message(&problem.help));
+            let help = (!problem.help.is_empty())
+                .then(|| Level::HELP.message(crate::summary::printable(&problem.help)));
             renderer.render(&[level.primary_title(&problem.message).element(place).elements(help)])
         });
         f.write_str(&drawn.collect::<Vec<_>>().join("\n\n"))

@@ -40,11 +40,14 @@ pub trait Job: Serialize + DeserializeOwned {
     type Answer: Serialize + DeserializeOwned;
 
     /// Does the work that is the same for every file, which counts towards no limit.
-    fn prepare(study: &Study) -> Result<(Self::Greeting, impl Fn(Self, &[u8]) -> Self::Answer)>;
+    fn prepare(study: &Study) -> Result<(Self::Greeting, Answerer<'_, Self>)>;
 
     /// Whether another try would give the same. Only such an answer is cached.
     fn is_final(answer: &Self::Answer) -> bool;
 }
+
+/// Takes a job and its file.
+pub type Answerer<'a, J> = Box<dyn Fn(J, &[u8]) -> <J as Job>::Answer + 'a>;
 
 /// The workers for one kind of job. They end when this is dropped.
 pub struct Workers<'a, J> {

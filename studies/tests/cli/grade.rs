@@ -1,6 +1,6 @@
 //! The files that `grade` writes.
 
-use crate::lab::{GROSS, Lab, NET, STUDY, order, workbook};
+use crate::lab::{GROSS, Lab, NET, PARTICIPANTS, STUDY, order, workbook};
 
 fn lab() -> Lab {
     let study = STUDY.replace("submissions =", "accepted = ['low-tax.xlsx']\nsubmissions =");
@@ -69,6 +69,14 @@ fn a_damaged_file_gets_its_verdict_and_the_others_go_on() {
     assert!(
         String::from_utf8(lab.read("out/grades.csv")).unwrap().contains("\n'=cut,unreadable,,unreadable,")
     );
+}
+
+#[test]
+fn an_id_does_not_steer_the_terminal() {
+    let lab = Lab::new(&format!("{STUDY}{PARTICIPANTS}"));
+    let run = lab.write("people.csv", "id\nann\x1b[2J\n").write("in/other.txt", "").run("run .");
+    assert!(run.stdout.contains("ann [2J (missing)"), "{run:?}");
+    assert!(!run.stdout.contains('\x1b') && !run.stderr.contains('\x1b'), "{run:?}");
 }
 
 #[test]

@@ -58,7 +58,7 @@ pub(super) fn read(path: &std::path::Path) -> Result<sheetlab_analysis::Table> {
     let table = sheetlab_analysis::Table::read(path)?;
     let unfinished = (0..table.height()).filter(|&row| table.is_unfinished(row));
     let unfinished = unfinished.map(|row| table.remark(row, "this response is unfinished, and counts."));
-    table.notes().iter().cloned().chain(unfinished).for_each(|note| eprintln!("warning: {note}"));
+    table.notes().iter().cloned().chain(unfinished).for_each(crate::summary::warn);
     Ok(table)
 }
 
