@@ -25,7 +25,7 @@ pub enum FormulaKind {
     DataTable(Area),
 }
 
-/// A formula. Clones, and the cells of a shared formula, share one text and one tree.
+/// A formula. Clones, and the cells that it was filled into, share one text and one tree.
 #[derive(Debug, Clone)]
 pub struct Formula(Arc<Source>);
 
@@ -90,6 +90,15 @@ impl Formula {
             }
         }
         depth > 0
+    }
+
+    /// Whether a copy in the cell `at` has this text.
+    pub(crate) fn shows(&self, text: &str, at: Position) -> bool {
+        // Copying changes only digits and capitals, and comparing the rest needs no tree.
+        let is_kept = |byte: &u8| !byte.is_ascii_digit() && !byte.is_ascii_uppercase();
+        self.0.text.bytes().filter(is_kept).eq(text.bytes().filter(is_kept))
+            && self.tree().is_ok()
+            && self.text_at(at) == text
     }
 
     /// The text as the cell `at` shows it, without the leading `=`.

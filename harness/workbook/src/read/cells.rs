@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use sheetlab_model::{Address, Area, ErrorValue, Position, Value};
 
-use super::{plain::PlainCell, strings};
+use super::{copies::Copies, plain::PlainCell, strings};
 use crate::{
     Cell, Limits, ReadError, Sheet,
     formula::{Formula, FormulaKind},
@@ -27,6 +27,7 @@ struct Sharing {
     /// The index of each cell that uses a shared formula, with that formula's number.
     users: Vec<(usize, u32)>,
     arrays: Vec<(Area, Formula)>,
+    copies: Copies,
 }
 
 impl<'a> CellReader<'a> {
@@ -230,7 +231,7 @@ impl Sharing {
             _ if text.trim().is_empty() => return None,
             Some("array") if spills => FormulaKind::Spill(area()),
             Some("array") => FormulaKind::Array(area()),
-            _ => return Some(Formula::new(text, at)),
+            _ => return Some(self.copies.formula(text, at)),
         };
         let formula = match kind {
             FormulaKind::DataTable(_) => Formula::of_kind(kind, &data_table_text(tag), at),

@@ -3,6 +3,7 @@
 //! calamine is not used here: it drops array extents, the scope of names and hidden rows, which all change values.
 
 mod cells;
+mod copies;
 mod format;
 mod links;
 mod plain;

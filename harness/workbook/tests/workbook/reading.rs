@@ -40,6 +40,36 @@ fn a_copy_moves_relative_references_and_keeps_the_rest_of_the_text() {
 }
 
 #[test]
+fn only_an_exact_copy_shares_the_tree_of_its_neighbour() {
+    let written = [
+        ("C1", "=A1*2", false),
+        ("D1", "=B1*2", true),
+        ("C2", "=A2*2", true),
+        ("D2", "=A2*2", false),
+        ("C3", "=A3*3", false),
+        ("C4", "=A3*3", false),
+        ("C5", "=A$4*3", false),
+        ("C6", "=A$4*3", true),
+        ("C7", r#"=A7&"A7""#, false),
+        ("C8", r#"=A8&"A8""#, false),
+        ("C9", "=SUM(A9:A$10)", false),
+        ("C10", "=SUM(A10:A$10)", true),
+        ("C11", "=SUM(A$10:A11)", false),
+        ("C12", "=MAX(A$10:A12)", false),
+    ];
+    let book = book(&written.map(|(address, formula, _)| (address, formula)));
+    let mut trees = Vec::new();
+    for (address, formula, is_copy) in written {
+        let cell = at(&book, address);
+        let tree = book.cell(cell).unwrap().formula.as_ref().unwrap().tree().unwrap();
+        assert_eq!(text(&book, address), formula[1..]);
+        assert_eq!(tree, Formula::new(formula, cell.position).tree().unwrap());
+        assert_eq!(trees.iter().any(|&known| std::ptr::eq(known, tree)), is_copy, "{address}");
+        trees.push(tree);
+    }
+}
+
+#[test]
 fn an_array_formula_fills_its_range() {
     let array = r#"<c r="B1"><f t="array" ref="B1:C3">A1:A2*2</f></c>"#;
     let book =
