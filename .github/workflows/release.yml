@@ -32,6 +32,7 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
       PROGRAM: target/${{ matrix.target }}/release/${{ matrix.program }}
+      CARGO_PROFILE_RELEASE_STRIP: symbols
       # Participants' machines may lack the Visual C++ runtime.
       CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
