@@ -37,6 +37,10 @@ struct Source {
     tree: OnceLock<Result<Expr, SyntaxError>>,
 }
 
+fn bare(text: &str) -> &str {
+    text.trim().strip_prefix('=').unwrap_or(text.trim())
+}
+
 impl Formula {
     /// The formula with this text in the cell `at`, in the English syntax of files. The leading `=` is optional.
     pub fn new(text: &str, at: Position) -> Self {
@@ -44,9 +48,7 @@ impl Formula {
     }
 
     pub(crate) fn of_kind(kind: FormulaKind, text: &str, origin: Position) -> Self {
-        let text = text.trim();
-        let text = text.strip_prefix('=').unwrap_or(text).into();
-        Self(Arc::new(Source { kind, text, origin, tree: OnceLock::new() }))
+        Self(Arc::new(Source { kind, text: bare(text).into(), origin, tree: OnceLock::new() }))
     }
 
     /// Another text for the cell `at`, which holds this formula. An array formula stays one.
@@ -94,6 +96,7 @@ impl Formula {
 
     /// Whether a copy in the cell `at` has this text.
     pub(crate) fn shows(&self, text: &str, at: Position) -> bool {
+        let text = bare(text);
         // Copying changes only digits and capitals, and comparing the rest needs no tree.
         let is_kept = |byte: &u8| !byte.is_ascii_digit() && !byte.is_ascii_uppercase();
         self.0.text.bytes().filter(is_kept).eq(text.bytes().filter(is_kept))
