@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use sheetlab_model::{CalculatedBy, Fate, Grade, HiddenScenario, Role, StudyCell, Value};
+use sheetlab_model::{CalculatedBy, Fate, Grade, HiddenScenario, Position, Role, StudyCell, Value};
 use sheetlab_workbook::{CellRef, Workbook};
 
 use super::{
@@ -116,6 +116,8 @@ impl<'a> Search<'a> {
             }
         }
         let outputs = Vec::from_iter(outputs.into_iter().filter_map(|cell| Some(self.goal(cell)?.0)));
+        let slips = self.without_harmless_lines(slips, &outputs, |at| at.column);
+        let slips = self.without_harmless_lines(slips, &outputs, |at| at.row);
         let slips = self.without_harmless(slips, &outputs);
         slips.into_iter().filter(|slip| !slip.cells.is_empty()).collect()
     }
@@ -131,6 +133,37 @@ impl<'a> Search<'a> {
             _ => return None,
         };
         Some((Goal { cell, expected: self.model.trace(at)?, tolerance, checked }, at))
+    }
+
+    /// In a sorted table, each running total differs from the solution's. They are harmless only all together.
+    fn without_harmless_lines(
+        &mut self,
+        mut slips: Vec<(Goal, Slip)>,
+        outputs: &[Goal],
+        line_of: fn(Position) -> u32,
+    ) -> Vec<(Goal, Slip)> {
+        let book = self.case.book;
+        let line_of = |(goal, _): &(Goal, Slip)| (goal.cell.sheet, line_of(goal.cell.position));
+        for line in BTreeSet::from_iter(slips.iter().map(line_of)) {
+            let (own, others): (Vec<_>, Vec<_>) = slips.iter().partition(|slip| line_of(slip) == line);
+            let reaches = |goal: &Goal| {
+                let cone = book.cone([goal.cell]);
+                own.iter().any(|(slip, _)| cone.contains(&slip.cell))
+            };
+            // Outputs that are right only because a later slip is mended prove nothing.
+            if own.len() < 2 || others.iter().any(|(goal, _)| reaches(goal)) {
+                continue;
+            }
+            let reached = Vec::from_iter(outputs.iter().filter(|output| reaches(output)));
+            let mends = || own.iter().flat_map(|(_, slip)| &slip.mends);
+            mends().for_each(|(cell, _)| self.own.restore(*cell));
+            if !reached.is_empty() && reached.iter().all(|output| self.own.meets(output)) {
+                slips.retain(|slip| line_of(slip) != line);
+            } else {
+                mends().for_each(|(cell, trace)| self.own.set(*cell, trace));
+            }
+        }
+        slips
     }
 
     /// A step may be rounded, or in another unit that a later step makes up for. Then the outputs are right

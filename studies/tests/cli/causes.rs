@@ -81,6 +81,33 @@ fn a_step_in_another_unit_is_no_cause() {
     assert_eq!(causes(&lab), ["a|wrong-operation|Order!B5"]);
 }
 
+#[test]
+fn the_running_totals_of_a_sorted_table_are_no_cause() {
+    let book = |items: [(&str, u8); 4], faulty: &str, total: fn(u32) -> String| {
+        let mut file = rust_xlsxwriter::Workbook::new();
+        let sheet = file.add_worksheet().set_name("Order").unwrap();
+        sheet.write_column(0, 0, ["Price", "Quantity", "", "Net total", "Gross total"]).unwrap();
+        sheet.write_column(0, 1, [4, 3]).unwrap();
+        sheet.write_formula(3, 1, "=MAX(D8:D11)*B2").unwrap().write_formula(4, 1, GROSS).unwrap();
+        sheet.write_row(6, 0, ["Item", "Weight", "Cost", "Cost so far"]).unwrap();
+        for ((item, weight), row) in items.into_iter().zip(8..) {
+            let cost = format!("=B{row}{}$B$1", if item == faulty { '/' } else { '*' });
+            sheet.write(row - 1, 0, item).unwrap().write(row - 1, 1, weight).unwrap();
+            sheet.write_formula(row - 1, 2, &*cost).unwrap().write_formula(row - 1, 3, &*total(row)).unwrap();
+        }
+        file.save_to_buffer().unwrap()
+    };
+    let [apples, beans, corn, dates] = [("Apples", 2), ("Beans", 7), ("Corn", 3), ("Dates", 5)];
+    let totals: [fn(u32) -> String; 2] =
+        [|row| format!("=SUM(C$8:C{row})"), |row| format!("=SUM(D{},C{row})", row - 1)];
+    for total in totals {
+        let lab = Lab::new(STUDY);
+        lab.write("order.xlsx", book([apples, beans, corn, dates], "", total))
+            .write("in/a.xlsx", book([corn, dates, apples, beans], "Apples", total));
+        assert_eq!(causes(&lab), ["a|wrong-operation|Order!C10"]);
+    }
+}
+
 /// The scripted edits that make a grade wrong, each with its kind of cause and a part of what each blamed cell
 /// holds, or of the id that is absent. The fault in the base price is forgiven, so it is not among them.
 const FAULTY: [(&str, &str, &[&str]); 14] = [
