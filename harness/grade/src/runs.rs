@@ -38,14 +38,22 @@ pub(crate) fn run_all(
     // The first run changes nothing, and shows whether LibreOffice can be trusted with this workbook.
     let settings: Vec<_> =
         [Vec::new()].into_iter().chain(runs.iter().map(|run| inputs_of(run, cells).collect())).collect();
+    // The cell in doubt comes last, since an output may hide its error.
+    let doubted =
+        if let Doubt::Unsupported(unsupported) = &doubt { book.find(&unsupported.cell) } else { None };
+    let asked = Vec::from_iter(outputs.iter().copied().chain(doubted.filter(|at| !outputs.contains(at))));
     let results =
-        office.calculate(book, &settings, &outputs).map_err(|error| format!("{doubt}, and {error}"))?;
+        office.calculate(book, &settings, &asked).map_err(|error| format!("{doubt}, and {error}"))?;
     let Some((unchanged, results)) = results.split_first() else { return Err(doubt.to_string()) };
     if let Some(output) = first_disputed(book, &outputs, unchanged) {
         return Err(format!(
             "{doubt}, and LibreOffice does not get the saved value of {} either",
             book.address(output)
         ));
+    }
+    if let Some(cell) = first_unconfirmed_error(book, &asked, unchanged) {
+        let cell = book.address(cell);
+        return Err(format!("{doubt}, and LibreOffice gives an error in {cell} that the file did not save"));
     }
     let values = runs.iter().zip(results).map(|(run, values)| {
         let value = |&output: &usize| values.get(outputs.binary_search(&cells[output]?).ok()?).cloned();
@@ -89,4 +97,16 @@ fn first_disputed(book: &Workbook, outputs: &[CellRef], values: &[Value]) -> Opt
             && !calculator.value(output).is_ok_and(|ours| agree(&ours, value))
     });
     disputed.map(|(&output, _)| output)
+}
+
+/// A cell with an error that only LibreOffice gives. It may be past a limit of LibreOffice's that Excel lacks.
+fn first_unconfirmed_error(book: &Workbook, cells: &[CellRef], values: &[Value]) -> Option<CellRef> {
+    let is_error = |value: &Value| matches!(value, Value::Error(_));
+    let mut calculator = Calculator::new(book);
+    let unconfirmed = cells.iter().zip(values).find(|&(&cell, value)| {
+        is_error(value)
+            && !book.cell(cell).is_some_and(|saved| is_error(&saved.value))
+            && !calculator.value(cell).is_ok_and(|ours| is_error(&ours))
+    });
+    unconfirmed.map(|(&cell, _)| cell)
 }

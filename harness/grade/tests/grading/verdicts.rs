@@ -142,3 +142,13 @@ fn a_function_that_only_excel_knows_is_not_the_authors_fault() {
     assert_eq!(grade.verdict, Verdict::Review);
     assert!(grade.reason.contains("THAIDIGIT"), "{}", grade.reason);
 }
+
+#[test]
+#[ignore = "needs LibreOffice"]
+fn an_error_that_only_libreoffice_gives_is_not_the_authors_fault() {
+    let grader = Grader::new(Layout::parse(ORDER).task(), Some(LibreOffice::find().unwrap())).unwrap();
+    let too_deep = format!("*{}1.2{}", "(".repeat(250), ")".repeat(250));
+    let grade = grader.grade(&order("*1.2", &too_deep).bytes());
+    assert_eq!(grade.verdict, Verdict::Review);
+    assert!(grade.reason.contains("gives an error in Order!B4"), "{}", grade.reason);
+}
