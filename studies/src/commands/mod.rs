@@ -162,8 +162,8 @@ pub enum Command {
     Power(power::Power),
     /// Print a script with which a shell completes sheetlab's commands and options
     #[command(after_help = examples!(
-        "completions bash > ~/.local/share/bash-completion/completions/sheetlab",
-        "completions fish > ~/.config/fish/completions/sheetlab.fish",
+        "completions bash > sheetlab.bash",
+        "completions powershell | Out-String | Invoke-Expression",
     ))]
     Completions(completions::Completions),
 }

@@ -45,6 +45,10 @@ pub fn propose(book: &Workbook) -> Option<Proposal> {
 
     let mut tables =
         "# The cells that scenarios fill in, at their addresses in the solution.\n[inputs]\n".to_owned();
+    if choice.inputs.iter().any(|input| input.extremes.is_some()) {
+        tables +=
+            "# Only a sample of each long column is here. In its other rows, a typed result would pass.\n";
+    }
     let mut inputs = Vec::new();
     for cells::Input { at, extremes, .. } in &choice.inputs {
         let id = if extremes.is_some() { ids.of_record(at) } else { ids.of_cell(at) };

@@ -241,6 +241,8 @@ fn explain(error: &toml::de::Error, problems: &mut Problems) {
         problems.error(span, "a number is needed here", "write it with a decimal point and without quotes");
     } else if message.ends_with("expected u32") || message.ends_with("expected u64") {
         problems.error(span, "a whole number from 0 up is needed here", "write it without quotes");
+    } else if message.contains("expected a nonzero") {
+        problems.error(span, "a whole number from 1 up is needed here", "write it in digits, without quotes");
     } else if message.ends_with("expected a string") {
         problems.error(
             span,

@@ -42,6 +42,9 @@ impl fmt::Display for Stray {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} was not graded: ", self.file)?;
         match &Vec::from_iter(self.matches.iter().map(ParticipantId::as_str))[..] {
+            [] if self.file.to_lowercase().ends_with(".zip") => f.write_str(
+                "it is empty, damaged, nested too deeply or past the limit `unpacked_mb`; unpack it yourself.",
+            ),
             [] => f.write_str("it is no participant's workbook."),
             [id] => write!(f, "its path names {id}, who takes no part."),
             ids => write!(f, "its path names {}.", ids.join(" and ")),

@@ -69,9 +69,15 @@ fn each_limit_on_size_can_be_set() {
 }
 
 #[test]
-fn a_limit_of_zero_is_an_error_at_its_line() {
-    let run = lab("seconds = 0", &[]).run("grade . --json");
-    assert!(run.status == 2 && run.problems("errors")[0].starts_with("21: "), "{run:?}");
+fn a_limit_that_is_no_count_is_an_error_at_its_line() {
+    for limit in ["seconds = 0", "cells = 5e6", "text_length = \"9\""] {
+        let run = lab(limit, &[]).run("grade . --json");
+        let error = &run.problems("errors")[0];
+        assert!(
+            run.status == 2 && error.starts_with("21: ") && error.contains("a whole number from 1"),
+            "{run:?}"
+        );
+    }
 }
 
 #[test]
@@ -114,6 +120,10 @@ fn a_zip_that_grows_past_the_limit_is_not_opened() {
         .write("in/z.xlsx", order(NET, "=B4"));
     lab.write("in/m.zip", padded(empty, 3_000_000, zip::CompressionMethod::Deflated)).run("grade .");
     assert_refused(&lab, "unpacked_mb");
+
+    let run = lab.write("in/export.zip", lab.read("in/m.zip")).run("grade .");
+    let said = run.stdout + &run.stderr;
+    assert!(said.lines().any(|line| line.contains("export.zip") && line.contains("`unpacked_mb`")), "{said}");
 }
 
 /// The stand-in for LibreOffice is a shell script.
