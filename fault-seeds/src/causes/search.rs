@@ -2,7 +2,7 @@
 //!
 //! What only inherits a slip is right by the time it is reached, and a slip behind another is still seen.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use sheetlab_model::{CalculatedBy, Fate, Grade, HiddenScenario, Position, Role, StudyCell, Value};
 use sheetlab_workbook::{CellRef, Workbook};
@@ -63,6 +63,19 @@ pub(super) struct Slip {
     pub mends: Vec<(CellRef, Trace)>,
 }
 
+impl Slip {
+    fn mend(&self, bench: &mut Bench) {
+        self.mends.iter().for_each(|(cell, trace)| bench.set(*cell, trace));
+    }
+
+    fn undo(&self, bench: &mut Bench) {
+        self.mends.iter().for_each(|(cell, _)| bench.restore(*cell));
+    }
+}
+
+/// What each differing cell and each wrong output depends on.
+type Cones = BTreeMap<CellRef, BTreeSet<CellRef>>;
+
 pub(super) struct Search<'a> {
     pub case: &'a Case<'a>,
     pub scenarios: Vec<&'a HiddenScenario>,
@@ -110,15 +123,17 @@ impl<'a> Search<'a> {
                 && !self.own.meets(&goal)
             {
                 let slip = self.explain(&goal, in_solution);
-                slip.mends.iter().for_each(|(cell, trace)| self.own.set(*cell, trace));
+                slip.mend(&mut self.own);
                 self.mended.extend(slip.mends.iter().map(|(cell, _)| *cell));
                 slips.push((goal, slip));
             }
         }
         let outputs = Vec::from_iter(outputs.into_iter().filter_map(|cell| Some(self.goal(cell)?.0)));
-        let slips = self.without_harmless_lines(slips, &outputs, |at| at.column);
-        let slips = self.without_harmless_lines(slips, &outputs, |at| at.row);
-        let slips = self.without_harmless(slips, &outputs);
+        let goals = slips.iter().map(|(goal, _)| goal).chain(&outputs);
+        let cones = Cones::from_iter(goals.map(|goal| (goal.cell, case.book.cone([goal.cell]))));
+        let slips = self.without_harmless_lines(slips, &outputs, &cones, |at| at.column);
+        let slips = self.without_harmless_lines(slips, &outputs, &cones, |at| at.row);
+        let slips = self.without_harmless(slips, &outputs, &cones);
         slips.into_iter().filter(|slip| !slip.cells.is_empty()).collect()
     }
 
@@ -140,27 +155,23 @@ impl<'a> Search<'a> {
         &mut self,
         mut slips: Vec<(Goal, Slip)>,
         outputs: &[Goal],
+        cones: &Cones,
         line_of: fn(Position) -> u32,
     ) -> Vec<(Goal, Slip)> {
-        let book = self.case.book;
         let line_of = |(goal, _): &(Goal, Slip)| (goal.cell.sheet, line_of(goal.cell.position));
         for line in BTreeSet::from_iter(slips.iter().map(line_of)) {
             let (own, others): (Vec<_>, Vec<_>) = slips.iter().partition(|slip| line_of(slip) == line);
-            let reaches = |goal: &Goal| {
-                let cone = book.cone([goal.cell]);
-                own.iter().any(|(slip, _)| cone.contains(&slip.cell))
-            };
+            let reaches = |goal: &Goal| own.iter().any(|(slip, _)| cones[&goal.cell].contains(&slip.cell));
             // Outputs that are right only because a later slip is mended prove nothing.
             if own.len() < 2 || others.iter().any(|(goal, _)| reaches(goal)) {
                 continue;
             }
             let reached = Vec::from_iter(outputs.iter().filter(|output| reaches(output)));
-            let mends = || own.iter().flat_map(|(_, slip)| &slip.mends);
-            mends().for_each(|(cell, _)| self.own.restore(*cell));
+            own.iter().for_each(|(_, slip)| slip.undo(&mut self.own));
             if !reached.is_empty() && reached.iter().all(|output| self.own.meets(output)) {
                 slips.retain(|slip| line_of(slip) != line);
             } else {
-                mends().for_each(|(cell, trace)| self.own.set(*cell, trace));
+                own.iter().for_each(|(_, slip)| slip.mend(&mut self.own));
             }
         }
         slips
@@ -168,38 +179,33 @@ impl<'a> Search<'a> {
 
     /// A step may be rounded, or in another unit that a later step makes up for. Then the outputs are right
     /// without mending it and what follows it.
-    fn without_harmless(&mut self, slips: Vec<(Goal, Slip)>, outputs: &[Goal]) -> Vec<Slip> {
-        let book = self.case.book;
-        let cones = Vec::from_iter(slips.iter().map(|(goal, _)| book.cone([goal.cell])));
-        let outputs = Vec::from_iter(outputs.iter().map(|goal| (goal, book.cone([goal.cell]))));
+    fn without_harmless(&mut self, slips: Vec<(Goal, Slip)>, outputs: &[Goal], cones: &Cones) -> Vec<Slip> {
         let mut is_harmless = vec![false; slips.len()];
         for (nth, (goal, _)) in slips.iter().enumerate() {
-            let reached = Vec::from_iter(outputs.iter().filter(|(_, cone)| cone.contains(&goal.cell)));
-            let Some((output, _)) = reached.first().filter(|_| !is_harmless[nth]) else { continue };
-            let later =
-                (nth + 1..slips.len()).filter(|&one| !is_harmless[one] && cones[one].contains(&goal.cell));
+            let depends = |other: &Goal| cones[&other.cell].contains(&goal.cell);
+            let reached = Vec::from_iter(outputs.iter().filter(|output| depends(output)));
+            let Some(output) = reached.first().filter(|_| !is_harmless[nth]) else { continue };
+            let later = (nth + 1..slips.len()).filter(|&one| !is_harmless[one] && depends(&slips[one].0));
             let later: Vec<_> = later.collect();
-            let mend = |own: &mut Bench, one: usize| {
-                slips[one].1.mends.iter().for_each(|(cell, trace)| own.set(*cell, trace))
-            };
-            let undo = |own: &mut Bench, one: usize| {
-                slips[one].1.mends.iter().for_each(|(cell, _)| own.restore(*cell))
-            };
-            undo(&mut self.own, nth);
+            slips[nth].1.undo(&mut self.own);
             let mut undone = vec![nth];
             for &one in &later {
-                undo(&mut self.own, one);
-                if self.own.meets(&slips[one].0) { undone.push(one) } else { mend(&mut self.own, one) }
+                slips[one].1.undo(&mut self.own);
+                if self.own.meets(&slips[one].0) {
+                    undone.push(one)
+                } else {
+                    slips[one].1.mend(&mut self.own)
+                }
             }
             // Outputs that are right only because a later slip is mended prove nothing.
             let is_masked = undone.len() == 1 && !later.is_empty();
-            if !is_masked && reached.iter().all(|(output, _)| self.own.meets(output)) {
+            if !is_masked && reached.iter().all(|output| self.own.meets(output)) {
                 undone.iter().for_each(|&one| is_harmless[one] = true);
                 continue;
             }
             is_harmless[nth] =
                 is_masked && self.own.meets(&Goal { tolerance: output.tolerance, ..goal.clone() });
-            undone.iter().for_each(|&one| mend(&mut self.own, one));
+            undone.iter().for_each(|&one| slips[one].1.mend(&mut self.own));
         }
         slips
             .into_iter()
