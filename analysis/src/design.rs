@@ -12,6 +12,12 @@ pub struct Design {
     pub condition: Option<String>,
     /// The column of strata, such as experiments or sites.
     pub stratum: Option<String>,
+    /// The column that says whose attempt a row is. Without it, each row is another participant.
+    pub participant: Option<String>,
+    /// The column that says when the attempt was made: first, second and so on.
+    pub period: Option<String>,
+    /// The column that says at which task.
+    pub task: Option<String>,
     /// Who is left out of every result.
     pub exclude: Vec<Exclusion>,
     /// The columns of grades, each with the lowest and highest value that it can hold.

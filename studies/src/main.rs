@@ -1,38 +1,17 @@
 //! The `sheetlab` command.
 
-mod analyze;
-mod answer_key;
-mod assign;
-mod authoring;
-mod bundled;
-mod causes;
-mod check;
 mod commands;
-mod file_name;
-mod format;
-mod freeze;
-mod grades;
-mod identities;
-mod init;
-mod inspection;
-mod interview;
-mod live;
-mod mutation;
-mod output;
-mod package;
-mod points;
-mod records;
-mod review;
+mod conduct;
+mod demo;
+mod design;
+mod files;
+mod grading;
+mod results;
 mod scoring;
-mod server;
-mod simulated;
-mod simulation;
 mod study;
-mod submissions;
-mod suggested;
-mod summary;
-mod withdrawn;
-mod workers;
+mod task;
+mod terminal;
+mod web;
 
 use std::{
     env,
@@ -45,7 +24,15 @@ use anyhow::{Result, bail};
 use clap::Parser;
 use sheetlab_workbook::Scratch;
 
-use crate::{commands::Command, summary::Summary, workers::Job};
+use crate::{
+    commands::Command,
+    conduct::live,
+    grading::{
+        causes, grades, points,
+        workers::{self, Job},
+    },
+    terminal::Summary,
+};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -109,5 +96,5 @@ fn main() -> ExitCode {
         }),
         Err(error) => Err(error.into()),
     };
-    summary::print(result, as_json)
+    terminal::print(result, as_json)
 }

@@ -7,18 +7,20 @@ use serde_json::json;
 use sheetlab_reports::ReportFile;
 
 use crate::{
-    analyze::{self, Outcomes},
-    grades::Grades,
-    output::Output,
+    files::output::Output,
+    grading::grades::Grades,
+    results::analyze::{self, Outcomes},
     study::Study,
-    summary::{Summary, warn},
+    terminal::{Summary, warn},
 };
 
 pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     let grades = Grades::read(study, out)?;
     let outcomes = Outcomes::new(study, &grades)?;
     let mut report = analyze::report(study, &grades, &outcomes)?;
-    for (participant, causes) in report.participants.iter_mut().zip(crate::causes::of(study, &grades)?) {
+    for (participant, causes) in
+        report.participants.iter_mut().zip(crate::grading::causes::of(study, &grades)?)
+    {
         participant.causes = causes;
     }
     let files = report.render()?;

@@ -4,9 +4,9 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use crate::{
-    assign::{Balance, Entry, Round},
+    conduct::assign::{Balance, Entry, Round},
     study::Study,
-    summary::{Summary, counted, listed},
+    terminal::{Summary, counted, listed},
 };
 
 pub fn run(study: &Study) -> Result<Summary> {
@@ -31,7 +31,7 @@ pub fn run(study: &Study) -> Result<Summary> {
         text += &format!("\nWaiting for a score: {}.", ids.join(", "));
     }
     text.extend(balance.iter().map(tabulate));
-    triage.warnings.iter().for_each(crate::summary::warn);
+    triage.warnings.iter().for_each(crate::terminal::warn);
     Ok(Summary {
         text,
         json: json!({ "new": new, "waiting": waiting, "balance": balance, "warnings": triage.warnings }),

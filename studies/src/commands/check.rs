@@ -5,9 +5,9 @@ use serde_json::json;
 use sheetlab_model::{Role, StudyCell};
 
 use crate::{
-    check,
+    design::check,
     study::Study,
-    summary::{Summary, counted},
+    terminal::{Summary, counted},
 };
 
 pub fn run(study: &Study) -> Result<Summary> {
@@ -15,7 +15,7 @@ pub fn run(study: &Study) -> Result<Summary> {
     let warnings = problems.into_result()?;
     if warnings.len() > 0 {
         eprintln!("{warnings}\n");
-        warnings.messages().for_each(|message| _ = crate::summary::is_new(message));
+        warnings.messages().for_each(|message| _ = crate::terminal::is_new(message));
     }
     let mut text = format!(
         "Checked \"{}\": {}, {}, {}, {}. No errors, {}.",

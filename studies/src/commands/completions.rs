@@ -5,7 +5,7 @@ use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 use serde_json::json;
 
-use crate::{Cli, summary::Summary};
+use crate::{Cli, terminal::Summary};
 
 #[derive(Args)]
 pub struct Completions {

@@ -12,11 +12,13 @@ use sheetlab_workbook::Workbook;
 
 use super::{StudyArgs, prepare, run};
 use crate::{
-    bundled::{Files, GUARDIAN, TARIFF, files},
-    output::Output,
-    simulated::{self, Dice, Person},
+    demo::{
+        bundled::{Files, GUARDIAN, TARIFF, files},
+        simulated::{self, Dice, Person},
+    },
+    files::output::Output,
     study::Study,
-    summary::Summary,
+    terminal::Summary,
 };
 
 const SEED: u64 = 2017;

@@ -20,7 +20,7 @@ use sheetlab_workbook::{Calculator, CellRef, Workbook};
 use super::recalc::open_any_format;
 use crate::{
     study::did_you_mean,
-    summary::{Summary, counted, listed, one_line},
+    terminal::{Summary, counted, listed, one_line},
 };
 
 #[derive(Args)]
@@ -49,7 +49,7 @@ pub struct Diagnose {
     #[arg(long)]
     integers: bool,
     #[command(flatten)]
-    questions: crate::interview::Options,
+    questions: crate::commands::interview::Options,
 }
 
 impl Diagnose {

@@ -8,12 +8,11 @@ use sheetlab_reports::Feedback as Page;
 
 use super::StudyArgs;
 use crate::{
-    grades::Grades,
-    output::Output,
-    points,
+    conduct::withdrawn,
+    files::output::Output,
+    grading::{grades::Grades, points},
     study::{Study, without_spans},
-    summary::{Summary, counted},
-    withdrawn,
+    terminal::{Summary, counted},
 };
 
 #[derive(Args)]
@@ -42,7 +41,7 @@ fn run(study: &Study, out: &Output, with_values: bool) -> Result<Summary> {
     let outputs =
         Vec::from_iter(cells.filter(|id| hidden.iter().any(|scenario| scenario.check.contains(id))));
     let scored = grades.participants.iter().zip(points::scores(study, &grades)?);
-    let explained = scored.zip(crate::causes::of(study, &grades)?);
+    let explained = scored.zip(crate::grading::causes::of(study, &grades)?);
     for (((graded, score), causes), name) in explained.zip(withdrawn::page_names(&ids)) {
         let grade = grades.whole(graded)?;
         let mut page = Page::new(&study.title, &graded.participant, &grade, &outputs);

@@ -7,9 +7,9 @@ use clap::Args;
 use serde_json::json;
 
 use crate::{
-    freeze::{self, Frozen},
+    results::freeze::{self, Frozen},
     study::Study,
-    summary::{Summary, listed},
+    terminal::{Summary, listed},
 };
 
 #[derive(Args)]

@@ -5,12 +5,15 @@ use serde_json::json;
 use sheetlab_model::Verdict;
 
 use crate::{
-    authoring,
-    grades::{Graded, Grades, Unworked},
-    output::Output,
-    review,
+    files::output::Output,
+    grading::{
+        authoring,
+        decisions::Decisions,
+        grades::{Graded, Grades, Unworked},
+    },
+    results::review,
     study::Study,
-    summary::{Summary, counted, listed, warn},
+    terminal::{Summary, counted, listed, warn},
 };
 
 const VERDICTS: [Verdict; 5] =
@@ -20,14 +23,14 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     let grades = Grades::make(study, out)?;
     let judged = authoring::write(study, &grades, out)?;
     let mut warnings = authoring::warnings(study, &grades);
-    warnings.extend(review::warnings(study, &review::Decisions::read(study)?, &grades));
+    warnings.extend(review::warnings(study, &Decisions::read(study)?, &grades));
     warnings.extend(grades.basis.matching.warnings.iter().cloned());
     warnings.extend(grades.basis.strays.iter().map(ToString::to_string));
     let unworked = Unworked::among(&grades);
     warnings.extend(unworked.warnings());
     warnings.iter().for_each(warn);
     let ids = Vec::from_iter(grades.participants.iter().map(|graded| &graded.participant));
-    let removed = crate::withdrawn::remove(out, &ids)?;
+    let removed = crate::conduct::withdrawn::remove(out, &ids)?;
     let undecided = grades.count(Verdict::Review) + grades.count(Verdict::Unreadable);
     let nothing_came = grades.count(Verdict::Missing) == grades.participants.len();
     if nothing_came {

@@ -4,11 +4,13 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::{
-    grades::Grades,
-    output::Output,
-    points::{self, imports},
+    files::output::Output,
+    grading::{
+        grades::Grades,
+        points::{self, imports},
+    },
     study::Study,
-    summary::{Summary, counted, listed},
+    terminal::{Summary, counted, listed},
 };
 
 pub fn run(study: &Study, out: &Output) -> Result<Summary> {

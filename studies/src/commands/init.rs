@@ -11,11 +11,11 @@ use serde_json::json;
 use sheetlab_workbook::Workbook;
 
 use crate::{
-    bundled,
-    init::{self, Proposal, quoted},
-    output::Output,
+    demo::bundled,
+    design::init::{self, Proposal, quoted},
+    files::output::Output,
     study::FILE_NAME,
-    summary::Summary,
+    terminal::Summary,
 };
 
 const SCHEMA_NAME: &str = "study.schema.json";

@@ -14,10 +14,10 @@ use sheetlab_workbook::Workbook;
 
 use super::recalc::open_any_format;
 use crate::{
-    inspection::Inspections,
-    output::Output,
+    files::output::Output,
     study::{Study, did_you_mean, same_name},
-    summary::{Summary, counted, one_line},
+    task::inspection::Inspections,
+    terminal::{Summary, counted, one_line},
 };
 
 #[derive(Args)]
@@ -57,7 +57,7 @@ impl Inspect {
         let book = open_any_format(&self.file).with_context(name)?;
         let (configuration, anchors, origin) = self.configuration(&book)?;
         if self.watch {
-            return crate::live::watch(&self.file, configuration);
+            return crate::conduct::live::watch(&self.file, configuration);
         }
         let mut findings = inspect_at(&book, &configuration, &anchors);
         findings.retain(|finding| self.rules.is_none() || finding.rule.is_static());

@@ -13,6 +13,7 @@ mod gradebook;
 mod help;
 mod init;
 mod inspect;
+mod interview;
 mod mutate;
 mod package;
 mod personal;
@@ -35,7 +36,7 @@ use clap::{Args, Subcommand};
 
 pub use self::help::AFTER_HELP;
 use self::help::examples;
-use crate::{output::Output, study::Study, submissions::Store, summary::Summary};
+use crate::{conduct::submissions::Store, files::output::Output, study::Study, terminal::Summary};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -222,7 +223,7 @@ impl StudyArgs {
         let out = Output::new(self.out.unwrap_or_else(|| study.folder.join("out")));
         Store::require_outside(study.submissions.get_ref(), out.folder(), "the output folder")?;
         sheetlab_workbook::Scratch::remove_abandoned(out.folder());
-        if let Some(key) = crate::package::stored_keys::rescue(&study, &out)? {
+        if let Some(key) = crate::results::package::stored_keys::rescue(&study, &out)? {
             eprintln!("The key to an earlier package was copied to {}; keep it private.", key.path.display());
         }
         command(&study, &out)

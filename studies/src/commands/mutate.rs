@@ -9,8 +9,8 @@ use sheetlab_analysis::to_csv;
 
 use super::StudyArgs;
 use crate::{
-    mutation::{Analysis, Score, Status, comparison, page},
-    summary::Summary,
+    design::mutation::{Analysis, Score, Status, comparison, page},
+    terminal::Summary,
 };
 
 const WEAKEST_CELLS: usize = 10;

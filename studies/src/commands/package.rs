@@ -9,11 +9,11 @@ use sheetlab_workbook::Scratch;
 
 use super::StudyArgs;
 use crate::{
-    grades::Grades,
-    output::Output,
-    package,
+    files::output::Output,
+    grading::grades::Grades,
+    results::package,
     study::Study,
-    summary::{Summary, counted, warn},
+    terminal::{Summary, counted, warn},
 };
 
 #[derive(Args)]

@@ -6,12 +6,12 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use crate::{
-    authoring, file_name,
-    inspection::Inspections,
-    live::kit,
-    output::Output,
+    conduct::live::kit,
+    files::{file_name, output::Output},
+    grading::authoring,
     study::{Study, same_name},
-    summary::{Summary, counted},
+    task::inspection::Inspections,
+    terminal::{Summary, counted},
 };
 
 pub fn run(study: &Study, out: &Output, program: Option<&Path>) -> Result<Summary> {
@@ -25,7 +25,7 @@ pub fn run(study: &Study, out: &Output, program: Option<&Path>) -> Result<Summar
     if left_out.len() > 0 && study.conditions.iter().any(|condition| condition.scenarios) {
         warnings.push("Parts of the visible scenarios were left out: `sheetlab check` says which.".into());
     }
-    let key = crate::answer_key::write(study, out, &inspections.seeded)?;
+    let key = crate::task::answer_key::write(study, out, &inspections.seeded)?;
     let (mut handouts, mut kits, mut names, mut unassigned) =
         (Vec::new(), Vec::new(), HashSet::new(), Vec::new());
     for (row, id) in people.ids.iter().enumerate() {
@@ -66,8 +66,8 @@ pub fn run(study: &Study, out: &Output, program: Option<&Path>) -> Result<Summar
             people.name
         ));
     }
-    let removed = crate::withdrawn::remove(out, &Vec::from_iter(&people.ids))?;
-    warnings.iter().for_each(crate::summary::warn);
+    let removed = crate::conduct::withdrawn::remove(out, &Vec::from_iter(&people.ids))?;
+    warnings.iter().for_each(crate::terminal::warn);
     let folder = out.folder().join("personal");
     Ok(Summary {
         text: format!(

@@ -15,7 +15,7 @@ use super::{
         rows::{Grouping, quoted},
     },
 };
-use crate::summary::Summary;
+use crate::terminal::Summary;
 
 #[derive(Args)]
 #[command(next_help_heading = "Design")]

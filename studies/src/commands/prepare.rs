@@ -8,11 +8,11 @@ use serde_json::json;
 
 use super::StudyArgs;
 use crate::{
-    inspection::Inspections,
-    live::kit,
-    output::Output,
+    conduct::live::kit,
+    files::output::Output,
     study::{Condition, Study},
-    summary::{Summary, counted},
+    task::inspection::Inspections,
+    terminal::{Summary, counted},
 };
 
 #[derive(Args)]
@@ -51,14 +51,14 @@ pub fn run(study: &Study, out: &Output, program: Option<&Path>) -> Result<Summar
     if conditions.is_empty() {
         conditions.push(None);
     }
-    let key = crate::answer_key::write(study, out, &inspections.seeded)?;
+    let key = crate::task::answer_key::write(study, out, &inspections.seeded)?;
     let (mut paths, mut kits) = (Vec::new(), Vec::new());
     for condition in conditions {
         let handout = inspections
             .handout(condition)
             .with_context(|| format!("{} cannot be made a handout", reference.name))?;
         let name = condition.map_or("handout", |condition| &condition.name);
-        let handout = crate::authoring::with_worksheet(study, name, &handout)?;
+        let handout = crate::grading::authoring::with_worksheet(study, name, &handout)?;
         let path = out.write(Path::new("handouts").join(format!("{name}.{extension}")), &handout)?;
         paths.push(path.display().to_string());
         if let Some(condition) = condition {

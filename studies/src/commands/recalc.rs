@@ -10,7 +10,7 @@ use clap::Args;
 use sheetlab_model::Value;
 use sheetlab_workbook::{LibreOffice, ReadError, Recalculation, Workbook, recalculate};
 
-use crate::summary::{Summary, counted, listed};
+use crate::terminal::{Summary, counted, listed};
 
 #[derive(Args)]
 pub struct Recalc {

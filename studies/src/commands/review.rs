@@ -7,12 +7,12 @@ use clap::Args;
 
 use super::{StudyArgs, analyze, grade};
 use crate::{
-    grades::Grades,
-    output::Output,
-    review::{Cases, Page},
-    server::{Server, open_browser},
+    files::output::Output,
+    grading::grades::Grades,
+    results::review::{Cases, Page},
     study::Study,
-    summary::Summary,
+    terminal::Summary,
+    web::{Server, open_browser},
 };
 
 #[derive(Args)]

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{analyze, check, grade, prepare};
-use crate::{output::Output, study::Study, summary::Summary};
+use crate::{files::output::Output, study::Study, terminal::Summary};
 
 pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     Ok(Summary::of_steps(vec![

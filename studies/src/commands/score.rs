@@ -14,9 +14,9 @@ use walkdir::WalkDir;
 
 use super::recalc::open_any_format;
 use crate::{
-    output::Output,
+    files::output::Output,
     scoring::{self, Flagged, Scores, WorkbookName, sheet_key},
-    summary::{Summary, counted},
+    terminal::{Summary, counted},
 };
 
 #[derive(Args)]
@@ -96,7 +96,7 @@ impl Score {
         let mut scores: Vec<_> =
             tools.into_values().map(|(tool, list)| Scores::new(tool, &list, &faults, &workbooks)).collect();
         scores.sort_by(|a, b| b.pooled.f.unwrap_or(0.0).total_cmp(&a.pooled.f.unwrap_or(0.0)));
-        warnings.iter().for_each(crate::summary::warn);
+        warnings.iter().for_each(crate::terminal::warn);
         let mut text = format!(
             "Scored on {}.\n\n{}",
             counted(workbooks.len(), "workbook"),

@@ -8,17 +8,19 @@ use sheetlab_workbook::LibreOffice;
 
 use super::{StudyArgs, share::share};
 use crate::{
-    check,
-    output::Output,
-    simulation::{
-        Simulation,
-        cohort::{self, Member},
-        power::{self, Curve},
-        record::Record,
-        stream,
+    design::{
+        check,
+        simulation::{
+            Simulation,
+            cohort::{self, Member},
+            power::{self, Curve},
+            record::Record,
+            stream,
+        },
     },
+    files::output::Output,
     study::{Participants, Study, did_you_mean, same_name, without_spans},
-    summary::{Summary, counted, listed},
+    terminal::{Summary, counted, listed},
 };
 
 #[derive(Args)]

@@ -11,11 +11,13 @@ use sheetlab_workbook::{CellRef, Workbook};
 
 use super::StudyArgs;
 use crate::{
-    mutation::{Targets, suggestion},
-    output::Output,
+    design::{
+        mutation::{Targets, suggestion},
+        suggested::{self, Cases},
+    },
+    files::output::Output,
     study::Study,
-    suggested::{self, Cases},
-    summary::{Summary, counted},
+    terminal::{Summary, counted},
 };
 
 #[derive(Args)]

@@ -15,7 +15,7 @@ const MAX_CELLS: u64 = 2_000_000;
 /// The cells under each name in the column `tool`; under `None` where a row has no such name.
 pub fn read(path: &Path) -> Result<IndexMap<Option<String>, Flagged>> {
     let table = Table::read(path)?;
-    table.notes().iter().for_each(crate::summary::warn);
+    table.notes().iter().for_each(crate::terminal::warn);
     let column = |names: &[&str]| {
         let found = names.iter().find_map(|name| table.columns().find(|column| Table::fold(column) == *name));
         found.map(|column| table.texts(column)).transpose()

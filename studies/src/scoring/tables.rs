@@ -5,7 +5,7 @@ use sheetlab_analysis::to_csv;
 use sheetlab_reports::ToolScore;
 
 use super::{Scores, tally::Tally};
-use crate::output::Output;
+use crate::files::output::Output;
 
 const COLUMNS: [&str; 6] = ["faults", "findings", "hits", "precision", "recall", "f"];
 const HEADINGS: [&str; 6] = ["Faults", "Findings", "Hits", "Precision", "Recall", "F"];
@@ -87,7 +87,7 @@ pub fn write(scores: &[Scores], out: &Output) -> Result<Vec<String>> {
         )
     };
     for file in ToolScore::figure(&scores.iter().map(drawn).collect::<Vec<_>>())? {
-        file.warning.iter().for_each(crate::summary::warn);
+        file.warning.iter().for_each(crate::terminal::warn);
         files.push((file.name, file.bytes));
     }
     files.into_iter().map(|(name, bytes)| out.write(&name, &bytes).map(|_| name)).collect()

@@ -35,7 +35,7 @@ pub(super) fn read(tables: &[file::Condition], problems: &mut Problems) -> Vec<C
     require_distinct(tables.iter().map(|table| &table.name), "condition", problems);
     let read = |table: &file::Condition| {
         let name = table.name.get_ref().trim();
-        if let Some(advice) = crate::file_name::objection(name) {
+        if let Some(advice) = crate::files::file_name::objection(name) {
             let help = format!("its handout is named after it, so {advice}");
             problems.error(table.name.span(), format!("`{name}` cannot be the name of a file"), help);
         }

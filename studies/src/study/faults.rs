@@ -13,7 +13,7 @@ use super::{
     pinned::Pinned,
     require_distinct, without_spans,
 };
-use crate::check::Trial;
+use crate::task::Trial;
 
 /// A fault whose formula the study leaves open.
 struct Open {

@@ -33,7 +33,7 @@ pub struct StudyFile {
     pub workbooks: Spanned<Workbooks>,
     pub participants: Option<Participants>,
     #[serde(default)]
-    pub submissions: crate::submissions::Rules,
+    pub submissions: crate::conduct::submissions::Rules,
     #[serde(default)]
     pub limits: super::Limits,
     #[serde(default)]
@@ -63,8 +63,8 @@ pub struct StudyFile {
     pub scenario_writing: Option<super::writing::WritingTable>,
     pub random: Option<super::random::RandomTable>,
     pub confidence: Option<keys::Confidence>,
-    pub pretest: Option<crate::assign::Pretest>,
-    pub assignment: Option<crate::assign::Assignment>,
+    pub pretest: Option<crate::conduct::assign::Pretest>,
+    pub assignment: Option<crate::conduct::assign::Assignment>,
 }
 
 #[derive(Deserialize)]
@@ -193,8 +193,8 @@ impl StudyFile {
             self.condition.iter().map(|condition| condition.name.get_ref().trim()).collect();
         let faults: Vec<_> = self.fault.iter().map(|fault| fault.id.get_ref().as_str()).collect();
         let mut columns =
-            crate::analyze::graded_columns(&conditions, &faults, self.scenario_writing.is_some());
-        columns.extend(self.points.as_ref().map(|_| crate::points::COLUMN.to_owned()));
+            crate::results::analyze::graded_columns(&conditions, &faults, self.scenario_writing.is_some());
+        columns.extend(self.points.as_ref().map(|_| crate::grading::points::COLUMN.to_owned()));
         columns
     }
 

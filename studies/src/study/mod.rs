@@ -57,7 +57,7 @@ pub use scenarios::{VisibleScenario, cell_value};
 pub use workbooks::{StudyWorkbook, Workbooks};
 pub use writing::{Ruling, Writing};
 
-use crate::grades::FileHash;
+use crate::files::hash::FileHash;
 
 /// The name of the study file in a folder.
 pub const FILE_NAME: &str = "study.toml";
@@ -79,10 +79,10 @@ pub struct Study {
     pub workbooks: Workbooks,
     /// A folder or a zip. It need not exist yet.
     pub submissions: Spanned<PathBuf>,
-    pub file_rules: crate::submissions::Rules,
+    pub file_rules: crate::conduct::submissions::Rules,
     pub limits: Limits,
     pub participants: Option<Participants>,
-    pub triage: crate::assign::Triage,
+    pub triage: crate::conduct::assign::Triage,
     /// Inputs, then outputs, in the file's order.
     pub cells: Vec<Spanned<StudyCell>>,
     /// What the researcher says of the values of inputs and outputs.
@@ -152,7 +152,8 @@ impl Study {
             file.participants.as_ref().and_then(|keys| Participants::read(keys, &folder, problems));
         let conditions = conditions::read(&file.condition, problems);
         let keys = (file.pretest.as_ref(), file.assignment.as_ref());
-        let triage = crate::assign::Triage::read(keys, path, &conditions, participants.as_mut(), problems)?;
+        let triage =
+            crate::conduct::assign::Triage::read(keys, path, &conditions, participants.as_mut(), problems)?;
         let default = Spanned::new(file.workbooks.span(), "submissions".to_owned());
         let submissions = file.workbooks.get_ref().submissions.as_ref().unwrap_or(&default);
         let plan = plan::Plan::new(&file, participants.as_ref());

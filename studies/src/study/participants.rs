@@ -16,7 +16,7 @@ use super::{
     file::{self, Text},
     resolve,
 };
-use crate::grades::FileHash;
+use crate::files::hash::FileHash;
 use keys::{Diary, Source};
 use rows::Roster;
 

@@ -64,7 +64,7 @@ impl Pinned {
             other => other.with_context(|| format!("{name} cannot be opened"))?,
         };
         let text = encoding_rs::UTF_8.decode(&bytes).0;
-        crate::format::refuse_later(&name, serde_json::from_str(&text), FORMAT)?;
+        crate::files::format::refuse_later(&name, serde_json::from_str(&text), FORMAT)?;
         let pinned: Self = serde_json::from_str(&text)
             .with_context(|| format!("{name} is damaged; restore it as `sheetlab prepare` wrote it"))?;
         ensure!(pinned.seed == study.seed, "the faults in {name} were drawn with the seed {}", pinned.seed);

@@ -113,7 +113,7 @@ impl fmt::Display for Problems {
                 .path(&self.source.name)
                 .annotation(AnnotationKind::Primary.span(problem.span.clone()));
             let help = (!problem.help.is_empty())
-                .then(|| Level::HELP.message(crate::summary::printable(&problem.help)));
+                .then(|| Level::HELP.message(crate::terminal::printable(&problem.help)));
             renderer.render(&[level.primary_title(&problem.message).element(place).elements(help)])
         });
         f.write_str(&drawn.collect::<Vec<_>>().join("\n\n"))

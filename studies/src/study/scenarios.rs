@@ -15,7 +15,7 @@ use super::{
     require_distinct,
 };
 
-use crate::summary::counted;
+use crate::terminal::counted;
 
 /// A scenario that participants may get to see.
 #[derive(Debug, Clone, Serialize)]

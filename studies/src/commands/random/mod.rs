@@ -16,10 +16,9 @@ use self::{
 };
 use super::StudyArgs;
 use crate::{
-    grades::sha256,
-    output::Output,
+    files::{hash::sha256, output::Output},
     study::{Study, without_spans},
-    summary::{Summary, counted, listed},
+    terminal::{Summary, counted, listed},
 };
 
 #[derive(Args)]

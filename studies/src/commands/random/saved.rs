@@ -67,7 +67,7 @@ impl Saved {
         let bytes = fs::read(path).context("it cannot be opened")?;
         let text = with_straight_quotes(&encoding_rs::UTF_8.decode(&bytes).0);
         let refusal = "it is not a sequence as `sheetlab random` saves it";
-        crate::format::refuse_later("it", toml::from_str(&text), FORMAT)?;
+        crate::files::format::refuse_later("it", toml::from_str(&text), FORMAT)?;
         let saved: Self = toml::from_str(&text).context(refusal)?;
         ensure!(!saved.symptom.is_empty(), "it names no symptom; add a `[[symptom]]`");
         Ok(saved)

@@ -11,12 +11,7 @@ use sheetlab_fault_seeds::random::Subject;
 use sheetlab_model::{Place, Role};
 use sheetlab_workbook::{Calculator, CellRef, LibreOffice, Workbook};
 
-use crate::{
-    check::{self, Trial},
-    grades::sha256,
-    review::Decisions,
-    study::Study,
-};
+use crate::{design::check, files::hash::sha256, grading::decisions::Decisions, study::Study, task::Trial};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

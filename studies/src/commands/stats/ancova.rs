@@ -10,7 +10,7 @@ use super::{
     printout::{Printout, estimate_and_interval, number, p_value},
     rows::{Category, GroupedFile, categories},
 };
-use crate::summary::{Summary, counted};
+use crate::terminal::{Summary, counted};
 
 #[derive(Args)]
 pub struct Model {

@@ -13,7 +13,7 @@ use super::{
     printout::{Printout, estimate_and_interval, number, p_value},
     rows::{GroupedFile, strata},
 };
-use crate::summary::Summary;
+use crate::terminal::Summary;
 
 #[derive(Args)]
 pub struct Compare {

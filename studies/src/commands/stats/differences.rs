@@ -10,7 +10,7 @@ use sheetlab_analysis::{
 };
 
 use super::{Direction, printout::Printout};
-use crate::summary::{Summary, counted};
+use crate::terminal::{Summary, counted};
 
 #[derive(Args)]
 pub struct Paired {

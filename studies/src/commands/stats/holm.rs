@@ -8,7 +8,7 @@ use serde_json::json;
 use sheetlab_analysis::holm;
 
 use super::printout::{Printout, p_value};
-use crate::summary::{Summary, counted};
+use crate::terminal::{Summary, counted};
 
 #[derive(Args)]
 pub struct Holm {

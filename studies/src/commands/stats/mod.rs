@@ -15,7 +15,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use sheetlab_analysis::{Alternative, Codes, Table};
 
 use super::examples;
-use crate::summary::Summary;
+use crate::terminal::Summary;
 
 #[derive(Subcommand)]
 pub enum Stats {
@@ -73,7 +73,7 @@ pub(super) fn read(path: &Path, missing: &Missing) -> Result<Table> {
     let answers = table.answers(&rows, |_| codes.clone())?;
     let unfinished = rows.into_iter().filter(|&row| table.is_unfinished(row));
     let unfinished = unfinished.map(|row| table.remark(row, "this response is unfinished, and counts."));
-    table.notes().iter().chain(answers.notes()).cloned().chain(unfinished).for_each(crate::summary::warn);
+    table.notes().iter().chain(answers.notes()).cloned().chain(unfinished).for_each(crate::terminal::warn);
     Ok(answers)
 }
 

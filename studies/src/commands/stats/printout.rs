@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use sheetlab_analysis::{Effect, Group, TTest, shapiro_wilk};
 
-use crate::summary::Summary;
+use crate::terminal::Summary;
 
 /// Blocks of aligned columns, the JSON keys that go with them, and sentences on what is left out.
 #[derive(Default)]

@@ -7,7 +7,7 @@ use clap::Args;
 use sheetlab_analysis::{Group, Table};
 
 use super::printout::Printout;
-use crate::summary::counted;
+use crate::terminal::counted;
 
 /// More groups than this are a column of ids or measurements, named by mistake.
 const MAX_GROUPS: usize = 50;

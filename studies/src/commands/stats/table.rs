@@ -12,7 +12,7 @@ use super::{
     printout::{Printout, estimate_and_interval, number, p_value},
     rows::{GroupedFile, categories, named, quoted, strata},
 };
-use crate::summary::Summary;
+use crate::terminal::Summary;
 
 #[derive(Args)]
 pub struct TwoByTwo {

@@ -4,7 +4,7 @@ use sheetlab_analysis::{Criterion, Exclusion};
 use toml::{Spanned, Value};
 
 use super::{Plan, answer, keys, require_known};
-use crate::{grades, study::Problems};
+use crate::{grading::grades, study::Problems};
 
 pub(super) fn read(tables: &[keys::Exclusion], plan: &Plan, problems: &mut Problems) -> Vec<Exclusion> {
     tables.iter().filter_map(|table| read_one(table, plan, problems)).collect()

@@ -1,0 +1,210 @@
+//! The cards in the page's list: one for each failing scenario, and one for each other finding.
+
+use std::{cmp::Reverse, collections::HashMap};
+
+use serde::Serialize;
+use sheetlab_inspect::{FailedCheck, FailedScenario, Guide, Setting};
+use sheetlab_model::{Address, Finding, RuleId, Severity, Value};
+
+use super::{
+    tracking::{FindingId, Mark, Tracker},
+    watcher::Inspected,
+};
+use crate::terminal::counted;
+
+/// A finding with what the participant made of it.
+pub struct Entry<'a> {
+    pub id: FindingId,
+    pub finding: &'a Finding,
+    pub mark: Option<Mark>,
+    pub is_chosen: bool,
+    check: Option<&'a FailedCheck>,
+}
+
+pub struct Card<'a> {
+    /// At least one, in reading order.
+    pub entries: Vec<Entry<'a>>,
+    scenario: Option<&'a FailedScenario>,
+}
+
+/// For each finding that a failed check gave: the scenario's place among the `failed` ones, and the check.
+pub fn checks_behind<'a>(
+    findings: &[Finding],
+    failed: &'a [FailedScenario],
+) -> Vec<Option<(usize, &'a FailedCheck)>> {
+    // A participant's own scenario may have the name of a given one. Its findings come later, as it does.
+    let mut checks: HashMap<(&str, &Address), Vec<_>> = HashMap::new();
+    for (place, scenario) in failed.iter().enumerate().rev() {
+        for check in &scenario.checks {
+            checks.entry((&scenario.name, &check.cell)).or_default().push((place, check));
+        }
+    }
+    let behind = findings.iter().map(|finding| {
+        let is_failure = finding.rule == RuleId::Scenario;
+        checks.get_mut(&(finding.subject.as_str(), &finding.cell)).filter(|_| is_failure)?.pop()
+    });
+    behind.collect()
+}
+
+/// The findings on the card of this one, which are marked together. There are none if it is gone.
+pub fn sharing_a_card(inspected: &Inspected, id: FindingId) -> Vec<FindingId> {
+    let cards = all(inspected, &Tracker::default(), Some(id.0));
+    let card = cards.iter().find(|card| card.chosen().is_some());
+    card.iter().flat_map(|card| &card.entries).map(|entry| entry.id).collect()
+}
+
+/// The cards in the order of the list.
+pub fn all<'a>(inspected: &'a Inspected, tracker: &Tracker, chosen: Option<u32>) -> Vec<Card<'a>> {
+    let Inspected { findings, traces, failed, .. } = inspected;
+    let mut cards =
+        Vec::from_iter(failed.iter().map(|scenario| Card { entries: Vec::new(), scenario: Some(scenario) }));
+    for ((finding, trace), behind) in findings.iter().zip(traces).zip(checks_behind(findings, failed)) {
+        let (id, check) = (trace.id, behind.map(|(_, check)| check));
+        let entry = Entry { id, finding, mark: tracker.mark(id), is_chosen: chosen == Some(id.0), check };
+        match behind {
+            Some((place, _)) => cards[place].entries.push(entry),
+            None => cards.push(Card { entries: vec![entry], scenario: None }),
+        }
+    }
+    cards.retain(|card| !card.entries.is_empty());
+    cards.sort_by_cached_key(|card| card.lead().rank());
+    cards
+}
+
+impl Entry<'_> {
+    /// Its section of the list, and then its severity. The most pressing is the least.
+    pub fn rank(&self) -> (usize, Reverse<Severity>) {
+        let section = match self.mark {
+            None => 0,
+            Some(Mark::Later) => 1,
+            Some(Mark::False) => 2,
+        };
+        (section, Reverse(self.finding.severity))
+    }
+
+    fn severity(&self) -> &'static str {
+        match self.finding.severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Note => "note",
+        }
+    }
+
+    pub fn tone(&self) -> &'static str {
+        if self.mark.is_some() { "muted" } else { self.severity() }
+    }
+
+    /// Its message, without a scenario's inputs.
+    pub fn summary(&self) -> String {
+        self.check.map_or_else(|| self.finding.message.clone(), |check| check.sentence(&self.finding.subject))
+    }
+}
+
+/// A card as the template draws it.
+#[derive(Serialize)]
+pub struct Item<'a> {
+    id: FindingId,
+    section: usize,
+    severity: &'static str,
+    tone: &'static str,
+    cell: String,
+    message: String,
+    guide: Guide,
+    is_chosen: bool,
+    /// Only the chosen card has these rows.
+    inputs: Vec<InputRow<'a>>,
+    checks: Vec<CheckRow<'a>>,
+}
+
+#[derive(Serialize)]
+struct InputRow<'a> {
+    label: Option<&'a str>,
+    cell: &'a Address,
+    value: String,
+    is_changed: bool,
+}
+
+#[derive(Serialize)]
+struct CheckRow<'a> {
+    id: FindingId,
+    label: Option<&'a str>,
+    cell: &'a Address,
+    expected: String,
+    actual: String,
+    tone: &'static str,
+    is_chosen: bool,
+}
+
+impl<'a> Card<'a> {
+    /// The most pressing finding, so that one new failure opens a scenario's card again.
+    fn lead(&self) -> &Entry<'a> {
+        self.entries.iter().min_by_key(|entry| entry.rank()).unwrap_or(&self.entries[0])
+    }
+
+    pub fn section(&self) -> usize {
+        self.lead().rank().0
+    }
+
+    pub fn chosen(&self) -> Option<&Entry<'a>> {
+        self.entries.iter().find(|entry| entry.is_chosen)
+    }
+
+    pub fn is_open_on(&self, sheet: &str) -> bool {
+        self.entries.iter().any(|entry| entry.mark.is_none() && entry.finding.cell.sheet == sheet)
+    }
+
+    pub fn item(&self, inspected: &Inspected) -> Item<'a> {
+        let (lead, is_chosen) = (self.lead(), self.chosen().is_some());
+        let message = match self.entries.len() {
+            1 => lead.summary(),
+            count => {
+                format!("The scenario \"{}\" fails in {}.", lead.finding.subject, counted(count, "cell"))
+            }
+        };
+        let settings = self.scenario.filter(|_| is_chosen).into_iter().flat_map(|scenario| &scenario.inputs);
+        Item {
+            id: lead.id,
+            section: self.section(),
+            severity: lead.severity(),
+            tone: lead.tone(),
+            cell: lead.finding.cell.to_string(),
+            message,
+            guide: Guide::of(lead.finding.rule),
+            is_chosen,
+            inputs: settings.map(|setting| InputRow::new(setting, inspected)).collect(),
+            checks: self.entries.iter().filter(|_| is_chosen).filter_map(CheckRow::new).collect(),
+        }
+    }
+}
+
+impl<'a> InputRow<'a> {
+    fn new(setting: &'a Setting, inspected: &Inspected) -> Self {
+        let Setting { cell, label, value, is_changed, .. } = setting;
+        let formatted = inspected.book.find(cell).map(|at| inspected.formats.text(at, value));
+        let formatted = formatted.as_deref().unwrap_or_default().trim();
+        let value = match value {
+            Value::Empty => "(empty)".to_owned(),
+            // Nobody knows a date by its number. The format alone would not do, since it may round.
+            Value::Number(_) if !formatted.is_empty() && formatted.parse::<f64>().is_err() => {
+                format!("{value} ({formatted})")
+            }
+            _ => value.to_string(),
+        };
+        Self { label: label.as_deref(), cell, value, is_changed: *is_changed }
+    }
+}
+
+impl<'a> CheckRow<'a> {
+    fn new(entry: &Entry<'a>) -> Option<Self> {
+        let check = entry.check?;
+        Some(Self {
+            id: entry.id,
+            label: check.label.as_deref(),
+            cell: &check.cell,
+            expected: check.expected.to_string(),
+            actual: check.shown_actual(),
+            tone: entry.tone(),
+            is_chosen: entry.is_chosen,
+        })
+    }
+}

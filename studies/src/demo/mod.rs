@@ -1,0 +1,4 @@
+//! The studies that `sheetlab demo` writes.
+
+pub mod bundled;
+pub mod simulated;

@@ -1,0 +1,67 @@
+//! Whether grading would notice that a participant leaves a fault in place, or does nothing at all.
+
+use sheetlab_fault_seeds::Fault;
+use sheetlab_grade::Grader;
+use sheetlab_model::{Role, Verdict};
+use sheetlab_workbook::Calculator;
+
+use crate::{
+    study::{Problems, Study},
+    task::Trial,
+};
+
+pub fn find_passing_handout(study: &Study, grader: &Grader, problems: &mut Problems) {
+    // Where people write scenarios, those are what is measured.
+    let Some(reference) = study.workbooks.reference.as_ref().filter(|_| study.writing.is_none()) else {
+        return;
+    };
+    if super::handout(study, reference)
+        .is_ok_and(|handout| grader.grade(&handout).verdict == Verdict::Correct)
+    {
+        problems.warning(
+            reference.span.clone(),
+            "the untouched handout passes every hidden scenario, so the grades measure nothing",
+            "seed a fault, or add a hidden scenario in which the solution gives other results than the handout",
+        );
+    }
+}
+
+pub fn find_unnoticed(study: &Study, reference: &Trial, problems: &mut Problems) {
+    for table in &study.faults {
+        let id = &table.get_ref().id;
+        match changes_an_output(study, reference, table.get_ref()) {
+            Ok(true) => {}
+            Ok(false) => problems.warning(
+                table.span(),
+                format!("the fault `{id}` changes no output of the reference in any hidden scenario"),
+                "add a scenario that reaches it, or whoever leaves it in place is graded correct",
+            ),
+            Err(cause) => problems.warning(
+                table.span(),
+                format!("the effect of the fault `{id}` is not known: {cause}"),
+                "try it in a spreadsheet program with the inputs of a hidden scenario",
+            ),
+        }
+    }
+}
+
+/// Each fault is tried alone, since a participant may mend all the others.
+fn changes_an_output(study: &Study, reference: &Trial, fault: &Fault) -> anyhow::Result<bool> {
+    let (mut right, mut faulty) = (Calculator::new(reference.book), Calculator::new(reference.book));
+    fault.changes(reference.book)?.apply(&mut faulty);
+    let mut unknown = None;
+    for scenario in study.hidden.iter().map(|table| table.get_ref()) {
+        reference.set_inputs(&mut right, &scenario.inputs);
+        reference.set_inputs(&mut faulty, &scenario.inputs);
+        let outputs = study.cells_with(Role::Output).map(|table| table.get_ref());
+        for output in outputs.filter(|output| scenario.check.contains(&output.id)) {
+            let Some(&cell) = reference.cells.get(&output.id) else { continue };
+            match (right.value(cell), faulty.value(cell)) {
+                (Ok(right), Ok(faulty)) if right == faulty || output.tolerance.accepts(&right, &faulty) => {}
+                (Ok(_), Ok(_)) => return Ok(true),
+                (Err(cause), _) | (_, Err(cause)) => unknown = Some(cause),
+            }
+        }
+    }
+    unknown.map_or(Ok(false), |cause| Err(cause.into()))
+}

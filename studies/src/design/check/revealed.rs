@@ -1,0 +1,79 @@
+//! Which seeded faults each condition's inspection reveals.
+
+use std::{
+    collections::{BTreeSet, HashSet},
+    fmt, slice,
+};
+
+use anyhow::Result;
+use indexmap::IndexMap;
+use serde::Serialize;
+use sheetlab_fault_seeds::{Fault, seed};
+use sheetlab_inspect::{Configuration, inspect};
+use sheetlab_model::{Address, RuleId};
+use sheetlab_workbook::Workbook;
+
+use crate::{study::Study, task::inspection::Inspections, terminal::counted};
+
+/// What one condition shows of the seeded faults.
+#[derive(Serialize)]
+pub struct Revealed {
+    condition: String,
+    /// For each fault, the rules whose findings it adds to those of the reference when it is seeded alone.
+    faults: IndexMap<String, BTreeSet<RuleId>>,
+}
+
+impl fmt::Display for Revealed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let revealed = self.faults.values().filter(|rules| !rules.is_empty()).count();
+        write!(
+            f,
+            "The condition \"{}\" reveals {revealed} of {}:",
+            self.condition,
+            counted(self.faults.len(), "fault")
+        )?;
+        for (fault, rules) in &self.faults {
+            let rules = Vec::from_iter(rules.iter().map(|rule| rule.as_str())).join(", ");
+            write!(f, "\n    {fault}: {}", if rules.is_empty() { "not revealed" } else { &rules })?;
+        }
+        Ok(())
+    }
+}
+
+pub fn by_each_condition(study: &Study, inspections: &Inspections) -> Result<Vec<Revealed>> {
+    if study.conditions.is_empty() {
+        return Ok(Vec::new());
+    }
+    let with = |faults: &[Fault]| -> Result<Workbook> {
+        let seeded = Workbook::from_bytes(seed(inspections.reference, faults)?)?;
+        Ok(Workbook::from_bytes(seeded.plant(&inspections.named_cells(), &[])?)?)
+    };
+    let (reference, mut conditions) = (with(&[])?, Vec::new());
+    for condition in &study.conditions {
+        let configuration = inspections.configuration(condition);
+        let revealed = Revealed { condition: condition.name.clone(), faults: IndexMap::new() };
+        conditions.push((alarms(&reference, &configuration), configuration, revealed));
+    }
+    for fault in study.faults.iter().map(|table| table.get_ref()) {
+        let faulty = with(slice::from_ref(fault))?;
+        for (before, configuration, revealed) in &mut conditions {
+            let added = alarms(&faulty, configuration).difference(before).map(|(rule, ..)| *rule).collect();
+            revealed.faults.insert(fault.id.clone(), added);
+        }
+    }
+    Ok(conditions.into_iter().map(|(.., revealed)| revealed).collect())
+}
+
+/// The findings that point to a fault, without their wording, which changes with every value.
+///
+/// A static rule that also flags the fault-free cell reveals nothing, whatever it names there.
+fn alarms(book: &Workbook, configuration: &Configuration) -> HashSet<(RuleId, Address, String)> {
+    let findings = inspect(book, configuration).into_iter();
+    findings
+        .filter(|finding| finding.rule.is_alarm())
+        .map(|finding| {
+            let subject = if finding.rule.is_static() { String::new() } else { finding.subject };
+            (finding.rule, finding.cell, subject)
+        })
+        .collect()
+}

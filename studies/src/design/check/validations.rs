@@ -1,0 +1,26 @@
+//! Whether the fault-free reference keeps the validation rules, and whether anybody gets them.
+
+use crate::{
+    study::{Problems, Study},
+    terminal::counted,
+};
+
+pub(super) fn check(study: &Study, problems: &mut Problems) {
+    let Some(reference) = &study.workbooks.reference else { return };
+    for rule in &study.validations {
+        if !study.conditions.iter().any(|condition| condition.validations) {
+            let help = "add `validations = true` to a `[[condition]]`";
+            problems.warning(rule.span(), "no condition has this validation rule", help);
+        }
+        let findings = rule.get_ref().check(&reference.book);
+        if let Some(first) = findings.first() {
+            let message = format!(
+                "the rule gives {} in the reference, the first at {}",
+                counted(findings.len(), "finding"),
+                first.cell
+            );
+            let help = format!("{} If the list ends above that row, say where with `until`.", first.message);
+            problems.warning(rule.span(), message, help);
+        }
+    }
+}

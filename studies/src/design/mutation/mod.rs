@@ -1,0 +1,229 @@
+//! Mutation analysis of a study: which slips in the solution its scenarios would notice.
+
+mod cases;
+pub mod comparison;
+mod generated;
+mod listing;
+pub mod page;
+mod score;
+mod targets;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::Serialize;
+use sheetlab_fault_seeds::mutation::{Alteration, Outcome, Suite, Until};
+use sheetlab_workbook::CellRef;
+
+use self::listing::Listed;
+pub use self::{
+    generated::suggestion,
+    score::{Ratio, Score},
+    targets::{Targets, spread},
+};
+use crate::{
+    study::Study,
+    task::{Trial, inspection::Inspections},
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// A hidden scenario fails.
+    Killed,
+    Survived,
+    /// No tried input tells it from the solution.
+    Indistinguishable,
+    Uncalculated,
+}
+
+impl Status {
+    /// Whether the mutant is part of the score.
+    fn counts(self) -> bool {
+        matches!(self, Self::Killed | Self::Survived)
+    }
+
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::Killed => "killed",
+            Self::Survived => "survived",
+            Self::Indistinguishable => "indistinguishable",
+            Self::Uncalculated => "uncalculated",
+        }
+    }
+}
+
+/// A mutant and what became of it.
+#[derive(Serialize)]
+pub struct Judged {
+    #[serde(flatten)]
+    pub mutant: Listed,
+    pub status: Status,
+    pub hidden_kills: usize,
+    pub visible_kills: usize,
+    /// Why it cannot be calculated.
+    pub reason: Option<String>,
+}
+
+pub struct Analysis<'a> {
+    study: &'a Study,
+    solution: Trial<'a>,
+    inspections: Option<Inspections<'a>>,
+    pub targets: Targets,
+    pub mutants: Vec<Judged>,
+    /// Checks that the solution itself does not pass, and that so kill nothing.
+    pub dropped_visible_checks: usize,
+    pub dropped_hidden_checks: usize,
+    /// How many settings of the inputs the survivors were tried on, if they were.
+    pub tried_inputs: Option<usize>,
+}
+
+impl<'a> Analysis<'a> {
+    /// `sample` is the most cells to mutate in one block.
+    pub fn new(study: &'a Study, sample: usize) -> Result<Self> {
+        let book = &study.workbooks.solution.book;
+        let (solution, targets) = (Trial::at_addresses(study, book), Targets::of(study, sample)?);
+        let (listed, inspections) = rayon::join(
+            || listing::mutants(book, &targets.cells),
+            || {
+                if study.visible.is_empty() {
+                    Ok(None)
+                } else {
+                    Inspections::of(study, &mut study.problems())
+                }
+            },
+        );
+        let inspections = inspections?;
+        let alterations = Vec::from_iter(listed.iter().map(|mutant| mutant.alteration.clone()));
+        let run = |cases| {
+            let suite = Suite::new(book, cases);
+            let dropped: usize = (0..suite.cases().len()).map(|case| suite.dropped_checks(case)).sum();
+            (suite.run(&alterations, Until::LastCase), dropped)
+        };
+        let (hidden, dropped_hidden_checks) = run(cases::hidden(study, &solution));
+        let (visible, dropped_visible_checks) = run(cases::visible(inspections.as_ref(), &solution));
+        let mutants = listed.into_iter().zip(hidden.iter().zip(&visible)).map(Judged::new).collect();
+        Ok(Self {
+            study,
+            solution,
+            inspections,
+            targets,
+            mutants,
+            dropped_visible_checks,
+            dropped_hidden_checks,
+            tried_inputs: None,
+        })
+    }
+
+    /// Tries suggested and random inputs on the mutants that no scenario kills.
+    pub fn set_apart_indistinguishable(&mut self) -> Result<()> {
+        let mut settings = self.suggested_inputs()?.concat();
+        settings.extend(self.random_inputs());
+        settings.extend(self.study.hidden.iter().map(|hidden| hidden.get_ref().inputs.clone()));
+        let cases = cases::checking_every_output(self.study, &self.solution, &settings);
+        let is_open = |judged: &&mut Judged| judged.status == Status::Survived && judged.visible_kills == 0;
+        let open = Vec::from_iter(self.mutants.iter_mut().filter(is_open));
+        let alterations = Vec::from_iter(open.iter().map(|judged| judged.mutant.alteration.clone()));
+        let outcomes = Suite::new(self.solution.book, cases).run(&alterations, Until::FirstKill);
+        for (judged, _) in open.into_iter().zip(outcomes).filter(|(_, it)| *it == Outcome::Survived) {
+            judged.status = Status::Indistinguishable;
+        }
+        self.tried_inputs = Some(settings.len());
+        Ok(())
+    }
+
+    /// The mutants that are part of the score.
+    fn counted(&self) -> Vec<Alteration> {
+        let counted = self.mutants.iter().filter(|judged| judged.status.counts());
+        counted.map(|judged| judged.mutant.alteration.clone()).collect()
+    }
+
+    fn grouped<K: Ord>(&self, key: impl Fn(&Listed) -> K) -> BTreeMap<K, Vec<&Judged>> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        self.mutants.iter().for_each(|judged| groups.entry(key(&judged.mutant)).or_default().push(judged));
+        groups
+    }
+
+    pub fn total(&self) -> Score {
+        Score::new("all".to_owned(), &Vec::from_iter(&self.mutants))
+    }
+
+    pub fn by_operator(&self) -> Vec<Score> {
+        let groups = self.grouped(|mutant| mutant.operator).into_iter();
+        groups.map(|(operator, mutants)| Score::new(operator.to_string(), &mutants)).collect()
+    }
+
+    /// In reading order.
+    pub fn by_cell(&self) -> Vec<Score> {
+        let name = |cell: CellRef| self.solution.book.address(cell).to_string();
+        self.grouped(|mutant| mutant.at).into_iter().map(|(cell, all)| Score::new(name(cell), &all)).collect()
+    }
+
+    /// `mutants.csv` has the mutants with a count of kills, and the other table those that cannot be calculated.
+    pub fn tables(&self) -> [Vec<[String; 7]>; 2] {
+        let header = ["cell", "operator", "formula", "hidden_kills", "visible_kills", "status", "reason"];
+        let mut tables = [(); 2].map(|()| vec![header.map(str::to_owned)]);
+        for Judged { mutant, status, hidden_kills, visible_kills, reason } in &self.mutants {
+            let kills = |count: &usize| if reason.is_some() { String::new() } else { count.to_string() };
+            let formula = mutant.formula.clone();
+            // In brackets it means the same, and needs no guard against being taken for a formula.
+            let has_sign = formula.starts_with(['-', '+', '@']) && formula.parse::<f64>().is_err();
+            tables[usize::from(reason.is_some())].push([
+                mutant.cell.to_string(),
+                mutant.operator.to_string(),
+                if has_sign { format!("({formula})") } else { formula },
+                kills(hidden_kills),
+                kills(visible_kills),
+                status.as_str().to_owned(),
+                reason.clone().unwrap_or_default(),
+            ]);
+        }
+        tables
+    }
+
+    /// What the score leaves out, in sentences.
+    pub fn remarks(&self) -> Vec<String> {
+        let (total, targets) = (self.total(), &self.targets);
+        let tried = self.tried_inputs.unwrap_or_default();
+        [
+            (targets.formulas_feeding_no_output, "Formulas skipped because they feed no output".to_owned()),
+            (targets.cells_left_out_of_blocks, "Cells of large blocks left out by --sample".to_owned()),
+            (total.uncalculated, "Mutants set apart because they cannot be calculated".to_owned()),
+            (
+                total.indistinguishable,
+                format!("Mutants set apart because none of {tried} tried inputs shows them"),
+            ),
+            (
+                self.dropped_visible_checks,
+                "Visible checks left out because the solution fails them".to_owned(),
+            ),
+            (
+                self.dropped_hidden_checks,
+                "Hidden checks left out because the solution gives no value".to_owned(),
+            ),
+        ]
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!("{what}: {count}."))
+        .collect()
+    }
+}
+
+impl Judged {
+    fn new((mutant, (hidden, visible)): (Listed, (&Outcome, &Outcome))) -> Self {
+        let (status, reason) = match (hidden, visible) {
+            (Outcome::Uncalculated(cause), _) | (_, Outcome::Uncalculated(cause)) => {
+                (Status::Uncalculated, Some(cause.to_string()))
+            }
+            (Outcome::Killed(_), _) => (Status::Killed, None),
+            (Outcome::Survived, _) => (Status::Survived, None),
+        };
+        Self {
+            mutant,
+            status,
+            hidden_kills: hidden.kills().len(),
+            visible_kills: visible.kills().len(),
+            reason,
+        }
+    }
+}

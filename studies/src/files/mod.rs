@@ -1,0 +1,7 @@
+//! Files of any study: their hashes, names and versions, the output folder and the stored records.
+
+pub mod file_name;
+pub mod format;
+pub mod hash;
+pub mod output;
+pub mod records;

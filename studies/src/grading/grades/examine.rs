@@ -1,0 +1,77 @@
+//! What a worker finds out about one submission.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use sheetlab_model::{Authorship, Grade, Place, Settled};
+
+use super::{Inspected, Inspection, inspected::Inspector, unworked::Handouts};
+use crate::{
+    design::check,
+    grading::{
+        authoring::Judge,
+        workers::{Answerer, Job, Workers},
+    },
+    study::{Ruling, Study},
+};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Examine {
+    /// The cells that a person has placed or called absent, and the conventions that they have decided.
+    pub settled: Settled,
+    /// A person's decisions on the scenarios in this file.
+    pub rulings: Vec<Ruling>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Examined {
+    pub grade: Grade,
+    pub inspected: Option<Inspected>,
+    pub authorship: Option<Authorship>,
+    /// Whether the file is the handout.
+    pub is_untouched: bool,
+}
+
+impl From<Grade> for Examined {
+    fn from(grade: Grade) -> Self {
+        Self { grade, inspected: None, authorship: None, is_untouched: false }
+    }
+}
+
+impl Job for Examine {
+    const NAME: &str = "grade";
+    type Greeting = Vec<Inspection>;
+    type Answer = Examined;
+
+    fn prepare(study: &Study) -> Result<(Vec<Inspection>, Answerer<'_, Self>)> {
+        let grader = check::grader(study, study.limits.office())?.with_limits(study.limits.of_workbook());
+        let (inspector, inspections) = Inspector::new(study)?;
+        let (judge, handouts) = (Judge::new(study), Handouts::of(study, inspector.inspections.as_ref())?);
+        Ok((
+            inspections,
+            Box::new(move |job: Self, file: &[u8]| match grader.grade_settled(file, &job.settled) {
+                (grade, Some(book)) => Examined {
+                    inspected: inspector.inspect(&book, &grade),
+                    authorship: judge
+                        .as_ref()
+                        .map(|judge| judge.judge(&book, &grade.locations, &job.rulings)),
+                    is_untouched: handouts.include(&book),
+                    grade,
+                },
+                (grade, None) => grade.into(),
+            }),
+        ))
+    }
+
+    /// Any other grade may come from a LibreOffice that failed this once.
+    fn is_final(Examined { grade, .. }: &Examined) -> bool {
+        let is_uncertain = grade.locations.iter().any(|at| matches!(at.place, Place::Uncertain(_)));
+        grade.tally.is_some() || is_uncertain || !grade.conventions.is_empty()
+    }
+}
+
+impl Workers<'_, Examine> {
+    /// A file past a limit has a grade too.
+    pub fn examine(&self, job: &Examine, file: &[u8], sha256: &str) -> Result<Examined> {
+        Ok(self.ask(job, file, sha256)?.unwrap_or_else(|failure| failure.grade().into()))
+    }
+}

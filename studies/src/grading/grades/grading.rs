@@ -1,0 +1,138 @@
+//! Grades every participant, and writes the grades as they come.
+
+use std::ops::RangeInclusive;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+use sheetlab_model::{Authorship, Grade};
+
+use super::{
+    Basis, Examine, FileHash, Graded, Grades,
+    examine::Examined,
+    stored::{Lines, Writer},
+    task_hash,
+};
+use crate::{
+    conduct::{
+        live::usage::Logs,
+        submissions::{Handin, Store, Submissions},
+    },
+    files::output::Output,
+    grading::{
+        authoring,
+        decisions::{Decisions, Involvement, Rated, Raters},
+        workers::Workers,
+    },
+    study::Study,
+};
+
+/// What the whole grades that wait to be written may take. They are graded in batches, to keep their order.
+const BATCH_BYTES: usize = 16_000_000;
+const BATCH_FILES: RangeInclusive<usize> = 8..=128;
+
+/// The file that counts.
+struct Counted {
+    bytes: Vec<u8>,
+    hash: String,
+}
+
+struct Grading<'a> {
+    study: &'a Study,
+    store: &'a Store,
+    raters: Raters<'a>,
+    workers: &'a Workers<'a, Examine>,
+}
+
+impl Grades {
+    /// Grades the study's submissions into `out`. A terminal shows the progress.
+    pub fn make(study: &Study, out: &Output) -> Result<Self> {
+        let Submissions { store, roll } = Submissions::open(study)?;
+        let decisions = Decisions::read(study)?;
+        let (workers, inspections) = Workers::start(study, out, roll.handins.len())?;
+        let basis = Basis {
+            sheetlab: super::VERSION.to_owned(),
+            simulated: study.simulated,
+            task_sha256: task_hash(study)?,
+            workbooks: FileHash::of_workbooks(study),
+            inspections,
+            logs: Logs::read(&store, &roll),
+            decisions: decisions.file.clone(),
+            strays: roll.strays,
+            matching: roll.matching,
+        };
+        let mut writer = Writer::new(&basis, out)?;
+        let grading =
+            Grading { study, store: &store, raters: Raters::new(study, &decisions)?, workers: &workers };
+        let style = ProgressStyle::with_template("Grading {bar:40} {pos}/{len}, {eta} left")?;
+        let progress = ProgressBar::new(roll.handins.len() as u64).with_style(style);
+        let lines = |handin: &Handin| Lines::of(grading.grade(handin)?, &basis).inspect(|_| progress.inc(1));
+        let (mut rest, mut size, mut largest) = (&roll.handins[..], *BATCH_FILES.start(), 1);
+        while let Some(batch) = rest.split_off(..size.min(rest.len())).filter(|batch| !batch.is_empty()) {
+            for lines in workers.map(batch, lines)? {
+                largest = largest.max(lines.bytes());
+                writer.add(lines)?;
+            }
+            size = (BATCH_BYTES / largest).clamp(*BATCH_FILES.start(), *BATCH_FILES.end());
+        }
+        progress.finish_and_clear();
+        let grades = writer.finish(basis, out)?;
+        workers.finish()?;
+        Ok(grades)
+    }
+}
+
+impl Grading<'_> {
+    fn grade(&self, handin: &Handin) -> Result<Graded<Grade>> {
+        let (files, counted) = self.choose(handin);
+        let is_attributed =
+            handin.contested.is_empty() && files.iter().all(|file| file.sha256 == files[0].sha256);
+        let Rated { examined, involvement, second_verdict } = match counted {
+            Ok(Counted { bytes, hash }) => {
+                let rulings = authoring::rulings(self.study, &handin.participant, &hash);
+                self.raters.examine(self.workers, &rulings, &bytes, &hash)?
+            }
+            Err(grade) => Rated {
+                examined: Examined::from(*grade),
+                involvement: Involvement::default(),
+                second_verdict: None,
+            },
+        };
+        let Examined { grade, inspected, authorship, is_untouched } = examined;
+        let unjudged = || Authorship::unknown(grade.reason.clone());
+        Ok(Graded {
+            participant: handin.participant.clone(),
+            files,
+            is_attributed,
+            was_read: !grade.locations.is_empty(),
+            is_untouched,
+            authorship: authorship.or_else(|| self.study.writing.is_some().then(unjudged)),
+            inspected,
+            review: involvement,
+            second_verdict,
+            grade,
+            offset: 0,
+        })
+    }
+
+    /// All of a participant's files, and the one that counts or the grade without one.
+    fn choose(&self, handin: &Handin) -> (Vec<FileHash>, Result<Counted, Box<Grade>>) {
+        let mut names = handin.files.iter().chain(&handin.contested);
+        let Some(first) = names.next() else {
+            let reason = "no file has this participant's id in its path".into();
+            return (Vec::new(), Err(Grade::missing(reason).into()));
+        };
+        let read = self.store.read(first);
+        let mut files = vec![FileHash::new(first, read.as_deref().ok())];
+        files.extend(names.map(|name| FileHash::of_submission(name, self.store)));
+        let counted = if !handin.contested.is_empty() {
+            Err(Grade::review(handin.doubt.clone(), Vec::new()))
+        } else if files.iter().any(|file| file.sha256 != files[0].sha256) {
+            let reason = format!("{} files that differ have this id; keep the one that counts", files.len());
+            Err(Grade::review(reason, Vec::new()))
+        } else {
+            read.map(|bytes| Counted { bytes, hash: files[0].sha256.clone().unwrap_or_default() })
+                .map_err(|error| Grade::unreadable(format!("the file cannot be read: {error}")))
+        };
+        (files, counted.map_err(Box::new))
+    }
+}

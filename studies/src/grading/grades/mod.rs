@@ -1,0 +1,202 @@
+//! A study's grades: made from the submissions, stored in the output folder, and refused once they are stale.
+
+mod examine;
+mod grading;
+mod inspected;
+mod stored;
+mod tables;
+mod unworked;
+
+use std::{fs::File, sync::Mutex};
+
+use anyhow::{Result, anyhow, bail, ensure};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use sheetlab_model::{ParticipantId, Tally, Verdict};
+
+pub use examine::{Examine, Examined};
+pub use inspected::{FindingCounts, Inspected, Inspection};
+pub use tables::COLUMNS;
+pub use unworked::Unworked;
+
+use crate::{
+    conduct::{
+        live::usage::Logs,
+        submissions::{Handin, Matching, Store, Stray, Submissions},
+    },
+    files::{
+        hash::{FileHash, sha256},
+        output::Output,
+    },
+    grading::decisions::{Decisions, Involvement},
+    study::{Study, without_spans},
+};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Every participant's grade, and what it was made from.
+pub struct Grades {
+    pub basis: Basis,
+    /// In the order of the participants' file, or else by id.
+    pub participants: Vec<Graded>,
+    /// Where they are stored.
+    pub out: Output,
+    file: Mutex<File>,
+}
+
+/// What all grades rest on.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Basis {
+    /// The version that graded.
+    pub sheetlab: String,
+    pub simulated: bool,
+    /// The hash of the inputs, outputs, faults, scenarios, inspections and limits. The rest of the study changes nothing here.
+    pub task_sha256: String,
+    /// The reference, the solution and the accepted variants.
+    pub workbooks: Vec<FileHash>,
+    /// What was applied to every workbook.
+    pub inspections: Vec<Inspection>,
+    /// Files that belong to nobody, or to more than one person.
+    pub strays: Vec<Stray>,
+    pub matching: Matching,
+    /// The logs of live inspection among the submissions.
+    pub logs: Logs,
+    /// The decisions file, if there is one.
+    pub decisions: Option<FileHash>,
+}
+
+/// A grade without its cells and checks, which [`Grades::whole`] gives.
+#[derive(Deserialize)]
+pub struct Brief {
+    pub verdict: Verdict,
+    pub reason: String,
+    pub tally: Option<Tally>,
+}
+
+/// One participant's grade.
+#[derive(Serialize, Deserialize)]
+pub struct Graded<G = Brief> {
+    pub participant: ParticipantId,
+    /// The files that bear the participant's id.
+    pub files: Vec<FileHash>,
+    /// Whether the first of the files was graded as theirs.
+    is_attributed: bool,
+    /// Whether cells were looked for in it.
+    pub was_read: bool,
+    /// Whether it is the handout. Only `grade` tells of that, so it is not stored.
+    #[serde(skip)]
+    is_untouched: bool,
+    pub grade: G,
+    /// The scenarios that they wrote, if the study asks for any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub authorship: Option<sheetlab_model::Authorship>,
+    pub inspected: Option<Inspected>,
+    #[serde(default)]
+    pub review: Involvement,
+    /// The second rater's verdict. It changes no grade.
+    pub second_verdict: Option<Verdict>,
+    /// Where its line starts in the stored file.
+    #[serde(skip)]
+    offset: u64,
+}
+
+impl Graded {
+    /// The name and hash of the file that was graded.
+    pub fn counted(&self) -> Option<(&str, &str)> {
+        let first = self.files.first().filter(|_| self.is_attributed)?;
+        Some((&first.file, first.sha256.as_deref()?))
+    }
+
+    /// The bytes and hash of the file that was graded.
+    pub fn reread(&self, store: &Store) -> Result<Option<(Vec<u8>, &str)>> {
+        let Some((file, hash)) = self.counted() else { return Ok(None) };
+        let bytes = store.read(file).ok().filter(|bytes| sha256(bytes) == hash);
+        ensure!(bytes.is_some(), "{file} changed while this command ran; run `sheetlab grade`");
+        Ok(bytes.zip(Some(hash)))
+    }
+}
+
+impl FileHash {
+    fn of_submission(file: &str, store: &Store) -> Self {
+        Self::new(file, store.read(file).ok().as_deref())
+    }
+
+    fn of_handin(handin: &Handin, store: &Store) -> Vec<Self> {
+        let files = handin.files.iter().chain(&handin.contested);
+        files.map(|file| Self::of_submission(file, store)).collect()
+    }
+
+    pub fn of_workbooks(study: &Study) -> Vec<Self> {
+        let workbooks = study.workbooks.reference.iter().chain(study.workbooks.variants());
+        workbooks.map(|file| Self::new(&file.name, Some(&file.bytes))).collect()
+    }
+}
+
+pub fn task_hash(study: &Study) -> Result<String> {
+    let faults: Vec<_> = study
+        .faults
+        .iter()
+        .map(|fault| fault.get_ref())
+        .map(|fault| {
+            let operator = fault.operator.map(|operator| format!(" by {operator}")).unwrap_or_default();
+            (&fault.cell, format!("{}{operator}", fault.formula))
+        })
+        .collect();
+    // Judgements name the faults that a scenario reveals.
+    let ids = Vec::from_iter(study.faults.iter().map(|fault| &fault.get_ref().id));
+    let writing = study.writing.as_ref().map(|writing| (writing, ids));
+    let inspections = (&study.conditions, without_spans(&study.visible), without_spans(&study.validations));
+    Ok(sha256(&serde_json::to_vec(&(
+        without_spans(&study.cells),
+        faults,
+        without_spans(&study.hidden),
+        writing,
+        inspections,
+        study.limits,
+    ))?))
+}
+
+impl Grades {
+    /// The number of participants with this verdict.
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.participants.iter().filter(|graded| graded.grade.verdict == verdict).count()
+    }
+
+    /// The stored grades, if grading now would start from the same files.
+    pub fn read(study: &Study, out: &Output) -> Result<Self> {
+        let path = out.folder().join(stored::FILE_NAME);
+        let advice = |cause: &str| format!("{} {cause}; run `sheetlab grade`", path.display());
+        let grades = Self::load(out).map_err(|cause| anyhow!(advice(&cause.to_string())))?;
+        if let Some(changed) = grades.changed_since(study)? {
+            bail!(advice(&format!("is out of date, because {changed} changed")));
+        }
+        Ok(grades)
+    }
+
+    fn changed_since(&self, study: &Study) -> Result<Option<String>> {
+        if self.basis.task_sha256 != task_hash(study)? || self.basis.simulated != study.simulated {
+            return Ok(Some("the study file".into()));
+        }
+        if self.basis.decisions != Decisions::read(study)?.file {
+            return Ok(Some(Decisions::name(study)));
+        }
+        if self.basis.workbooks != FileHash::of_workbooks(study) {
+            return Ok(Some("the reference, the solution or an accepted variant".into()));
+        }
+        let Submissions { store, roll } = Submissions::open(study)?;
+        let ids = self.participants.iter().map(|graded| &graded.participant);
+        if !ids.eq(roll.handins.iter().map(|handin| &handin.participant)) {
+            return Ok(Some("the list of participants".into()));
+        }
+        if self.basis.strays != roll.strays || self.basis.matching != roll.matching {
+            return Ok(Some("the list of submissions".into()));
+        }
+        if self.basis.logs != Logs::read(&store, &roll) {
+            return Ok(Some("a log of live inspection".into()));
+        }
+        let pairs = self.participants.par_iter().zip(&roll.handins);
+        let changed =
+            pairs.find_first(|(graded, handin)| graded.files != FileHash::of_handin(handin, &store));
+        Ok(changed.map(|(graded, _)| format!("the submission of {}", graded.participant)))
+    }
+}

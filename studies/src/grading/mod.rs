@@ -1,0 +1,8 @@
+//! From submissions to grades, with people's decisions, likely causes and points.
+
+pub mod authoring;
+pub mod causes;
+pub mod decisions;
+pub mod grades;
+pub mod points;
+pub mod workers;
