@@ -26,7 +26,8 @@ impl fmt::Display for AddressError {
 impl std::error::Error for AddressError {}
 
 /// A cell's place on a sheet, counted from zero. Positions sort in reading order.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct Position {
     /// The row; 0 is row 1.
     pub row: u32,
@@ -87,7 +88,8 @@ impl fmt::Display for Position {
 }
 
 /// A rectangle of cells on a sheet, both corners included.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct Area {
     /// The top left cell.
     pub first: Position,
@@ -216,7 +218,15 @@ macro_rules! on_a_sheet {
                 }
             }
         }
+    };
+}
 
+on_a_sheet!(Address, position, "Sheet!B2");
+on_a_sheet!(AreaAddress, area, "Sheet!B2 or Sheet!B2:C5");
+
+/// Serialises types as their text.
+macro_rules! stored_as_text {
+    ($($type:ident),*) => {$(
         impl TryFrom<String> for $type {
             type Error = AddressError;
 
@@ -230,11 +240,10 @@ macro_rules! on_a_sheet {
                 address.to_string()
             }
         }
-    };
+    )*};
 }
 
-on_a_sheet!(Address, position, "Sheet!B2");
-on_a_sheet!(AreaAddress, area, "Sheet!B2 or Sheet!B2:C5");
+stored_as_text!(Position, Area, Address, AreaAddress);
 
 #[cfg(test)]
 mod tests {

@@ -30,6 +30,7 @@ mod dates;
 mod dropdowns;
 mod formats;
 pub mod formula;
+pub mod grid;
 mod limits;
 mod notation;
 mod office;
@@ -48,7 +49,7 @@ pub use calc::{Calculator, Difference, Doubt, Recalculation, Unsupported, recalc
 pub use circumstances::Circumstances;
 pub use custom::CustomElement;
 pub use dropdowns::Dropdown;
-pub use formats::{Alignment, Colour, Format, Formats};
+pub use formats::{Alignment, Border, Colour, Format, Formats, VerticalAlignment};
 pub use limits::Limits;
 pub use office::{LibreOffice, OfficeError};
 pub use patch::{Form, Hidden, Look, Patch, PatchError, SavedValues};

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     ReadError,
     package::Package,
@@ -9,7 +11,8 @@ use crate::{
 };
 
 /// Red, green and blue. It is displayed as in CSS, like `#ff8000`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct Colour(pub [u8; 3]);
 
 impl Colour {
@@ -55,6 +58,21 @@ impl fmt::Display for Colour {
     }
 }
 
+impl From<Colour> for String {
+    fn from(colour: Colour) -> Self {
+        colour.to_string()
+    }
+}
+
+impl TryFrom<String> for Colour {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let hex = text.strip_prefix('#').filter(|hex| hex.len() == 6);
+        hex.and_then(Self::parse).ok_or_else(|| format!("`{text}` is not a colour; write it like #ff8000"))
+    }
+}
+
 /// The standard palette from index 8 on. Indexes 0 to 7 repeat its first eight.
 #[rustfmt::skip]
 const INDEXED: [u32; 56] = [
@@ -76,7 +94,7 @@ const THEME_SLOTS: [&str; 12] = [
 ];
 
 /// The colours that one workbook names by number.
-pub(super) struct Palette {
+pub(crate) struct Palette {
     theme: [Option<Colour>; 12],
     indexed: Vec<Option<Colour>>,
 }

@@ -85,6 +85,10 @@ impl Layout {
         self.columns.iter().find(|columns| columns.numbers.contains(&column.saturating_add(1)))
     }
 
+    pub fn cells(&self) -> impl Iterator<Item = (Position, u32)> {
+        self.cells.iter().map(|(&at, &style)| (at, style))
+    }
+
     pub fn style(&self, at: Position) -> u32 {
         let own = self.cells.get(&at).or_else(|| self.rows.get(&at.row)).copied();
         own.or_else(|| Some(self.column(at.column)?.style)).unwrap_or(0)

@@ -5,14 +5,17 @@ mod display;
 mod layout;
 mod styles;
 
-use sheetlab_model::Value;
+use serde::{Deserialize, Serialize};
+use sheetlab_model::{Position, Value};
 
 pub use self::colour::Colour;
 use self::layout::Layout;
+pub(crate) use self::{colour::Palette, styles::conditional_formats};
 use crate::{CellRef, ReadError, SheetId, Workbook};
 
 /// Where a cell's content stands between its left and right edge.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Alignment {
     /// Text on the left and numbers on the right.
     #[default]
@@ -25,8 +28,32 @@ pub enum Alignment {
     Right,
 }
 
+/// Where a cell's content stands between its top and bottom edge.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum VerticalAlignment {
+    /// At the top.
+    Top,
+    /// In the middle.
+    Centre,
+    /// At the bottom.
+    #[default]
+    Bottom,
+}
+
+/// The line along one edge of a cell. Dashed and dotted lines count as thin.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Border {
+    /// Whether it is thicker than usual, or double.
+    pub is_thick: bool,
+    /// Its colour.
+    pub colour: Colour,
+}
+
 /// The format that a cell was given. Conditional formats and table styles are not part of it.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Format {
     /// The font's colour, unless it is automatic.
@@ -35,8 +62,24 @@ pub struct Format {
     pub fill: Option<Colour>,
     /// Whether the font is bold.
     pub bold: bool,
+    /// Whether the font is italic.
+    pub italic: bool,
+    /// Whether the text is underlined.
+    pub underlined: bool,
+    /// Whether the text is struck through.
+    pub struck: bool,
+    /// The name of the font.
+    pub font: Option<String>,
+    /// The size of the font, in whole points.
+    pub size: Option<u16>,
     /// The horizontal alignment.
     pub alignment: Alignment,
+    /// The vertical alignment.
+    pub vertical_alignment: VerticalAlignment,
+    /// Whether long text goes on in the next line.
+    pub wraps: bool,
+    /// The left, right, top and bottom border.
+    pub borders: [Option<Border>; 4],
     /// The code of the number format, such as `0.00`; empty for General.
     pub number_format: String,
 }
@@ -85,6 +128,16 @@ impl Formats {
     pub fn of(&self, at: CellRef) -> &Format {
         let index = self.sheets.get(at.sheet.index()).map_or(0, |sheet| sheet.style(at.position));
         self.formats.get(index as usize).unwrap_or(&self.plain)
+    }
+
+    /// The workbook's list of formats, into which cells, rows and columns point.
+    pub(crate) fn list(&self) -> &[Format] {
+        &self.formats
+    }
+
+    /// Each cell that the sheet's part mentions, with the place of its format in [`Self::list`].
+    pub(crate) fn of_cells(&self, sheet: SheetId) -> impl Iterator<Item = (Position, u32)> {
+        self.sheets.get(sheet.index()).into_iter().flat_map(Layout::cells)
     }
 
     /// A value as this cell shows it, in English. A number whose format is not understood shows as under General.

@@ -48,6 +48,11 @@ pub(super) fn created(prefix: &str, at: Position, style: Option<u32>, edit: &Edi
     write(prefix, &format!(" r=\"{at}\"{style}"), &formula, edit)
 }
 
+/// A cell with a constant, or with the XML of a formula and no saved value.
+pub(crate) fn new_cell(attributes: &str, formula: &str, constant: &Value) -> String {
+    write("", attributes, formula, &Edit::Constant(constant.clone()))
+}
+
 /// Files have no code for these errors, and Excel calls one that spells them out damaged.
 pub(super) fn can_be_stored(value: &Value) -> bool {
     !matches!(value, Value::Error(ErrorValue::Circular | ErrorValue::Spill | ErrorValue::Calc))
@@ -75,7 +80,7 @@ fn write(prefix: &str, attributes: &str, formula: &str, edit: &Edit) -> String {
 }
 
 /// Escapes for XML, and writes what XML cannot hold like `_x000D_`.
-pub(super) fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     let looks_escaped = |rest: &str| {
         let digits = rest.strip_prefix("_x").and_then(|rest| rest.get(..5)?.strip_suffix('_'));
         digits.is_some_and(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()))

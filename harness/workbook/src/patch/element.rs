@@ -139,7 +139,7 @@ impl<'a> Element<'a> {
 }
 
 /// An element as text. The attributes and the content are XML already.
-pub(super) fn element(prefix: &str, name: &str, attributes: &str, content: &str) -> String {
+pub(crate) fn element(prefix: &str, name: &str, attributes: &str, content: &str) -> String {
     if content.is_empty() {
         format!("<{prefix}{name}{attributes}/>")
     } else {
@@ -149,7 +149,7 @@ pub(super) fn element(prefix: &str, name: &str, attributes: &str, content: &str)
 
 /// Ranges of a text that do not overlap, and what takes their place.
 #[derive(Default)]
-pub(super) struct Replacements(Vec<(Range<usize>, String)>);
+pub(crate) struct Replacements(Vec<(Range<usize>, String)>);
 
 impl Replacements {
     pub fn replace(&mut self, range: Range<usize>, text: String) {

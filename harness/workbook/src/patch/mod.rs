@@ -23,6 +23,11 @@ pub use form::{Form, Look};
 use sheetlab_model::{Address, Position, Value};
 pub use unread::Hidden;
 
+pub(crate) use self::{
+    cell::{escape, new_cell},
+    element::{Replacements, element},
+    prefixes::as_stored,
+};
 use crate::{Calculator, CellRef, ReadError, SheetId, Workbook, formula::FormulaKind};
 
 /// Why a patch could not be written.

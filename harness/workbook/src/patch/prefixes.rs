@@ -23,7 +23,7 @@ const NEWER_FUNCTIONS: &str = "\
     WEIBULL.DIST WRAPCOLS WRAPROWS XLOOKUP XMATCH XOR Z.TEST";
 
 /// The text to store for a formula typed into the cell `at`, or why there is none.
-pub(super) fn as_stored(typed: &str, at: Position) -> Result<String, String> {
+pub(crate) fn as_stored(typed: &str, at: Position) -> Result<String, String> {
     let formula = Formula::new(typed, at);
     let tree = formula.tree().map_err(|error| format!("{error}; use English names and commas"))?;
     let text = formula.text_at(at);

@@ -15,7 +15,7 @@ use std::{path::Path, sync::Arc};
 
 use sheetlab_model::{Position, Value};
 
-pub(crate) use self::properties::saved_at;
+pub(crate) use self::{properties::saved_at, strings::decode};
 use crate::{
     DefinedName, Limits, Sheet, SheetId, Workbook, formula::Formula, package::Package, planted::PlantedRows,
     workbook::Settings, xml::Xml,
@@ -100,6 +100,7 @@ impl Workbook {
             limits,
             directory: Default::default(),
         };
+        book.take_former_pivot_tables();
         for (index, id) in outline.linked.iter().enumerate() {
             if let Some(part) = target(id) {
                 links::read_cached(&mut book, &part, index + 1, &mut cells)?;

@@ -34,7 +34,7 @@ pub(super) fn read_rich(xml: &mut Xml, parent: &Tag) -> Result<Arc<str>, ReadErr
 }
 
 /// Undoes the `_x000D_` escapes of characters that XML cannot hold, and XML's own line ends.
-pub(super) fn decode(text: &str) -> Cow<'_, str> {
+pub(crate) fn decode(text: &str) -> Cow<'_, str> {
     if !text.bytes().any(|byte| matches!(byte, b'_' | b'\r')) {
         return Cow::Borrowed(text);
     }

@@ -161,6 +161,26 @@ pub(crate) fn takes_arguments(name: &str, count: usize) -> Option<bool> {
     BY_NAME.get(name).map(|(signature, _)| signature.accepts(count))
 }
 
+/// What a function takes in one place, outside an array formula.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Takes {
+    OneValue,
+    /// A range, though an operator in the argument still takes one value.
+    Range,
+    /// Whatever an array formula would give.
+    Array,
+}
+
+/// `None` if sheetlab does not know the function with this many arguments, or if it evaluates them itself.
+pub(crate) fn takes(name: &str, count: usize, place: usize) -> Option<Takes> {
+    let (signature, Body::Eager(_)) = BY_NAME.get(name)? else { return None };
+    signature.accepts(count).then(|| match signature.kind(place) {
+        b'r' => Takes::Range,
+        b'a' | b'f' => Takes::Array,
+        _ => Takes::OneValue,
+    })
+}
+
 impl Calculator<'_> {
     pub(super) fn call(
         &mut self,
