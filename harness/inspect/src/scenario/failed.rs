@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
 use sheetlab_model::{Address, Value};
 
 use super::{Expected, shown};
@@ -10,7 +11,7 @@ use super::{Expected, shown};
 const LONGEST_LIST: usize = 30_000;
 
 /// A scenario that fails.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FailedScenario {
     /// Its name, which is the subject of its findings.
@@ -22,7 +23,7 @@ pub struct FailedScenario {
 }
 
 /// The value that a scenario gives to one input.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Setting {
     /// The input.
@@ -45,7 +46,7 @@ impl fmt::Display for Setting {
 }
 
 /// A cell that does not hold what a scenario expects.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FailedCheck {
     /// The cell.

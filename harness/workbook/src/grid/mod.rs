@@ -118,9 +118,10 @@ impl Grid {
         self.sheets.iter().find(|sheet| sheet.tab.name == name).map(|sheet| &sheet.tab.id)
     }
 
-    /// The cells that have a content or a format.
-    pub fn cell_count(&self) -> usize {
-        self.sheets.iter().map(|sheet| sheet.cells.len()).sum()
+    /// The cells that have a content or a format, and the rows that have a look of their own.
+    pub fn size(&self) -> usize {
+        let rows = |layout: &Layout| -> u32 { layout.rows.iter().map(|rows| rows.last - rows.first + 1).sum() };
+        self.sheets.iter().map(|sheet| sheet.cells.len() + rows(&sheet.layout) as usize).sum()
     }
 
     fn sheet(&self, key: &SheetKey) -> Option<&GridSheet> {

@@ -4,11 +4,11 @@ use std::{cmp::Reverse, collections::HashMap};
 
 use serde::Serialize;
 use sheetlab_inspect::{FailedCheck, FailedScenario, Guide, Setting};
-use sheetlab_model::{Address, Finding, RuleId, Severity, Value};
+use sheetlab_model::{Address, Finding, RuleId, Severity};
 
 use super::{
+    listing::Listing,
     tracking::{FindingId, Mark, Tracker},
-    watcher::Inspected,
 };
 use crate::terminal::counted;
 
@@ -24,7 +24,8 @@ pub struct Entry<'a> {
 pub struct Card<'a> {
     /// At least one, in reading order.
     pub entries: Vec<Entry<'a>>,
-    scenario: Option<&'a FailedScenario>,
+    /// With its inputs as they are shown.
+    scenario: Option<(&'a FailedScenario, &'a Vec<String>)>,
 }
 
 /// For each finding that a failed check gave: the scenario's place among the `failed` ones, and the check.
@@ -47,17 +48,17 @@ pub fn checks_behind<'a>(
 }
 
 /// The findings on the card of this one, which are marked together. There are none if it is gone.
-pub fn sharing_a_card(inspected: &Inspected, id: FindingId) -> Vec<FindingId> {
-    let cards = all(inspected, &Tracker::default(), Some(id.0));
+pub fn sharing_a_card(listing: &Listing, id: FindingId) -> Vec<FindingId> {
+    let cards = all(listing, &Tracker::default(), Some(id.0));
     let card = cards.iter().find(|card| card.chosen().is_some());
     card.iter().flat_map(|card| &card.entries).map(|entry| entry.id).collect()
 }
 
 /// The cards in the order of the list.
-pub fn all<'a>(inspected: &'a Inspected, tracker: &Tracker, chosen: Option<u32>) -> Vec<Card<'a>> {
-    let Inspected { findings, traces, failed, .. } = inspected;
-    let mut cards =
-        Vec::from_iter(failed.iter().map(|scenario| Card { entries: Vec::new(), scenario: Some(scenario) }));
+pub fn all<'a>(listing: &'a Listing, tracker: &Tracker, chosen: Option<u32>) -> Vec<Card<'a>> {
+    let Listing { findings, traces, failed, shown_inputs } = listing;
+    let scenarios = failed.iter().zip(shown_inputs);
+    let mut cards = Vec::from_iter(scenarios.map(|scenario| Card { entries: Vec::new(), scenario: Some(scenario) }));
     for ((finding, trace), behind) in findings.iter().zip(traces).zip(checks_behind(findings, failed)) {
         let (id, check) = (trace.id, behind.map(|(_, check)| check));
         let entry = Entry { id, finding, mark: tracker.mark(id), is_chosen: chosen == Some(id.0), check };
@@ -120,7 +121,7 @@ pub struct Item<'a> {
 struct InputRow<'a> {
     label: Option<&'a str>,
     cell: &'a Address,
-    value: String,
+    value: &'a str,
     is_changed: bool,
 }
 
@@ -153,7 +154,12 @@ impl<'a> Card<'a> {
         self.entries.iter().any(|entry| entry.mark.is_none() && entry.finding.cell.sheet == sheet)
     }
 
-    pub fn item(&self, inspected: &Inspected) -> Item<'a> {
+    /// The failing scenario that it stands for.
+    pub fn scenario(&self) -> Option<&'a FailedScenario> {
+        self.scenario.map(|(scenario, _)| scenario)
+    }
+
+    pub fn item(&self) -> Item<'a> {
         let (lead, is_chosen) = (self.lead(), self.chosen().is_some());
         let message = match self.entries.len() {
             1 => lead.summary(),
@@ -161,7 +167,8 @@ impl<'a> Card<'a> {
                 format!("The scenario \"{}\" fails in {}.", lead.finding.subject, counted(count, "cell"))
             }
         };
-        let settings = self.scenario.filter(|_| is_chosen).into_iter().flat_map(|scenario| &scenario.inputs);
+        let settings = self.scenario.filter(|_| is_chosen).into_iter();
+        let settings = settings.flat_map(|(scenario, shown)| scenario.inputs.iter().zip(shown));
         Item {
             id: lead.id,
             section: self.section(),
@@ -171,25 +178,14 @@ impl<'a> Card<'a> {
             message,
             guide: Guide::of(lead.finding.rule),
             is_chosen,
-            inputs: settings.map(|setting| InputRow::new(setting, inspected)).collect(),
+            inputs: settings.map(|(setting, shown)| InputRow::new(setting, shown)).collect(),
             checks: self.entries.iter().filter(|_| is_chosen).filter_map(CheckRow::new).collect(),
         }
     }
 }
 
 impl<'a> InputRow<'a> {
-    fn new(setting: &'a Setting, inspected: &Inspected) -> Self {
-        let Setting { cell, label, value, is_changed, .. } = setting;
-        let formatted = inspected.book.find(cell).map(|at| inspected.formats.text(at, value));
-        let formatted = formatted.as_deref().unwrap_or_default().trim();
-        let value = match value {
-            Value::Empty => "(empty)".to_owned(),
-            // Nobody knows a date by its number. The format alone would not do, since it may round.
-            Value::Number(_) if !formatted.is_empty() && formatted.parse::<f64>().is_err() => {
-                format!("{value} ({formatted})")
-            }
-            _ => value.to_string(),
-        };
+    fn new(Setting { cell, label, is_changed, .. }: &'a Setting, value: &'a str) -> Self {
         Self { label: label.as_deref(), cell, value, is_changed: *is_changed }
     }
 }

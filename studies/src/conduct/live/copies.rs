@@ -13,7 +13,7 @@ use crate::files::hash::sha256;
 const EXTENSION: &str = "copy";
 
 /// The most copies beside one log. The marks of older saves wait at their addresses.
-const MOST_COPIES: usize = 8;
+pub const MOST_COPIES: usize = 8;
 
 pub struct Copies {
     log: PathBuf,

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use sheetlab_model::Address;
 
 use super::{
-    debugger::{Asked, Reply},
+    diagnosis::{Asked, Reply},
     tracking::{FindingId, Mark, Trace},
 };
 
@@ -55,7 +55,7 @@ pub struct Entry {
     pub event: Event,
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
 pub enum Event {
     Start {
@@ -106,6 +106,13 @@ pub enum Event {
         reason: String,
     },
     End,
+}
+
+impl Event {
+    /// Whether it changes what the diagnosis knows.
+    pub fn is_answer(&self) -> bool {
+        matches!(self, Self::Answer { .. } | Self::Retract)
+    }
 }
 
 pub fn is_log(name: &str) -> bool {

@@ -1,15 +1,19 @@
 //! Live inspection: a page that follows a workbook's saves, the kit that starts it, and its log.
 
-mod cards;
-mod copies;
+pub(super) mod cards;
+pub(super) mod copies;
 mod debugger;
+pub(super) mod diagnosis;
+pub(super) mod feedback;
 mod instance;
 pub mod kit;
 pub mod launch;
+pub(super) mod list;
+pub(super) mod listing;
 pub mod log;
 mod page;
 mod session;
-mod tracking;
+pub mod tracking;
 pub mod usage;
 mod watcher;
 

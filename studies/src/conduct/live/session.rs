@@ -3,53 +3,28 @@
 use std::{borrow::Cow, path::PathBuf, time::SystemTime};
 
 use anyhow::Result;
-use serde::Deserialize;
 
 use super::{
-    cards,
     copies::Copies,
-    debugger::{Asked, Debugger, Reply},
+    debugger::Debugger,
+    diagnosis::Diagnosis,
+    feedback::{Action, Feedback},
     log::{Event, Log},
-    tracking::{FindingId, Mark, Tracker},
     watcher::Inspected,
 };
-
-/// What the page reports.
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Action {
-    Seen(u32),
-    Open(FindingId),
-    False(FindingId),
-    Later(FindingId),
-    Undo(FindingId),
-    /// A suspect's place in the list.
-    Suspect(usize),
-    /// These hold the number of the diagnosis that the page showed, so that a second click answers nothing.
-    Right(u32),
-    Wrong(u32),
-    Unknown(u32),
-    Retract(u32),
-}
 
 pub struct Session {
     log: Log,
     copies: Copies,
     started: SystemTime,
-    pub tracker: Tracker,
+    pub feedback: Feedback,
     pub inspected: Option<Inspected>,
-    /// The number of the last inspection, counted over all starts.
-    pub number: u32,
-    sha256: String,
-    last_seen: u32,
     /// Why the last save was not inspected.
     pub problem: Option<String>,
     /// Grows whenever the page has something new to show.
     pub version: u32,
     /// Only in a condition with diagnosis.
-    pub debugger: Option<Debugger>,
-    /// Those given since the last inspection.
-    pub answers: Vec<(Asked, Reply)>,
+    debugger: Option<Debugger>,
 }
 
 impl Session {
@@ -60,17 +35,13 @@ impl Session {
             log,
             copies,
             started: SystemTime::now(),
-            tracker: Tracker::default(),
+            feedback: Feedback::default(),
             inspected: None,
-            number: 0,
-            sha256: String::new(),
-            last_seen: 0,
             problem: None,
             version: 0,
             debugger,
-            answers: Vec::new(),
         };
-        entries.into_iter().for_each(|entry| session.apply(entry.event));
+        entries.iter().for_each(|entry| session.feedback.apply(&entry.event));
         session.record(Event::Start { sheetlab: env!("CARGO_PKG_VERSION").to_owned(), kit })?;
         Ok(session)
     }
@@ -80,21 +51,11 @@ impl Session {
     }
 
     fn record(&mut self, event: Event) -> Result<()> {
-        self.log.append(event).map(|event| self.apply(event))
+        self.log.append(event).map(|event| self.feedback.apply(&event))
     }
 
-    fn apply(&mut self, event: Event) {
-        self.tracker.apply(&event);
-        match event {
-            Event::Inspection { number, sha256, .. } => {
-                (self.number, self.sha256) = (number, sha256);
-                self.answers.clear();
-            }
-            Event::Answer { question, answer } => self.answers.push((question, answer)),
-            Event::Retract => drop(self.answers.pop()),
-            Event::Seen { inspection } => self.last_seen = inspection,
-            _ => {}
-        }
+    pub fn diagnosis(&self) -> Option<&Diagnosis> {
+        self.debugger.as_ref()?.diagnosis()
     }
 
     /// Takes in what the watcher found.
@@ -112,25 +73,17 @@ impl Session {
             Some(last) if last.sha256 == sha256 => Some(Cow::Borrowed(&last.book)),
             _ => self.copies.open(sha256).map(Cow::Owned),
         };
-        let (changed, gone) =
-            self.tracker.identify(&inspected.book, &inspected.sha256, &mut inspected.traces, earlier);
-        // A restart on the same file is no new inspection.
-        if inspected.sha256 != self.sha256 || !changed.is_empty() || !gone.is_empty() {
-            let is_older = self.inspected.is_none() && inspected.saved < self.started;
-            self.record(Event::Inspection {
-                number: self.number.saturating_add(1),
-                sha256: inspected.sha256.clone(),
-                saved: is_older.then(|| inspected.saved.into()),
-                findings: inspected.findings.len(),
-                changed,
-                gone,
-            })?;
+        let Inspected { book, sha256, saved, listing, .. } = &mut inspected;
+        let changes = self.feedback.tracker.identify(book, sha256, &mut listing.traces, earlier);
+        let is_older = self.inspected.is_none() && *saved < self.started;
+        if let Some(event) = self.feedback.inspection(sha256, is_older.then(|| (*saved).into()), listing, changes) {
+            self.record(event)?;
         }
         let inspected = self.inspected.insert(inspected);
-        self.copies.keep(&self.tracker.marked_saves(), inspected);
+        self.copies.keep(&self.feedback.tracker.marked_saves(), inspected);
         if let Some(debugger) = &mut self.debugger {
             debugger.start(inspected)?;
-            debugger.update(&self.answers);
+            debugger.update(&self.feedback.answers);
         }
         Ok(())
     }
@@ -138,62 +91,25 @@ impl Session {
     /// Takes in a diagnosis that has become ready.
     pub fn collect_diagnosis(&mut self) {
         let Some(panel) = self.debugger.as_mut().and_then(Debugger::collect) else { return };
-        let suspects = panel.suspects.iter().map(|suspect| suspect.cell.clone()).collect();
-        let question = panel.question.as_ref().map(|question| question.asked.clone());
-        if let Err(error) = self.record(Event::Diagnosis { inspection: self.number, suspects, question }) {
+        let event = panel.event(self.feedback.number);
+        if let Err(error) = self.record(event) {
             self.problem = Some(format!("{error:#}"));
         }
         self.version += 1;
     }
 
-    /// `None` takes back the last answer.
-    fn answer(&mut self, round: u32, answer: Option<Reply>) -> Result<()> {
-        let Some(panel) = self.debugger.as_ref().and_then(|debugger| debugger.panel_of(round)) else {
-            return Ok(());
-        };
-        let event = match (answer, &panel.question) {
-            (Some(answer), Some(question)) => Event::Answer { question: question.asked.clone(), answer },
-            (None, _) if !self.answers.is_empty() => Event::Retract,
-            _ => return Ok(()),
-        };
-        self.record(event)?;
-        self.version += 1;
-        self.debugger.iter_mut().for_each(|debugger| debugger.update(&self.answers));
-        Ok(())
-    }
-
-    /// Ignores what is out of date or changes nothing, such as a second click.
     pub fn act(&mut self, action: Action) -> Result<()> {
-        let (finding, mark) = match action {
-            Action::Seen(inspection) if inspection > self.last_seen && inspection <= self.number => {
-                return self.record(Event::Seen { inspection });
+        let listing = self.inspected.as_ref().map(|inspected| &inspected.listing);
+        for event in self.feedback.events(action, listing, self.diagnosis()) {
+            let (is_answer, is_mark) = (event.is_answer(), matches!(event, Event::Mark { .. }));
+            self.record(event)?;
+            self.version += u32::from(is_answer || is_mark);
+            if is_answer && let Some(debugger) = &mut self.debugger {
+                debugger.update(&self.feedback.answers);
             }
-            Action::Open(finding) if self.tracker.has(finding) => {
-                return self.record(Event::Open { finding });
+            if is_mark && let Some(inspected) = &self.inspected {
+                self.copies.keep(&self.feedback.tracker.marked_saves(), inspected);
             }
-            Action::Seen(_) | Action::Open(_) => return Ok(()),
-            Action::Suspect(place) => {
-                let suspect = self.debugger.as_ref().and_then(|debugger| debugger.suspects().get(place));
-                let cell = suspect.map(|suspect| suspect.cell.clone());
-                return cell.map_or(Ok(()), |cell| self.record(Event::Suspect { cell }));
-            }
-            Action::Right(round) => return self.answer(round, Some(Reply::Right)),
-            Action::Wrong(round) => return self.answer(round, Some(Reply::Wrong)),
-            Action::Unknown(round) => return self.answer(round, Some(Reply::Unknown)),
-            Action::Retract(round) => return self.answer(round, None),
-            Action::False(finding) => (finding, Some(Mark::False)),
-            Action::Later(finding) => (finding, Some(Mark::Later)),
-            Action::Undo(finding) => (finding, None),
-        };
-        let Some(inspected) = &self.inspected else { return Ok(()) };
-        for finding in cards::sharing_a_card(inspected, finding) {
-            if self.tracker.mark(finding) != mark {
-                self.record(Event::Mark { finding, mark })?;
-                self.version += 1;
-            }
-        }
-        if let Some(inspected) = &self.inspected {
-            self.copies.keep(&self.tracker.marked_saves(), inspected);
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use sheetlab_model::ParticipantId;
 
 use super::{
     kit,
-    log::{self, Entry, Event},
+    log::{self, Entry, Event, Time},
     tracking::{Mark, Tracker},
 };
 use crate::{
@@ -28,9 +28,9 @@ pub struct Logs {
 }
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Usage {
+pub struct Usage {
     /// From the first start to the last save.
-    seconds: Option<i64>,
+    pub seconds: Option<i64>,
     inspections_seen: usize,
     marked_false: usize,
     marked_later: usize,
@@ -38,15 +38,17 @@ struct Usage {
 }
 
 impl Usage {
-    fn of(entries: &[Entry]) -> Self {
-        let (mut usage, mut tracker) = (Self::default(), Tracker::default());
-        for Entry { time, event, .. } in entries {
+    /// From the events of a log, with their times.
+    pub fn of<'a>(events: impl IntoIterator<Item = (Time, &'a Event)>) -> Self {
+        let (mut usage, mut tracker, mut start) = (Self::default(), Tracker::default(), None);
+        for (time, event) in events {
+            let start = *start.get_or_insert(time);
             tracker.apply(event);
             match event {
                 Event::Start { kit, .. } => usage.kits.extend(kit.clone()),
                 // The first inspection is of the file as it was at the start.
                 Event::Inspection { number: 2.., saved, .. } => {
-                    let seconds = (saved.unwrap_or(*time).0 - entries[0].time.0).num_seconds();
+                    let seconds = (saved.unwrap_or(time).0 - start.0).num_seconds();
                     usage.seconds = usage.seconds.max((seconds >= 0).then_some(seconds));
                 }
                 Event::Seen { .. } => usage.inspections_seen += 1,
@@ -75,7 +77,10 @@ impl Logs {
         for (owner, files) in owned {
             let participant = &roll.handins[owner].participant;
             match logs.longest(store, &files) {
-                Ok(entries) => drop(logs.usage.insert(participant.clone(), Usage::of(&entries))),
+                Ok(entries) => {
+                    let events = entries.iter().map(|entry| (entry.time, &entry.event));
+                    logs.usage.insert(participant.clone(), Usage::of(events));
+                }
                 Err(error) => logs.problems.push(format!("No log of {participant} is used: {error:#}.")),
             }
         }

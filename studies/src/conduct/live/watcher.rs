@@ -13,11 +13,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow};
-use sheetlab_inspect::{Anchors, Configuration, FailedScenario, Report};
-use sheetlab_model::Finding;
+use sheetlab_inspect::{Anchors, Configuration};
 use sheetlab_workbook::{Formats, Workbook};
 
-use super::tracking::Trace;
+use super::listing::Listing;
 use crate::{STACK_BYTES, files::hash::sha256};
 
 const POLL: Duration = Duration::from_millis(100);
@@ -39,10 +38,7 @@ pub struct Inspected {
     pub formats: Formats,
     /// Where the scenarios' cells are.
     pub anchors: Anchors,
-    pub failed: Vec<FailedScenario>,
-    pub findings: Vec<Finding>,
-    /// One for each finding.
-    pub traces: Vec<Trace>,
+    pub listing: Listing,
 }
 
 #[derive(PartialEq)]
@@ -124,12 +120,8 @@ fn read(
     }
     let opened = Workbook::from_bytes(bytes.clone()).and_then(|book| Ok((book.formats()?, book)));
     let (formats, book) = opened.map_err(|error| anyhow!("{file_name}: {error}"))?;
-    let inspect = || {
-        let anchors = configuration.anchors_in(&book);
-        (sheetlab_inspect::report(&book, configuration, &anchors), anchors)
-    };
-    let (Report { findings, failed, .. }, anchors) = panic::catch_unwind(AssertUnwindSafe(inspect))
+    let inspect = || Listing::of(&book, &formats, configuration);
+    let (listing, anchors) = panic::catch_unwind(AssertUnwindSafe(inspect))
         .map_err(|_| anyhow!("sheetlab failed on {file_name}"))?;
-    let (traces, saved) = (Trace::of_all(&book, &findings, &failed), stamp.modified);
-    Ok(Some(Inspected { file_name, sha256, saved, bytes, book, formats, anchors, failed, findings, traces }))
+    Ok(Some(Inspected { file_name, sha256, saved: stamp.modified, bytes, book, formats, anchors, listing }))
 }

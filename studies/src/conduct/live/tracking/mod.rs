@@ -37,9 +37,9 @@ type Statement<'a> = (RuleId, &'a str, Option<u32>);
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
     pub id: FindingId,
-    rule: RuleId,
-    cell: Address,
-    subject: String,
+    pub rule: RuleId,
+    pub cell: Address,
+    pub subject: String,
     /// A hash of what a mark passes judgement on: the cell's content, and the value with which it fails a scenario.
     /// A line of format 1 has none.
     content: Option<u32>,
@@ -92,14 +92,14 @@ fn content(book: &Workbook, at: CellRef) -> String {
 }
 
 /// Findings, and the save in which they were last seen.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Sighting {
     sha256: String,
     traces: BTreeMap<FindingId, Trace>,
 }
 
 /// The state that a log's events lead to.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Tracker {
     current: Sighting,
     /// Marked findings that are gone, and may come back with an undo. The latest come last.
@@ -142,6 +142,11 @@ impl Tracker {
 
     pub fn has(&self, id: FindingId) -> bool {
         self.current.traces.contains_key(&id)
+    }
+
+    /// The findings of the last inspection.
+    pub fn current(&self) -> impl Iterator<Item = &Trace> {
+        self.current.traces.values()
     }
 
     /// The latest first.
