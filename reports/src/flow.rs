@@ -51,7 +51,7 @@ pub(crate) fn steps(report: &Report) -> Vec<Steps<'_>> {
 pub(crate) struct Loss<'a> {
     pub step: &'static str,
     pub reason: &'a str,
-    pub ids: Vec<&'a str>,
+    pub ids: Vec<String>,
 }
 
 /// Somebody who has no grade and is also excluded appears under both.
@@ -67,7 +67,7 @@ pub(crate) fn losses(report: &Report) -> Vec<Loss<'_>> {
         let ungraded = ungraded.map(|step| (step, participant.reason.as_str()));
         let excluded = participant.excluded.as_deref().map(|reason| ((3, "excluded"), reason));
         for key in ungraded.into_iter().chain(excluded) {
-            losses.entry(key).or_default().push(participant.id.as_str());
+            losses.entry(key).or_default().push(participant.label());
         }
     }
     losses.into_iter().map(|(((_, step), reason), ids)| Loss { step, reason, ids }).collect()

@@ -30,6 +30,7 @@ mod report;
 mod review;
 mod scores;
 mod tables;
+mod tasks;
 mod user_text;
 mod words;
 mod writing;
@@ -46,6 +47,7 @@ pub use review::{
     ConventionStatus, Review, ReviewConvention, ReviewDecision, ReviewShare, ReviewShares, SecondRating,
 };
 pub use scores::ToolScore;
+pub use tasks::TaskSummary;
 pub use writing::{ScenarioWriting, Writers};
 
 /// A file of the report.

@@ -22,6 +22,7 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("report.html", include_str!("../templates/report.html")),
     ("parts.html", include_str!("../templates/parts.html")),
     ("grades.html", include_str!("../templates/grades.html")),
+    ("tasks.html", include_str!("../templates/tasks.html")),
     ("hypotheses.html", include_str!("../templates/hypotheses.html")),
     ("confidence.html", include_str!("../templates/confidence.html")),
     ("comparison.html", include_str!("../templates/comparison.html")),
@@ -57,7 +58,8 @@ pub(crate) fn render(report: &Report, figures: &[Figure]) -> Result<String, mini
     templates.add_global("most_strata", figures::MOST_STRATA);
     let glyphs = figures::definitions(&figures.iter().flat_map(|figure| &figure.glyphs).copied().collect());
     let figures: BTreeMap<_, _> = figures.iter().map(|figure| (figure.name.as_str(), figure)).collect();
-    let listed = listed(&report.participants);
+    // Each task's own page lists its attempts.
+    let listed = if report.tasks.is_empty() { listed(&report.participants) } else { Vec::new() };
     let rows: BTreeMap<_, _> = listed.iter().map(|&(row, who)| (&who.id, row)).collect();
     let reviews =
         report.participants.iter().filter(|who| who.verdict() == Verdict::Review && who.excluded.is_none());
@@ -110,6 +112,10 @@ fn results(report: &Report) -> Value {
         simulated => report.simulated,
         forgives => report.forgives,
         participant_count => report.participants.len(),
+        people => report.people(),
+        unit => report.unit(),
+        tasks => Serde(&report.tasks),
+        task => report.task.as_deref(),
         outputs => Serde(&report.outputs),
         everyone => Serde(&report.everyone),
         conditions => Serde(&report.conditions),

@@ -14,6 +14,9 @@ use crate::LikelyCause;
 pub struct Participant {
     /// Their id.
     pub id: ParticipantId,
+    /// The task of this attempt, in a report that has several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<String>,
     /// Their condition.
     pub condition: Option<String>,
     /// Their stratum.
@@ -54,6 +57,7 @@ impl Participant {
         Self {
             failed_values: failed_values(&id, grade),
             id,
+            task: None,
             condition: None,
             stratum: None,
             file: None,
@@ -66,6 +70,11 @@ impl Participant {
             checks: grade.checks.len(),
             failures: failures(grade),
         }
+    }
+
+    /// Their id and, in a report of several tasks, the task of this attempt.
+    pub(crate) fn label(&self) -> String {
+        self.task.as_ref().map_or(self.id.to_string(), |task| format!("{} ({task})", self.id))
     }
 
     /// The verdict of their grade.

@@ -25,8 +25,11 @@ pub(crate) struct Pattern<'a> {
     pub alike: Vec<Vec<&'a str>>,
 }
 
-/// The patterns of those who are not excluded, the most common first.
+/// The patterns of those who are not excluded, the most common first. Different tasks have none in common.
 pub(crate) fn of(report: &Report) -> Vec<Pattern<'_>> {
+    if !report.tasks.is_empty() {
+        return Vec::new();
+    }
     let wrong = report.participants.iter().filter(|p| p.verdict() == Verdict::Wrong && p.excluded.is_none());
     let places: HashMap<_, _> = report.outputs.iter().zip(0_usize..).collect();
     let groups = largest_first(wrong, |participant| {

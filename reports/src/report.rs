@@ -18,6 +18,10 @@ pub struct Report {
     pub forgives: bool,
     /// The outputs, in the study's order.
     pub outputs: Vec<CellId>,
+    /// The tasks, if this is the report of a study with several. Each of [`Self::participants`] is then one attempt.
+    pub tasks: Vec<crate::TaskSummary>,
+    /// The task's name, if this is the report of one task of such a study.
+    pub task: Option<String>,
     /// The grades of all participants.
     pub everyone: Counts,
     /// The grades of each condition; empty in a study without conditions.
@@ -65,6 +69,8 @@ impl Report {
             simulated: false,
             forgives: false,
             outputs: Vec::new(),
+            tasks: Vec::new(),
+            task: None,
             everyone: Counts::default(),
             conditions: Vec::new(),
             strata: Vec::new(),
@@ -85,6 +91,16 @@ impl Report {
             warnings: Vec::new(),
             evidence: Evidence::default(),
         }
+    }
+
+    /// What each of [`Self::participants`] is.
+    pub(crate) fn unit(&self) -> &'static str {
+        if self.tasks.is_empty() { "participant" } else { "attempt" }
+    }
+
+    /// The number of different people.
+    pub(crate) fn people(&self) -> usize {
+        std::collections::HashSet::<_>::from_iter(self.participants.iter().map(|one| &one.id)).len()
     }
 
     /// Offers a participant's checks and cells to the page. Call it once for each, in order.

@@ -20,17 +20,16 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::Parser;
 use sheetlab_workbook::Scratch;
 
 use crate::{
     commands::Command,
     conduct::live,
-    grading::{
-        causes, grades, points,
-        workers::{self, Job},
-    },
+    grading::{causes, grades, points},
+    study::Study,
+    task::workers::{self, Job},
     terminal::Summary,
 };
 
@@ -58,25 +57,29 @@ enum Start {
     Worker {
         job: OsString,
         study: PathBuf,
+        task: OsString,
     },
 }
 
 impl Start {
     fn read() -> Self {
         match &Vec::from_iter(env::args_os())[..] {
-            [_, first, job, study] if first == workers::ARGUMENT => {
-                Self::Worker { job: job.clone(), study: study.into() }
+            [_, first, job, study, task] if first == workers::ARGUMENT => {
+                Self::Worker { job: job.clone(), study: study.into(), task: task.clone() }
             }
             _ => live::launch::kit_folder().map_or_else(|| Self::Command(Cli::parse().into()), Self::Kit),
         }
     }
 }
 
-fn work(job: &OsString, study: &Path) -> Result<Summary> {
+fn work(job: &OsString, study: &Path, task: &OsString) -> Result<Summary> {
+    let study = Study::open(study)?;
+    let place = task.to_str().and_then(|place| place.parse::<usize>().ok());
+    let task = place.and_then(|place| study.tasks.get(place)).context("the study has no such task")?;
     match job.to_str() {
-        Some(grades::Examine::NAME) => workers::serve::<grades::Examine>(study),
-        Some(causes::Explain::NAME) => workers::serve::<causes::Explain>(study),
-        Some(points::FollowThrough::NAME) => workers::serve::<points::FollowThrough>(study),
+        Some(grades::Examine::NAME) => workers::serve::<grades::Examine>(task),
+        Some(causes::Explain::NAME) => workers::serve::<causes::Explain>(task),
+        Some(points::FollowThrough::NAME) => workers::serve::<points::FollowThrough>(task),
         _ => bail!("a worker has no job {}", job.display()),
     }
     .map(|never| match never {})
@@ -92,9 +95,9 @@ fn main() -> ExitCode {
                 cli.command.run()
             }
             Start::Kit(folder) => live::launch::run(&folder),
-            Start::Worker { job, study } => work(&job, &study),
+            Start::Worker { job, study, task } => work(&job, &study, &task),
         }),
         Err(error) => Err(error.into()),
     };
-    terminal::print(result, as_json)
+    commands::print(result, as_json)
 }

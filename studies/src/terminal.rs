@@ -1,17 +1,11 @@
-//! What a command has to say when it ends. Results and errors are printed here and nowhere else.
+//! What a command has to say, while it works and when it ends.
 
 use std::{
     collections::BTreeSet,
     fmt::Display,
     io::{self, Write},
-    process::ExitCode,
     sync::Mutex,
 };
-
-use anyhow::Result;
-use serde_json::json;
-
-use crate::study::Problems;
 
 /// The result of a command that ran to its end.
 pub struct Summary {
@@ -74,30 +68,4 @@ pub fn listed(items: impl ExactSizeIterator<Item = String>, whole_list: &str) ->
     let more = items.len().saturating_sub(MOST_LISTED);
     let rest = (more > 0).then(|| format!("and {more} more: see {whole_list}"));
     items.take(MOST_LISTED).chain(rest).map(|item| format!("\n  {item}")).collect()
-}
-
-/// Prints a command's result, and gives its exit status.
-pub fn print(result: Result<Summary>, as_json: bool) -> ExitCode {
-    let (status, text, json) = match result {
-        Ok(summary) => (u8::from(summary.needs_attention), Some(summary.text), summary.json),
-        Err(error) => match error.downcast_ref::<Problems>() {
-            Some(problems) => {
-                eprintln!("{problems}");
-                (2, None, problems.to_json())
-            }
-            None => {
-                tell(format_args!("error: {error:#}"));
-                (2, None, json!({ "errors": [{ "message": format!("{error:#}") }] }))
-            }
-        },
-    };
-    let printed = if as_json { Some(format!("{json:#}")) } else { text.map(printable) };
-    match printed.map_or(Ok(()), |printed| writeln!(io::stdout(), "{printed}")) {
-        // A reader such as `head` may stop early.
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            eprintln!("error: the result cannot be printed: {error}");
-            ExitCode::from(2)
-        }
-        _ => ExitCode::from(status),
-    }
 }

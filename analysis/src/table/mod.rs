@@ -1,5 +1,6 @@
 //! A table with named columns. This is the only file that uses polars.
 
+mod beside;
 pub mod cell;
 mod codes;
 mod delimited;

@@ -63,10 +63,12 @@ fn draw(report: &Report) -> Result<Vec<Drawing>, RenderError> {
         Ok::<_, RenderError>(())
     };
     add("verdicts".into(), "Verdicts", &|canvas| verdicts::draw(canvas, report))?;
-    add("wrong-outputs".into(), "Wrong outputs per participant", &|canvas| {
+    add("wrong-outputs".into(), &format!("Wrong outputs per {}", report.unit()), &|canvas| {
         wrong_outputs::draw(canvas, report)
     })?;
-    add("failures-by-output".into(), "Failures by output", &|canvas| failures::draw(canvas, report))?;
+    if report.tasks.is_empty() {
+        add("failures-by-output".into(), "Failures by output", &|canvas| failures::draw(canvas, report))?;
+    }
     let patterns = patterns::of(report);
     if !patterns.is_empty() {
         add("failure-map".into(), "Map of failures", &|canvas| map::draw(canvas, report, &patterns))?;

@@ -11,14 +11,16 @@ pub(crate) fn paragraph(report: &Report) -> String {
     let graded =
         report.participants.iter().filter(|one| one.excluded.is_none() && one.tally().is_some()).count();
     let mut sentences = vec![format!(
-        "We graded the workbooks of {graded} of {} with sheetlab {}, which set the inputs of hidden scenarios in each \
+        "We graded the workbooks of {graded} of {}{} with sheetlab {}, which set the inputs of hidden scenarios in each \
          workbook and compared {} with those of a reference solution.",
-        counted(
-            report.participants.len(),
-            if report.simulated { "simulated participant" } else { "participant" }
-        ),
+        if report.tasks.is_empty() {
+            String::new()
+        } else {
+            format!("{} by ", counted(report.participants.len(), "attempt"))
+        },
+        counted(report.people(), if report.simulated { "simulated participant" } else { "participant" }),
         env!("CARGO_PKG_VERSION"),
-        counted(report.outputs.len(), "output"),
+        counted(report.outputs.len() + report.tasks.iter().map(|task| task.outputs).sum::<usize>(), "output"),
     )];
     let mut say = |sentence: &str| sentences.push(sentence.to_owned());
     if let Some(randomisation) = &report.randomisation {

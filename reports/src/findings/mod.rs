@@ -66,7 +66,7 @@ fn grades(report: &Report) -> Finding {
     let ungraded: Vec<_> = ungraded.map(|(count, what)| format!("{count} {} {what}", is(*count))).collect();
     detail.push(match ungraded[..] {
         [] if all.participants == 0 => "The study has no participants yet.".to_owned(),
-        [] => "Every participant has a grade.".to_owned(),
+        [] => format!("Every {} has a grade.", report.unit()),
         _ => format!("Of {} expected, {}.", counted(all.participants, "file"), listed(&ungraded)),
     });
     let unknown = all.review + all.unreadable + all.missing;

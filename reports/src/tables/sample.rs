@@ -32,7 +32,7 @@ pub(super) fn left_out(report: &Report) -> ResultTable {
     let mut table = ResultTable::new("left-out", caption, &["participant", "status", "reason"]);
     for loss in flow::losses(report) {
         for id in loss.ids {
-            table.push([id, loss.step, loss.reason].map(Cell::from));
+            table.push([&id, loss.step, loss.reason].map(Cell::from));
         }
     }
     table

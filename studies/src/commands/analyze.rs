@@ -4,32 +4,35 @@ use std::fs;
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use sheetlab_reports::ReportFile;
+use sheetlab_reports::{Report, ReportFile};
 
 use crate::{
     files::output::Output,
-    grading::grades::Grades,
+    grading::{
+        causes,
+        grades::{Grades, StudyGrades},
+    },
     results::analyze::{self, Outcomes},
-    study::Study,
+    study::{Study, Task},
     terminal::{Summary, warn},
 };
 
 pub fn run(study: &Study, out: &Output) -> Result<Summary> {
-    let grades = Grades::read(study, out)?;
-    let outcomes = Outcomes::new(study, &grades)?;
-    let mut report = analyze::report(study, &grades, &outcomes)?;
-    for (participant, causes) in
-        report.participants.iter_mut().zip(crate::grading::causes::of(study, &grades)?)
-    {
-        participant.causes = causes;
+    let grades = StudyGrades::read(study, out)?;
+    let outcomes = Outcomes::new(&grades)?;
+    let report = analyze::report(&grades, &outcomes)?;
+    if study.has_tasks() {
+        for task in &study.tasks {
+            write(
+                analyze::task_report(&grades, &outcomes, task)?,
+                Some((task, grades.at(task))),
+                &task.output(out),
+            )?;
+        }
     }
-    let files = report.render()?;
+    let own = grades.tasks().next().filter(|_| !study.has_tasks());
+    let report = write(report, own, out)?;
     out.write("outcomes.csv", &outcomes.to_csv()?)?;
-    remove_outdated(out, &files)?;
-    for file in &files {
-        out.write(&file.name, &file.bytes)?;
-    }
-    files.iter().filter_map(|file| file.warning.as_ref()).for_each(warn);
 
     let untested = report.hypotheses.iter().filter_map(|tested| tested.result.as_ref().err());
     let uncounted = report.confidence.iter().filter_map(|confidence| confidence.result.as_ref().err());
@@ -51,6 +54,22 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
         }),
         needs_attention: !warnings.is_empty() || report.everyone.review > 0,
     })
+}
+
+/// Writes a report's files. One that is about a single task gets the likely causes of its wrong grades.
+fn write(mut report: Report, task: Option<(&Task, &Grades)>, out: &Output) -> Result<Report> {
+    if let Some((task, grades)) = task {
+        for (participant, causes) in report.participants.iter_mut().zip(causes::of(task, grades)?) {
+            participant.causes = causes;
+        }
+    }
+    let files = report.render()?;
+    remove_outdated(out, &files)?;
+    for file in &files {
+        out.write(&file.name, &file.bytes)?;
+    }
+    files.iter().filter_map(|file| file.warning.as_ref()).for_each(warn);
+    Ok(report)
 }
 
 /// The figure or table of a result that the study no longer has must not end up in a paper.

@@ -4,8 +4,8 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use crate::{
-    conduct::assign::{Balance, Entry, Round},
-    study::Study,
+    conduct::assign::{Balance, Round},
+    study::{Study, triage::Entry},
     terminal::{Summary, counted, listed},
 };
 
@@ -14,14 +14,18 @@ pub fn run(study: &Study) -> Result<Summary> {
     let table =
         triage.table.as_ref().context("there is nobody to assign; add `[participants]` to the study")?;
     ensure!(
-        !study.conditions.is_empty() || !triage.pretest.track.is_empty(),
+        !study.conditions.is_empty() || study.tasks.len() > 1 || !triage.pretest.track.is_empty(),
         "there is nothing to assign people to; add `[[condition]]` or `[[pretest.track]]` tables"
+    );
+    ensure!(
+        !study.participants.as_ref().is_some_and(|people| people.lists_attempts()),
+        "the participants' table already says who does which task; to draw that, give it a row for each person and remove `task` and `period` from `[participants]`"
     );
     let Round { new, waiting, balance } = Round::new(study, triage, table)?;
     let file = &triage.stored.file.file;
     let mut text = "Nobody new was assigned.".to_owned();
     if !new.is_empty() {
-        triage.stored.add(study, &new, &triage.assignment)?;
+        triage.stored.add(&study.file, &new, &triage.assignment)?;
         let (added, kept) = (counted(new.len(), "assignment"), triage.stored.entries.len());
         text = format!("Added {added} to the {kept} in {file}.{}", listed(new.iter().map(describe), file));
     }
@@ -39,8 +43,8 @@ pub fn run(study: &Study) -> Result<Summary> {
     })
 }
 
-fn describe(Entry { id, score, track, condition, .. }: &Entry) -> String {
-    let place = Vec::from_iter(track.iter().chain(condition).map(String::as_str)).join(", ");
+fn describe(entry @ Entry { id, score, track, .. }: &Entry) -> String {
+    let place = Vec::from_iter(track.iter().cloned().chain(entry.place())).join(", ");
     let score = score.map(|score| format!(" (score {score})")).unwrap_or_default();
     format!("{id}{score}: {}", if place.is_empty() { "rejected" } else { &place })
 }

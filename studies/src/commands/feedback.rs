@@ -6,12 +6,12 @@ use serde_json::json;
 use sheetlab_model::Verdict;
 use sheetlab_reports::Feedback as Page;
 
-use super::StudyArgs;
+use super::{StudyArgs, for_each_task};
 use crate::{
     conduct::withdrawn,
     files::output::Output,
     grading::{grades::Grades, points},
-    study::{Study, without_spans},
+    study::{Study, Task, without_spans},
     terminal::{Summary, counted},
 };
 
@@ -31,24 +31,28 @@ impl Feedback {
 }
 
 fn run(study: &Study, out: &Output, with_values: bool) -> Result<Summary> {
-    let grades = Grades::read(study, out)?;
+    for_each_task(study, |task| of_task(study, task, &task.output(out), with_values))
+}
+
+fn of_task(study: &Study, task: &Task, out: &Output, with_values: bool) -> Result<Summary> {
+    let grades = Grades::read(study, task, out)?;
     // Apart, so that a page with the values is never sent in place of one without.
     let folder = withdrawn::FEEDBACK[usize::from(with_values)];
-    let hidden = without_spans(&study.hidden);
+    let hidden = without_spans(&task.hidden);
     let ids = Vec::from_iter(grades.participants.iter().map(|graded| &graded.participant));
     let removed = withdrawn::remove(out, &ids)?;
-    let cells = study.cells.iter().map(|cell| cell.get_ref().id.clone());
+    let cells = task.cells.iter().map(|cell| cell.get_ref().id.clone());
     let outputs =
         Vec::from_iter(cells.filter(|id| hidden.iter().any(|scenario| scenario.check.contains(id))));
-    let scored = grades.participants.iter().zip(points::scores(study, &grades)?);
-    let explained = scored.zip(crate::grading::causes::of(study, &grades)?);
+    let scored = grades.participants.iter().zip(points::scores(task, &grades)?);
+    let explained = scored.zip(crate::grading::causes::of(task, &grades)?);
     for (((graded, score), causes), name) in explained.zip(withdrawn::page_names(&ids)) {
         let grade = grades.whole(graded)?;
-        let mut page = Page::new(&study.title, &graded.participant, &grade, &outputs);
-        page.simulated = study.simulated;
+        let mut page = Page::new(&task.title, &graded.participant, &grade, &outputs);
+        page.simulated = task.simulated;
         page.hidden = with_values.then_some(&hidden);
-        let total = score.total().filter(|_| study.points.is_stated);
-        page.points = total.map(|total| [total, points::sum(study.points.worth.values())]);
+        let total = score.total().filter(|_| task.points.is_stated);
+        page.points = total.map(|total| [total, points::sum(task.points.worth.values())]);
         page.follows = score.credited;
         page.causes = causes;
         out.write(format!("{folder}/{name}"), page.render()?.as_bytes())?;
@@ -61,7 +65,7 @@ fn run(study: &Study, out: &Output, with_values: bool) -> Result<Summary> {
     let how = if with_values { "with" } else { "without" };
     Ok(Summary {
         text: format!("Wrote {} to {folder}, {how} the hidden values.{removed}", counted(pages, "page")),
-        json: json!({ "simulated": study.simulated, "folder": folder, "pages": pages, "with_values": with_values }),
+        json: json!({ "simulated": task.simulated, "folder": folder, "pages": pages, "with_values": with_values }),
         needs_attention: open > 0,
     })
 }

@@ -4,15 +4,16 @@ use anyhow::Result;
 use serde_json::json;
 use sheetlab_model::Verdict;
 
+use super::for_each_task;
 use crate::{
     files::output::Output,
     grading::{
         authoring,
         decisions::Decisions,
-        grades::{Graded, Grades, Unworked},
+        grades::{Graded, Grades, StudyGrades, Unworked},
+        unused_decisions,
     },
-    results::review,
-    study::Study,
+    study::{Study, Task},
     terminal::{Summary, counted, listed, warn},
 };
 
@@ -20,30 +21,41 @@ const VERDICTS: [Verdict; 5] =
     [Verdict::Correct, Verdict::Wrong, Verdict::Review, Verdict::Unreadable, Verdict::Missing];
 
 pub fn run(study: &Study, out: &Output) -> Result<Summary> {
-    let grades = Grades::make(study, out)?;
-    let judged = authoring::write(study, &grades, out)?;
-    let mut warnings = authoring::warnings(study, &grades);
-    warnings.extend(review::warnings(study, &Decisions::read(study)?, &grades));
+    let grades = StudyGrades::make(study, out)?;
+    let mut summary = for_each_task(study, |task| of_task(task, grades.at(task)))?;
+    let place = if study.has_tasks() { " in each task's folder" } else { "" };
+    summary.text += &format!(
+        "\nWrote {}, with cells.csv and checks.csv{place}.",
+        out.folder().join("grades.csv").display()
+    );
+    Ok(summary)
+}
+
+fn of_task(task: &Task, grades: &Grades) -> Result<Summary> {
+    let out = &grades.out;
+    let judged = authoring::write(task, grades, out)?;
+    let mut warnings = authoring::warnings(task, grades);
+    warnings.extend(unused_decisions::warnings(task, &Decisions::read(task)?, grades));
     warnings.extend(grades.basis.matching.warnings.iter().cloned());
     warnings.extend(grades.basis.strays.iter().map(ToString::to_string));
-    let unworked = Unworked::among(&grades);
+    let unworked = Unworked::among(grades);
     warnings.extend(unworked.warnings());
-    warnings.iter().for_each(warn);
+    warnings.iter().for_each(|warning| warn(task.labelled(warning)));
     let ids = Vec::from_iter(grades.participants.iter().map(|graded| &graded.participant));
     let removed = crate::conduct::withdrawn::remove(out, &ids)?;
     let undecided = grades.count(Verdict::Review) + grades.count(Verdict::Unreadable);
     let nothing_came = grades.count(Verdict::Missing) == grades.participants.len();
     if nothing_came {
-        eprintln!("warning: no participant has a file in {}", study.submissions.get_ref().display());
+        eprintln!("warning: no participant has a file in {}", task.submissions.get_ref().display());
     }
     Ok(Summary {
-        text: text(&grades, out) + &grades.basis.matching.describe() + &judged + &removed,
-        json: json(&grades, &unworked),
+        text: text(grades) + &grades.basis.matching.describe() + &judged + &removed,
+        json: json(grades, &unworked),
         needs_attention: undecided > 0 || nothing_came || !warnings.is_empty(),
     })
 }
 
-fn text(grades: &Grades, out: &Output) -> String {
+fn text(grades: &Grades) -> String {
     let who = if grades.basis.simulated { "simulated participant" } else { "participant" };
     let counts = VERDICTS.map(|verdict| format!("{} {verdict}", grades.count(verdict)));
     let mut undecided: Vec<_> =
@@ -53,11 +65,10 @@ fn text(grades: &Grades, out: &Output) -> String {
         format!("{participant} ({}): {}", grade.verdict, grade.reason)
     });
     format!(
-        "Graded {}: {}.{}\nWrote {}, with cells.csv and checks.csv.",
+        "Graded {}: {}.{}",
         counted(grades.participants.len(), who),
         counts.join(", "),
         listed(reasons, "grades.csv"),
-        out.folder().join("grades.csv").display(),
     )
 }
 

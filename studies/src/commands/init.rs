@@ -91,7 +91,7 @@ impl Init {
         let head = format!(include_str!("../../templates/init/head.toml"), SCHEMA_NAME, reference, solution);
         let out = Output::new(self.folder.clone());
         if !self.folder.join(SCHEMA_NAME).exists() {
-            out.write(SCHEMA_NAME, init::SCHEMA.as_bytes())?;
+            out.write(SCHEMA_NAME, crate::study::SCHEMA.as_bytes())?;
         }
         out.write(
             FILE_NAME,

@@ -15,7 +15,7 @@ use sheetlab_workbook::Workbook;
 use super::recalc::open_any_format;
 use crate::{
     files::output::Output,
-    study::{Study, did_you_mean, same_name},
+    study::{Study, Task, did_you_mean, same_name},
     task::inspection::Inspections,
     terminal::{Summary, counted, one_line},
 };
@@ -33,6 +33,9 @@ pub struct Inspect {
     /// The condition of --study
     #[arg(long, value_name = "NAME", requires = "study")]
     condition: Option<String>,
+    /// The task of --study, if it has several
+    #[arg(long, value_name = "NAME", requires = "study")]
+    task: Option<String>,
     /// Write a copy with the cells coloured and a sheet that lists the findings
     #[arg(long, value_name = "COPY")]
     mark: Option<PathBuf>,
@@ -85,7 +88,8 @@ impl Inspect {
             return Ok((of_rules(rules.clone()), Anchors::planted_in(book), Origin::Rules));
         }
         if let (Some(study), Some(name)) = (&self.study, &self.condition) {
-            let (configuration, anchors) = of_condition(&Study::open(study)?, name, book)?;
+            let (configuration, anchors) =
+                of_condition(Study::open(study)?.task_named(self.task.as_deref())?, name, book)?;
             return Ok((configuration, anchors, Origin::Study));
         }
         Ok(match Configuration::carried_by(book).with_context(|| self.file.display().to_string())? {
@@ -121,13 +125,13 @@ impl Inspect {
 }
 
 /// The scenarios' cells are found as grading finds them, so the workbook needs no hidden names.
-fn of_condition(study: &Study, name: &str, book: &Workbook) -> Result<(Configuration, Anchors)> {
-    let Some(condition) = study.conditions.iter().find(|condition| same_name(&condition.name, name)) else {
-        ensure!(!study.conditions.is_empty(), "the study has no conditions; choose rules with --rules");
-        let known = study.conditions.iter().map(|condition| condition.name.as_str());
+fn of_condition(task: &Task, name: &str, book: &Workbook) -> Result<(Configuration, Anchors)> {
+    let Some(condition) = task.conditions.iter().find(|condition| same_name(&condition.name, name)) else {
+        ensure!(!task.conditions.is_empty(), "the study has no conditions; choose rules with --rules");
+        let known = task.conditions.iter().map(|condition| condition.name.as_str());
         bail!("the study has no condition `{name}`; {}", did_you_mean(name, known));
     };
-    let inspections = Inspections::of(study, &mut study.problems())?
+    let inspections = Inspections::of(task, &mut task.problems())?
         .context("the study has no reference to make a handout from; choose rules with --rules")?;
     Ok((inspections.configuration(condition), inspections.locate(book)?))
 }

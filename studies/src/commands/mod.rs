@@ -19,6 +19,7 @@ mod package;
 mod personal;
 mod power;
 mod prepare;
+mod print;
 mod random;
 mod recalc;
 mod review;
@@ -34,9 +35,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, Subcommand};
 
-pub use self::help::AFTER_HELP;
 use self::help::examples;
-use crate::{conduct::submissions::Store, files::output::Output, study::Study, terminal::Summary};
+pub use self::{help::AFTER_HELP, print::print};
+use crate::{
+    files::output::{Output, require_outside},
+    study::{Study, Task},
+    terminal::Summary,
+};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -178,6 +183,16 @@ pub struct StudyArgs {
     out: Option<PathBuf>,
 }
 
+/// For a command that works on one task.
+#[derive(Args)]
+pub struct TaskArgs {
+    #[command(flatten)]
+    study: StudyArgs,
+    /// The task, in a study that has several
+    #[arg(long, value_name = "NAME")]
+    task: Option<String>,
+}
+
 impl Command {
     pub fn run(self) -> Result<Summary> {
         match self {
@@ -220,12 +235,44 @@ impl StudyArgs {
         study: Study,
         command: impl FnOnce(&Study, &Output) -> Result<Summary>,
     ) -> Result<Summary> {
-        let out = Output::new(self.out.unwrap_or_else(|| study.folder.join("out")));
-        Store::require_outside(study.submissions.get_ref(), out.folder(), "the output folder")?;
+        let out = Output::new(self.out.unwrap_or_else(|| study.file.folder.join("out")));
+        for task in &study.tasks {
+            require_outside(task.submissions.get_ref(), out.folder(), "the output folder")?;
+        }
         sheetlab_workbook::Scratch::remove_abandoned(out.folder());
         if let Some(key) = crate::results::package::stored_keys::rescue(&study, &out)? {
             eprintln!("The key to an earlier package was copied to {}; keep it private.", key.path.display());
         }
         command(&study, &out)
     }
+}
+
+impl TaskArgs {
+    fn with_task(self, command: impl FnOnce(&Task, &Output) -> Result<Summary>) -> Result<Summary> {
+        let study = Study::open(&self.study.study)?;
+        self.with_opened(study, command)
+    }
+
+    fn with_opened(
+        self,
+        study: Study,
+        command: impl FnOnce(&Task, &Output) -> Result<Summary>,
+    ) -> Result<Summary> {
+        self.study.with_opened(study, |study, out| {
+            let task = study.task_named(self.task.as_deref())?;
+            command(task, &task.output(out))
+        })
+    }
+}
+
+/// Does a command's work for each task. With `[[task]]`, the JSON has each result under `tasks` and the task's name.
+fn for_each_task(study: &Study, mut command: impl FnMut(&Task) -> Result<Summary>) -> Result<Summary> {
+    let mut steps = Vec::new();
+    for task in &study.tasks {
+        let summary = command(task)?;
+        let Some(name) = &task.name else { return Ok(summary) };
+        steps.push((name.as_str(), Summary { text: task.labelled(&summary.text), ..summary }));
+    }
+    let all = Summary::of_steps(steps);
+    Ok(Summary { json: serde_json::json!({ "tasks": all.json }), ..all })
 }

@@ -7,7 +7,7 @@ use clap::Args;
 use serde_json::json;
 use sheetlab_analysis::to_csv;
 
-use super::StudyArgs;
+use super::TaskArgs;
 use crate::{
     design::mutation::{Analysis, Score, Status, comparison, page},
     terminal::Summary,
@@ -18,7 +18,7 @@ const WEAKEST_CELLS: usize = 10;
 #[derive(Args)]
 pub struct Mutate {
     #[command(flatten)]
-    study: StudyArgs,
+    task: TaskArgs,
     /// Set apart the mutants that no boundary or random input tells from the solution
     #[arg(long)]
     equivalents: bool,
@@ -32,8 +32,8 @@ pub struct Mutate {
 
 impl Mutate {
     pub fn run(self) -> Result<Summary> {
-        self.study.with_study(|study, out| {
-            let mut analysis = Analysis::new(study, self.sample.get())?;
+        self.task.with_task(|task, out| {
+            let mut analysis = Analysis::new(task, self.sample.get())?;
             if self.equivalents {
                 analysis.set_apart_indistinguishable()?;
             }

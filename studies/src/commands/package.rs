@@ -10,7 +10,7 @@ use sheetlab_workbook::Scratch;
 use super::StudyArgs;
 use crate::{
     files::output::Output,
-    grading::grades::Grades,
+    grading::grades::StudyGrades,
     results::package,
     study::Study,
     terminal::{Summary, counted, warn},
@@ -32,7 +32,7 @@ impl Package {
 }
 
 fn run(study: &Study, out: &Output, keep: &[String]) -> Result<Summary> {
-    let grades = Grades::read(study, out)?;
+    let grades = StudyGrades::read(study, out)?;
     let folder = out.folder().join("package");
     ensure!(
         !folder.exists(),
@@ -40,7 +40,7 @@ fn run(study: &Study, out: &Output, keep: &[String]) -> Result<Summary> {
         folder.display()
     );
     let draft = Scratch::within(out.folder())?;
-    let made = package::write(study, &grades, keep, &draft.path().join("package"))?;
+    let made = package::write(&grades, keep, &draft.path().join("package"))?;
     let key = made.key.display().to_string();
     fs::rename(draft.path().join("package"), &folder)?;
     made.warnings.iter().for_each(warn);

@@ -6,11 +6,11 @@ use anyhow::{Context, Result};
 use clap::Args;
 use serde_json::json;
 
-use super::StudyArgs;
+use super::{StudyArgs, for_each_task};
 use crate::{
     conduct::live::kit,
     files::output::Output,
-    study::{Condition, Study},
+    study::{Condition, Study, Task},
     task::inspection::Inspections,
     terminal::{Summary, counted},
 };
@@ -35,9 +35,13 @@ impl Prepare {
 }
 
 pub fn run(study: &Study, out: &Output, program: Option<&Path>) -> Result<Summary> {
-    let mut warnings = study.problems();
+    for_each_task(study, |task| of_task(task, &task.output(out), program))
+}
+
+fn of_task(task: &Task, out: &Output, program: Option<&Path>) -> Result<Summary> {
+    let mut warnings = task.problems();
     let (Some(reference), Some(inspections)) =
-        (&study.workbooks.reference, Inspections::of(study, &mut warnings)?)
+        (&task.workbooks.reference, Inspections::of(task, &mut warnings)?)
     else {
         let text = "The study has no reference, so there is no handout.".to_owned();
         return Ok(Summary {
@@ -47,48 +51,48 @@ pub fn run(study: &Study, out: &Output, program: Option<&Path>) -> Result<Summar
         });
     };
     let extension = inspections.extension();
-    let mut conditions: Vec<Option<&Condition>> = study.conditions.iter().map(Some).collect();
+    let mut conditions: Vec<Option<&Condition>> = task.conditions.iter().map(Some).collect();
     if conditions.is_empty() {
         conditions.push(None);
     }
-    let key = crate::task::answer_key::write(study, out, &inspections.seeded)?;
+    let key = crate::task::answer_key::write(task, out, &inspections.seeded)?;
     let (mut paths, mut kits) = (Vec::new(), Vec::new());
     for condition in conditions {
         let handout = inspections
             .handout(condition)
             .with_context(|| format!("{} cannot be made a handout", reference.name))?;
         let name = condition.map_or("handout", |condition| &condition.name);
-        let handout = crate::grading::authoring::with_worksheet(study, name, &handout)?;
+        let handout = crate::task::worksheet::with_worksheet(task, name, &handout)?;
         let path = out.write(Path::new("handouts").join(format!("{name}.{extension}")), &handout)?;
         paths.push(path.display().to_string());
         if let Some(condition) = condition {
             let folder =
-                kit::write(study, out, &kit::Contents { condition, handout: &handout, extension, program })?;
+                kit::write(task, out, &kit::Contents { condition, handout: &handout, extension, program })?;
             kits.extend(folder.map(|folder| folder.display().to_string()));
         }
     }
-    let mut text = match study.faults.len() {
+    let mut text = match task.faults.len() {
         0 => format!("Wrote {}.", paths.join(" and ")),
         faults => format!("Seeded {} into {}.", counted(faults, "fault"), paths.join(" and ")),
     };
-    if study.conditions.iter().any(Condition::has_inspection) {
+    if task.conditions.iter().any(Condition::has_inspection) {
         text += "\n  Each handout carries the inspection of its condition.";
     }
     if !kits.is_empty() {
         text += &format!("\n  The folders to hand out are {}.", kits.join(" and "));
     }
-    if study.writing.is_some() {
+    if task.writing.is_some() {
         text += "\n  Those who write scenarios get a worksheet for them.";
     }
     text += &inspections.left_out.account(inspections.reference);
     text += &key;
-    let is_incomplete = warnings.len() > 0 && study.conditions.iter().any(|condition| condition.scenarios);
+    let is_incomplete = warnings.len() > 0 && task.conditions.iter().any(|condition| condition.scenarios);
     if is_incomplete {
         text += "\n  Parts of the visible scenarios were left out: `sheetlab check` says which.";
     }
     Ok(Summary {
         text,
-        json: json!({ "faults": study.faults.len(), "handouts": paths, "kits": kits }),
-        needs_attention: is_incomplete || kits.len() < study.conditions.len(),
+        json: json!({ "faults": task.faults.len(), "handouts": paths, "kits": kits }),
+        needs_attention: is_incomplete || kits.len() < task.conditions.len(),
     })
 }

@@ -8,9 +8,9 @@ use clap::Args;
 use super::{StudyArgs, analyze, grade};
 use crate::{
     files::output::Output,
-    grading::grades::Grades,
+    grading::grades::StudyGrades,
     results::review::{Cases, Page},
-    study::Study,
+    study::{Study, Task},
     terminal::Summary,
     web::{Server, open_browser},
 };
@@ -19,6 +19,9 @@ use crate::{
 pub struct Review {
     #[command(flatten)]
     study: StudyArgs,
+    /// Review only this task [default: one task after the other]
+    #[arg(long, value_name = "NAME")]
+    task: Option<String>,
     /// Open this participant's file, even if its grade is decided
     #[arg(long, value_name = "ID")]
     participant: Option<String>,
@@ -32,20 +35,35 @@ impl Review {
         let sample = self.second_rater.map(|size| Cases::Sample(size.get()));
         let cases = sample.or(self.participant.map(Cases::Of)).unwrap_or(Cases::Open);
         self.study.with_study(|study, out| {
-            let mut page = Page::new(study, &Grades::make(study, out)?, &cases)?;
-            if page.is_empty() {
-                eprintln!("There is no file to review.");
-                return finish(study, out);
-            }
-            let server = Server::start()?;
-            eprintln!("Review at {}\nEach decision is saved at once. End with Finish.", server.address());
-            open_browser(&server.address());
-            while !page.is_finished {
-                server.answer(Duration::from_secs(1), |request| page.answer(request))?;
+            let grades = StudyGrades::make(study, out)?;
+            let only = self.task.as_deref().map(|name| study.task_named(Some(name))).transpose()?;
+            for (task, grades) in
+                grades.tasks().filter(|(task, _)| only.is_none_or(|only| only.id == task.id))
+            {
+                show(task, Page::new(study, task, grades, &cases)?)?;
             }
             finish(study, out)
         })
     }
+}
+
+/// Serves the page of one task until the rater has finished it.
+fn show(task: &Task, mut page: Page) -> Result<()> {
+    if page.is_empty() {
+        eprintln!("{}", task.labelled("There is no file to review."));
+        return Ok(());
+    }
+    let server = Server::start()?;
+    let address = server.address();
+    eprintln!(
+        "{}",
+        task.labelled(format!("Review at {address}\nEach decision is saved at once. End with Finish."))
+    );
+    open_browser(&address);
+    while !page.is_finished {
+        server.answer(Duration::from_secs(1), |request| page.answer(request))?;
+    }
+    Ok(())
 }
 
 /// Grades again and renews the report. The JSON is that of `grade`, with that of `analyze` under its name.

@@ -8,15 +8,12 @@ use sheetlab_workbook::LibreOffice;
 
 use super::{StudyArgs, share::share};
 use crate::{
-    design::{
-        check,
-        simulation::{
-            Simulation,
-            cohort::{self, Member},
-            power::{self, Curve},
-            record::Record,
-            stream,
-        },
+    design::simulation::{
+        Simulation,
+        cohort::{self, Member},
+        power::{self, Curve},
+        record::Record,
+        stream,
     },
     files::output::Output,
     study::{Participants, Study, did_you_mean, same_name, without_spans},
@@ -89,13 +86,22 @@ impl Simulate {
 impl Assumed {
     fn run(&self, study: &Study, out: &Output) -> Result<Summary> {
         let conditions = self.conditions(study)?;
-        let grader = check::grader(study, LibreOffice::find())?;
+        let task = study.task_named(None)?;
+        let grader = crate::task::grader(task, LibreOffice::find())?;
         let seed = self.seed.unwrap_or(study.seed);
-        let reference = study.workbooks.reference.as_ref().map(|file| &file.book);
-        let faults = without_spans(&study.faults);
-        let maintainers = Maintainers::new(study.task(None), reference, &faults, &mut stream(seed, "slips"))?;
-        let simulation =
-            Simulation { study, maintainers, conditions, strata: strata(study), dropout: self.dropout, seed };
+        let reference = task.workbooks.reference.as_ref().map(|file| &file.book);
+        let faults = without_spans(&task.faults);
+        let maintainers =
+            Maintainers::new(task.for_grading(None), reference, &faults, &mut stream(seed, "slips"))?;
+        let simulation = Simulation {
+            study,
+            task,
+            maintainers,
+            conditions,
+            strata: strata(study),
+            dropout: self.dropout,
+            seed,
+        };
         let mut summary = Summary {
             text: assumptions(&simulation),
             json: json!({ "simulated": true, "seed": seed }),
@@ -185,7 +191,7 @@ fn assumptions(simulation: &Simulation) -> String {
         format!("Simulated maintainers, of whom {:.0}% drop out. Chances:", 100.0 * simulation.dropout);
     for (name, Chances { miss, slip, forget, correct, .. }) in &simulation.conditions {
         let correct = correct.map(|chance| format!("correct {chance:.2}; ")).unwrap_or_default();
-        let has_faults = !simulation.study.faults.is_empty();
+        let has_faults = !simulation.task.faults.is_empty();
         let miss = if has_faults { format!("miss a fault {miss:.2}, ") } else { String::new() };
         text += &format!("\n  {name}: {correct}{miss}add a fault {slip:.2}, forget a part {forget:.2}");
     }

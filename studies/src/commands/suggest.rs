@@ -9,21 +9,21 @@ use sheetlab_fault_seeds::{mutants, mutation::Alteration};
 use sheetlab_model::Address;
 use sheetlab_workbook::{CellRef, Workbook};
 
-use super::StudyArgs;
+use super::TaskArgs;
 use crate::{
     design::{
         mutation::{Targets, suggestion},
         suggested::{self, Cases},
     },
     files::output::Output,
-    study::Study,
+    study::{Study, Task},
     terminal::{Summary, counted},
 };
 
 #[derive(Args)]
 pub struct Suggest {
     #[command(flatten)]
-    study: StudyArgs,
+    task: TaskArgs,
     #[command(flatten)]
     options: Options,
 }
@@ -43,8 +43,8 @@ struct Options {
 
 impl Suggest {
     pub fn run(self) -> Result<Summary> {
-        let study = Study::open_draft(&self.study.study)?;
-        self.study.with_opened(study, |study, out| run(study, out, &self.options))
+        let study = Study::open_draft(&self.task.study.study)?;
+        self.task.with_opened(study, |task, out| run(task, out, &self.options))
     }
 }
 
@@ -63,16 +63,16 @@ fn narrow(targets: &mut Targets, book: &Workbook, target: &str) -> Result<()> {
     Ok(())
 }
 
-fn run(study: &Study, out: &Output, options: &Options) -> Result<Summary> {
-    let (book, domains) = (&study.workbooks.solution.book, study.domains());
+fn run(task: &Task, out: &Output, options: &Options) -> Result<Summary> {
+    let (book, domains) = (&task.workbooks.solution.book, task.domains());
     ensure!(!domains.is_empty(), "the study has no inputs to vary; list them under `[inputs]`");
-    let mut targets = Targets::of(study, options.sample.get())?;
+    let mut targets = Targets::of(task, options.sample.get())?;
     if let Some(target) = &options.target {
         narrow(&mut targets, book, target)?;
     }
     let all = targets.cells.iter().flat_map(|&cell| mutants(book, cell));
     let all = Vec::from_iter(all.map(|mutant| Alteration::from(&mutant)));
-    let found = suggestion(study, &targets.formulas, &all, options.max_scenarios.get())?;
+    let found = suggestion(task, &targets.formulas, &all, options.max_scenarios.get())?;
     let killed: usize = found.scenarios.iter().map(|(_, kills)| kills).sum();
     let mut result = format!(
         "Suggested {}. Mutants killed: {killed} of the {} that any tried case kills.",
@@ -82,9 +82,9 @@ fn run(study: &Study, out: &Output, options: &Options) -> Result<Summary> {
     if found.edges > 0 {
         result += &format!(" Values at thresholds: {} of {}.", found.edges_reached, found.edges);
     }
-    let cases = Cases::new(study, &domains, &targets.formulas, &found);
-    let paste = out.write("suggested.toml", suggested::tables(study, &domains, &found).as_bytes())?;
-    let page = out.write("suggested.html", cases.page(&study.title, &result)?.as_bytes())?;
+    let cases = Cases::new(task, &domains, &targets.formulas, &found);
+    let paste = out.write("suggested.toml", suggested::tables(task, &domains, &found).as_bytes())?;
+    let page = out.write("suggested.html", cases.page(&task.title, &result)?.as_bytes())?;
     let log = out.write("suggested-errors.csv", &cases.log())?;
     let mut lines = vec![
         result,

@@ -10,11 +10,9 @@ use anyhow::{Context, Result};
 use sheetlab_model::ParticipantId;
 
 use crate::{
-    conduct::{
-        live::log,
-        submissions::{Stamp, is_workbook},
-    },
+    conduct::{live::log, submissions::is_workbook},
     files::{file_name, hash::sha256, output::Output},
+    task::stamp::Stamp,
     terminal::warn,
 };
 

@@ -77,6 +77,27 @@ impl Output {
     }
 }
 
+/// Whether `path` is `folder` or lies in it. Neither needs to exist.
+fn is_inside(path: &Path, folder: &Path) -> bool {
+    let real = |path: &Path| {
+        let absolute = std::path::absolute(Path::new(".").join(path)).ok()?;
+        absolute.ancestors().find_map(|existing| {
+            Some(existing.canonicalize().ok()?.join(absolute.strip_prefix(existing).ok()?))
+        })
+    };
+    real(path).zip(real(folder)).is_some_and(|(path, folder)| path.starts_with(folder))
+}
+
+/// The study's own files must not be taken for submissions, nor written among them.
+pub fn require_outside(submissions: &Path, folder: &Path, what: &str) -> Result<()> {
+    ensure!(
+        !is_inside(folder, submissions),
+        "{what} lies among the submissions in {}; give the submissions a folder of their own",
+        submissions.display()
+    );
+    Ok(())
+}
+
 fn create_beside(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;

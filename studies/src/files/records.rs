@@ -1,10 +1,10 @@
 //! The files beside the study that cannot be made again: decisions, assignments, frozen plans and packages' keys.
 
-use std::fs::File;
+use std::{fs::File, path::Path};
 
 use anyhow::{Context, Result};
 
-use crate::{files::output::Output, study::Study};
+use crate::files::output::Output;
 
 /// The right to change them. Take it before reading what is to be changed, or another command's change is lost.
 ///
@@ -16,9 +16,9 @@ pub struct Records {
 
 impl Records {
     /// Waits until no other command has them.
-    pub fn lock(study: &Study) -> Result<Self> {
+    pub fn lock(folder: &Path) -> Result<Self> {
         // The records themselves are replaced by each change, which would leave a lock on them behind.
-        let folder = study.folder.join(".");
+        let folder = folder.join(".");
         let path = folder.join(".sheetlab.lock");
         let lock = File::options().create(true).append(true).read(true).open(&path).with_context(|| {
             format!("{} cannot be written; keep the study in a folder that you may write to", path.display())

@@ -5,16 +5,12 @@ use serde::{Deserialize, Serialize};
 use sheetlab_fault_seeds::{Cause, CauseFinder};
 use sheetlab_model::{CalculatedBy, Fate, Grade, Verdict};
 use sheetlab_reports::LikelyCause;
-use sheetlab_workbook::Workbook;
 
 use crate::{
     conduct::submissions::{self, Store},
-    design::check,
-    grading::{
-        grades::{Graded, Grades},
-        workers::{Answerer, Job, Workers},
-    },
-    study::{Study, without_spans},
+    grading::grades::{Graded, Grades},
+    study::{Task, without_spans},
+    task::workers::{Answerer, Job, Workers},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -29,19 +25,15 @@ impl Job for Explain {
     /// `None` if the file does not open.
     type Answer = Option<Vec<LikelyCause>>;
 
-    fn prepare(study: &Study) -> Result<((), Answerer<'_, Self>)> {
-        let reference = study.workbooks.reference.as_ref();
-        let handout = match reference {
-            Some(file) => Some(Workbook::from_bytes(check::handout(study, file)?)?),
-            None => None,
-        };
-        let reference = &reference.unwrap_or(&study.workbooks.solution).book;
-        let finder = CauseFinder::new(study.task(handout), reference, &without_spans(&study.faults));
-        let office = study.limits.office();
+    fn prepare(task: &Task) -> Result<((), Answerer<'_, Self>)> {
+        let reference = &task.workbooks.reference.as_ref().unwrap_or(&task.workbooks.solution).book;
+        let finder =
+            CauseFinder::new(task.for_grading(task.seeded()?), reference, &without_spans(&task.faults));
+        let office = task.limits.office();
         Ok((
             (),
             Box::new(move |job: Self, file: &[u8]| {
-                let book = submissions::workbook(file, &study.limits, office.as_ref()).ok()?;
+                let book = submissions::workbook(file, &task.limits, office.as_ref()).ok()?;
                 Some(finder.causes(&book, &job.grade, &job.fates).into_iter().map(worded).collect())
             }),
         ))
@@ -53,9 +45,9 @@ impl Job for Explain {
 }
 
 /// In the order of the grades: `None` unless the grade is `wrong`, and empty if nothing is known.
-pub fn of(study: &Study, grades: &Grades) -> Result<Vec<Option<Vec<LikelyCause>>>> {
-    let store = Store::open(study)?;
-    let (workers, ()) = Workers::start(study, &grades.out, grades.count(Verdict::Wrong))?;
+pub fn of(task: &Task, grades: &Grades) -> Result<Vec<Option<Vec<LikelyCause>>>> {
+    let store = Store::open(task)?;
+    let (workers, ()) = Workers::start(task, &grades.out, grades.count(Verdict::Wrong))?;
     let causes = |graded: &Graded| {
         // Causes are found where values part from the solution's. A rater's verdict need not rest on that, and
         // in another convention they part without any slip.

@@ -5,4 +5,4 @@ pub mod causes;
 pub mod decisions;
 pub mod grades;
 pub mod points;
-pub mod workers;
+pub mod unused_decisions;

@@ -11,7 +11,7 @@ const ALL_RULES: &str = "formula-complexity,constant-in-formula,reading-directio
     empty-reference,one-among-others,similar-text,error-value,hidden-content,broken-pattern";
 
 /// What one group of participants is given.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Condition {
     pub name: String,
     pub rules: Rules,

@@ -8,14 +8,14 @@ use sheetlab_workbook::Workbook;
 use toml::Spanned;
 
 use super::{
-    Problems, Study,
+    Problems, Task,
     cells::Cells,
     file::{CellTable, ShortOr, StudyFile},
     scenarios::cell_value,
     without_spans,
 };
 
-impl Study {
+impl Task {
     /// The values that each input can take, as described or else inferred.
     pub fn domains(&self) -> Vec<Domain> {
         let visible = self.visible.iter().map(|scenario| &scenario.get_ref().inputs);

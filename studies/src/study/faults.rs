@@ -8,12 +8,12 @@ use sheetlab_workbook::CellRef;
 use toml::Spanned;
 
 use super::{
-    Problems, Span, Study, StudyWorkbook,
+    Problems, Span, StudyWorkbook, Task,
     file::{self, StudyFile, Text},
     pinned::Pinned,
     require_distinct, without_spans,
 };
-use crate::task::Trial;
+use crate::study::Trial;
 
 /// A fault whose formula the study leaves open.
 struct Open {
@@ -25,7 +25,7 @@ struct Open {
 /// The faults in the file's order, and then those of `[drawn_faults]`.
 pub(super) fn read(
     file: &StudyFile,
-    study: &Study,
+    task: &Task,
     problems: &mut Problems,
 ) -> (Vec<Spanned<Fault>>, Option<Pinned>) {
     let counted = file.drawn_faults.iter().flat_map(|table| {
@@ -34,7 +34,7 @@ pub(super) fn read(
     let counted: Vec<_> = counted.collect();
     let ids = Vec::from_iter(file.fault.iter().map(|table| &table.id).chain(&counted));
     require_distinct(ids.iter().copied(), "fault", problems);
-    let Some(reference) = &study.workbooks.reference else {
+    let Some(reference) = &task.workbooks.reference else {
         for id in ids {
             let help = "add `reference` to `[workbooks]`";
             problems.error(id.span(), format!("the fault `{id}` has no reference to be seeded into"), help);
@@ -58,7 +58,7 @@ pub(super) fn read(
     if open.is_empty() || problems.len() > known_problems {
         return (faults, None);
     }
-    let pinned = settle(study, reference, &without_spans(&faults), &open, problems);
+    let pinned = settle(task, reference, &without_spans(&faults), &open, problems);
     for (mut fault, open) in pinned.iter().flat_map(Pinned::faults).zip(&open) {
         fault.severity = open.severity;
         faults.push(Spanned::new(open.span.clone(), fault));
@@ -118,14 +118,14 @@ fn read_one(
 
 /// The faults that were pinned, or else a new draw.
 fn settle(
-    study: &Study,
+    task: &Task,
     reference: &StudyWorkbook,
     given: &[Fault],
     open: &[Open],
     problems: &mut Problems,
 ) -> Option<Pinned> {
     let wishes: Vec<_> = open.iter().map(|open| open.wish.clone()).collect();
-    match Pinned::open(study, &reference.book, &wishes) {
+    match Pinned::open(task, &reference.book, &wishes) {
         Ok(None) => {}
         Ok(pinned) => return pinned,
         Err(error) => {
@@ -134,9 +134,9 @@ fn settle(
             return None;
         }
     }
-    let probes = Trial::of_reference(study).map(|trial| probes(study, &trial)).unwrap_or_default();
-    match draw(&reference.book, &probes, given, &wishes, study.seed) {
-        Ok(faults) => Some(Pinned::new(study.seed, &reference.book, &faults)),
+    let probes = Trial::of_reference(task).map(|trial| probes(task, &trial)).unwrap_or_default();
+    match draw(&reference.book, &probes, given, &wishes, task.seed) {
+        Ok(faults) => Some(Pinned::new(task.seed, &reference.book, &faults)),
         Err(error) => {
             let span = open.iter().find(|open| open.wish.id == error.id).map(|open| open.span.clone());
             let help =
@@ -147,12 +147,12 @@ fn settle(
     }
 }
 
-fn probes(study: &Study, trial: &Trial) -> Vec<Probe> {
-    let probes = study.hidden.iter().map(Spanned::get_ref).map(|scenario| {
+fn probes(task: &Task, trial: &Trial) -> Vec<Probe> {
+    let probes = task.hidden.iter().map(Spanned::get_ref).map(|scenario| {
         let inputs = trial.defaults.iter().filter_map(|(id, default)| {
             Some((*trial.cells.get(id)?, scenario.inputs.get(id).unwrap_or(default).clone()))
         });
-        let outputs = study
+        let outputs = task
             .cells_with(Role::Output)
             .map(Spanned::get_ref)
             .filter(|output| scenario.check.contains(&output.id));

@@ -64,10 +64,10 @@ impl Figure {
 pub(super) fn read(
     file: &StudyFile,
     participants: Option<&Participants>,
+    graded: &[String],
     problems: &mut Problems,
 ) -> Vec<Figure> {
     let given = participants.iter().flat_map(|participants| participants.table.columns());
-    let graded = file.graded_columns();
     let known: Vec<_> = given.chain(graded.iter().map(String::as_str)).collect();
     // A participants' file that cannot be read has its own error.
     let columns_are_known = participants.is_some() || file.participants.is_none();

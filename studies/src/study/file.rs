@@ -1,19 +1,46 @@
-//! The keys of `study.toml`, as they are written. A new key starts here.
+//! The keys of `study.toml` and of a task's file, as they are written. A new key starts here.
 
-use std::{fmt, marker::PhantomData};
+use std::{
+    fmt, fs,
+    marker::PhantomData,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::{Context, Result, ensure};
 
 use indexmap::IndexMap;
 use serde::{
     Deserialize, Deserializer,
-    de::{self, IntoDeserializer, MapAccess, Visitor, value::MapAccessDeserializer},
+    de::{self, IgnoredAny, IntoDeserializer, MapAccess, Visitor, value::MapAccessDeserializer},
 };
 use sheetlab_model::ScenarioKind;
 use toml::Spanned;
 
-use super::{Problems, did_you_mean, participants::keys as tables, plan::keys};
+use super::{Problems, did_you_mean, participants::keys as tables, plan::keys, problems::Source};
+use crate::files::hash::FileHash;
 
 /// The version of the format that this program reads.
 const FORMAT: u32 = 1;
+
+/// The keys of a task. They stand in the study file if it has no `[[task]]`, and else in each task's own file.
+const TASK_KEYS: [&str; 12] = [
+    "tolerance",
+    "workbooks",
+    "inputs",
+    "outputs",
+    "fault",
+    "drawn_faults",
+    "scenario",
+    "hidden",
+    "points",
+    "validation",
+    "scenario_writing",
+    "random",
+];
+
+/// The keys that both kinds of file may have.
+const SHARED_KEYS: [&str; 3] = ["format", "title", "submissions"];
 
 pub type Text = Spanned<String>;
 pub type Values = IndexMap<Text, Spanned<toml::Value>>;
@@ -30,10 +57,11 @@ pub struct StudyFile {
     #[serde(default)]
     pub simulated: bool,
     pub tolerance: Option<Tolerance>,
-    pub workbooks: Spanned<Workbooks>,
-    pub participants: Option<Participants>,
     #[serde(default)]
-    pub submissions: crate::conduct::submissions::Rules,
+    pub task: Vec<TaskTable>,
+    pub workbooks: Option<Spanned<Workbooks>>,
+    pub participants: Option<Participants>,
+    pub submissions: Option<super::FileRules>,
     #[serde(default)]
     pub limits: super::Limits,
     #[serde(default)]
@@ -63,8 +91,15 @@ pub struct StudyFile {
     pub scenario_writing: Option<super::writing::WritingTable>,
     pub random: Option<super::random::RandomTable>,
     pub confidence: Option<keys::Confidence>,
-    pub pretest: Option<crate::conduct::assign::Pretest>,
-    pub assignment: Option<crate::conduct::assign::Assignment>,
+    pub pretest: Option<super::triage::Pretest>,
+    pub assignment: Option<super::triage::Assignment>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TaskTable {
+    pub name: Text,
+    pub file: Text,
 }
 
 #[derive(Deserialize)]
@@ -88,6 +123,8 @@ pub struct Participants {
     pub id: Text,
     pub condition: Option<Text>,
     pub stratum: Option<Text>,
+    pub task: Option<Text>,
+    pub period: Option<Text>,
     pub duplicates: Option<tables::Duplicates>,
     #[serde(default)]
     pub unfinished: tables::Unfinished,
@@ -186,18 +223,58 @@ pub struct Hidden {
     pub check: Option<Spanned<Vec<Text>>>,
 }
 
-impl StudyFile {
-    /// The columns of `outcomes.csv` that do not come from the participants' table.
-    pub fn graded_columns(&self) -> Vec<String> {
-        let conditions: Vec<_> =
-            self.condition.iter().map(|condition| condition.name.get_ref().trim()).collect();
-        let faults: Vec<_> = self.fault.iter().map(|fault| fault.id.get_ref().as_str()).collect();
-        let mut columns =
-            crate::results::analyze::graded_columns(&conditions, &faults, self.scenario_writing.is_some());
-        columns.extend(self.points.as_ref().map(|_| crate::grading::points::COLUMN.to_owned()));
-        columns
+/// A study file or a task's file on the disk.
+#[derive(Clone)]
+pub struct Document {
+    source: Arc<Source>,
+    /// The folder that its paths are relative to, and that its records are kept in.
+    pub folder: PathBuf,
+    /// Its name alone, and its hash.
+    pub hash: FileHash,
+    /// Its name without the extension, which the names of its records start with.
+    pub stem: String,
+}
+
+impl Document {
+    pub fn open(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let bytes = fs::read(path).with_context(|| format!("the study file {name} cannot be opened"))?;
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        ensure!(!is_malformed, "{name} is not UTF-8 text; give the path of a study.toml, saved as UTF-8");
+        Ok(Self {
+            source: Arc::new(Source { name, text: with_straight_quotes(&text) }),
+            folder: path.parent().unwrap_or(Path::new("")).to_owned(),
+            hash: FileHash::new(&path.file_name().unwrap_or_default().to_string_lossy(), Some(&bytes)),
+            stem: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        })
     }
 
+    pub fn path(&self) -> PathBuf {
+        self.folder.join(&self.hash.file)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.source.text
+    }
+
+    /// An empty list for problems that point into this file.
+    pub fn problems(&self) -> Problems {
+        Problems::new(self.source.clone())
+    }
+
+    /// In a study with `[[task]]`, refuses the keys that belong in the other kind of file.
+    pub fn refuse_misplaced_keys(&self, is_task: bool, problems: &mut Problems) {
+        let keys: IndexMap<Text, IgnoredAny> = toml::from_str(self.text()).unwrap_or_default();
+        for key in keys.keys().filter(|key| !SHARED_KEYS.contains(&key.get_ref().as_str())) {
+            if TASK_KEYS.contains(&key.get_ref().as_str()) != is_task {
+                let home = if is_task { "the study file" } else { "the file of each `[[task]]`" };
+                problems.error(key.span(), format!("`{key}` belongs in {home}"), "move it there");
+            }
+        }
+    }
+}
+
+impl StudyFile {
     /// Reads the keys and their types. Without a result, `problems` says why.
     pub fn parse(text: &str, problems: &mut Problems) -> Option<Self> {
         #[derive(Deserialize)]

@@ -1,15 +1,17 @@
 //! A study: `study.toml` and the files that it names, read and found consistent.
 //!
-//! `file` lists the keys as they are written. Each other module turns one group of them into typed data,
-//! and notes what is wrong in [`Problems`].
+//! A study is a design and one or more [`Task`]s. `file` lists the keys as they are written. Each other module
+//! turns one group of them into typed data, and notes what is wrong in [`Problems`].
 
 mod cells;
+pub mod columns;
 mod conditions;
 mod descriptions;
 mod expectation;
 mod faults;
 mod figures;
 mod file;
+mod file_rules;
 mod fill;
 mod limits;
 mod participants;
@@ -21,86 +23,61 @@ mod random;
 mod scenarios;
 #[cfg(test)]
 mod schema_tests;
+mod task;
+pub mod triage;
+mod trial;
 mod validations;
 mod workbooks;
 mod writing;
 
 use std::{
     collections::HashSet,
-    fs,
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use sheetlab_analysis::{ConfidenceScale, Exclusion, Hypothesis};
-use sheetlab_fault_seeds::Fault;
-use sheetlab_grade::Task;
-use sheetlab_inspect::Validation;
-use sheetlab_model::{HiddenScenario, Role, StudyCell, Tolerance};
-use sheetlab_workbook::Workbook;
 use toml::Spanned;
 
 pub use conditions::Condition;
 pub use expectation::Expectation;
 pub use figures::{Answer, Figure};
-pub use file::with_straight_quotes;
+pub use file::{Document, with_straight_quotes};
 use file::{StudyFile, Text};
+pub use file_rules::FileRules;
 pub use fill::{Extent, Fill};
 pub use limits::Limits;
-pub use participants::Participants;
+pub use participants::{Attempt, Participants};
 pub use pinned::{Pinned, original};
 pub use plan::{Published, PublishedData};
-use problems::Source;
 pub use problems::{Problems, Span, did_you_mean};
 pub use scenarios::{VisibleScenario, cell_value};
+use task::Setting;
+pub use task::{Task, TaskId};
+use triage::Triage;
+pub use trial::Trial;
 pub use workbooks::{StudyWorkbook, Workbooks};
 pub use writing::{Ruling, Writing};
 
-use crate::files::hash::FileHash;
+use crate::files::file_name;
 
 /// The name of the study file in a folder.
 pub const FILE_NAME: &str = "study.toml";
+/// Describes the keys to editors.
+pub const SCHEMA: &str = include_str!("../../study.schema.json");
+const UNTITLED: &str = "Untitled study";
 
 /// Everything that the researcher wrote down. Spans point into the study file.
 pub struct Study {
-    source: Arc<Source>,
-    /// The study file, as the command was given it.
-    pub path: PathBuf,
-    /// The folder of the study file, which paths are relative to.
-    pub folder: PathBuf,
-    /// The study file itself, by its name alone.
-    pub file: FileHash,
-    /// The study file's name without its extension.
-    pub stem: String,
+    pub file: Document,
     pub title: String,
     pub seed: u64,
     pub simulated: bool,
-    pub workbooks: Workbooks,
-    /// A folder or a zip. It need not exist yet.
-    pub submissions: Spanned<PathBuf>,
-    pub file_rules: crate::conduct::submissions::Rules,
-    pub limits: Limits,
+    /// At least one.
+    pub tasks: Vec<Task>,
     pub participants: Option<Participants>,
-    pub triage: crate::conduct::assign::Triage,
-    /// Inputs, then outputs, in the file's order.
-    pub cells: Vec<Spanned<StudyCell>>,
-    /// What the researcher says of the values of inputs and outputs.
-    pub descriptions: std::collections::BTreeMap<sheetlab_model::CellId, sheetlab_fault_seeds::Description>,
-    /// That of a cell without its own.
-    pub tolerance: Tolerance,
-    /// Those that were written out, and those that were drawn.
-    pub faults: Vec<Spanned<Fault>>,
-    /// Present if any fault was drawn.
-    pub pinned: Option<pinned::Pinned>,
+    pub triage: Triage,
     pub conditions: Vec<Condition>,
-    pub visible: Vec<Spanned<VisibleScenario>>,
-    pub validations: Vec<Spanned<Validation>>,
-    pub hidden: Vec<Spanned<HiddenScenario>>,
-    pub points: points::Scheme,
-    pub random: random::Random,
-    /// Present if participants write scenarios.
-    pub writing: Option<Writing>,
     /// Each with its name.
     pub hypotheses: Vec<(String, Hypothesis)>,
     pub confidence: Option<ConfidenceScale>,
@@ -122,104 +99,113 @@ impl Study {
     }
 
     fn load(path: &Path, is_draft: bool) -> Result<Self> {
-        let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
-        let name = path.display().to_string();
-        let bytes = fs::read(&path).with_context(|| format!("the study file {name} cannot be opened"))?;
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        ensure!(!is_malformed, "{name} is not UTF-8 text; give the path of a study.toml, saved as UTF-8");
-        let source = Arc::new(Source { name, text: file::with_straight_quotes(&text) });
-        let mut problems = Problems::new(source.clone());
-        match Self::read(source, &path, &bytes, is_draft, &mut problems) {
+        let file = Document::open(&if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() })?;
+        let mut problems = file.problems();
+        match Self::read(file, is_draft, &mut problems) {
             Some(study) => Ok(problems.into_result().map(|_| study)?),
             None => Err(problems.into()),
         }
     }
 
-    fn read(
-        source: Arc<Source>,
-        path: &Path,
-        bytes: &[u8],
-        is_draft: bool,
-        problems: &mut Problems,
-    ) -> Option<Self> {
-        let file = StudyFile::parse(&source.text, problems)?;
-        let folder = path.parent().unwrap_or(Path::new("")).to_owned();
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let workbooks =
-            Workbooks::read(&file.workbooks, &faults::texts(&file, &folder, &stem), &folder, problems)?;
-        let cells = cells::Cells::read(&file, &workbooks, problems);
-        let mut participants =
-            file.participants.as_ref().and_then(|keys| Participants::read(keys, &folder, problems));
-        let conditions = conditions::read(&file.condition, problems);
-        let keys = (file.pretest.as_ref(), file.assignment.as_ref());
-        let triage =
-            crate::conduct::assign::Triage::read(keys, path, &conditions, participants.as_mut(), problems)?;
-        let default = Spanned::new(file.workbooks.span(), "submissions".to_owned());
-        let submissions = file.workbooks.get_ref().submissions.as_ref().unwrap_or(&default);
-        let plan = plan::Plan::new(&file, participants.as_ref());
-        let hidden = scenarios::read_hidden(&file, &cells, &workbooks, is_draft, problems);
-        let mut study = Self {
-            random: random::Random::default(),
-            file: FileHash::new(&path.file_name().unwrap_or_default().to_string_lossy(), Some(bytes)),
-            stem,
-            title: file.title.clone().unwrap_or_else(|| "Untitled study".to_owned()),
-            seed: file.seed,
-            simulated: file.simulated,
-            submissions: Spanned::new(submissions.span(), resolve(&folder, submissions)),
-            file_rules: file.submissions.clone(),
-            limits: file.limits,
-            path: path.to_owned(),
-            faults: Vec::new(),
-            pinned: None,
-            visible: scenarios::read_visible(&file.scenario, &cells, &workbooks, problems),
-            validations: validations::read(&file.validation, &workbooks, problems),
-            points: points::read(file.points.as_ref(), &cells, &hidden, problems),
-            hidden,
-            writing: writing::read(&file, &cells, problems),
-            figures: figures::read(&file, participants.as_ref(), problems),
+    fn read(file: Document, is_draft: bool, problems: &mut Problems) -> Option<Self> {
+        let keys = StudyFile::parse(file.text(), problems)?;
+        let conditions = conditions::read(&keys.condition, problems);
+        let tasks =
+            read_tasks(&Setting { study: &file, keys: &keys, conditions: &conditions, is_draft }, problems)?;
+        let table = keys.participants.as_ref();
+        let mut people = table.and_then(|table| Participants::read(table, &file.folder, &tasks, problems));
+        let triage = Triage::read(&keys, &file, (&conditions, &tasks), people.as_mut(), problems)?;
+        let participants = people
+            .zip(table)
+            .and_then(|(people, table)| people.by_attempt(table, &file.folder, &tasks, &triage, problems));
+        let graded = columns::graded(&tasks);
+        let plan = plan::Plan::new(&keys, participants.as_ref(), &graded);
+        Some(Self {
+            title: keys.title.clone().unwrap_or_else(|| UNTITLED.to_owned()),
+            seed: keys.seed,
+            simulated: keys.simulated,
+            figures: figures::read(&keys, participants.as_ref(), &graded, problems),
             hypotheses: plan.hypotheses(problems),
             confidence: plan.confidence(problems),
             exclusions: plan.exclusions(problems),
             published: plan.published(problems),
-            descriptions: descriptions::read(&file, &cells, &workbooks.solution.book, problems),
-            tolerance: cells.tolerance,
-            cells: cells.into_list(),
+            tasks,
             conditions,
             participants,
             triage,
-            workbooks,
-            folder,
-            source,
-        };
-        (study.faults, study.pinned) = faults::read(&file, &study, problems);
-        random::read(file.random.as_ref(), &mut study, problems);
-        Some(study)
+            file,
+        })
     }
 
-    /// The text of the study file.
-    pub fn text(&self) -> &str {
-        &self.source.text
+    /// Whether it has `[[task]]`, so that a participant can have several attempts.
+    pub fn has_tasks(&self) -> bool {
+        self.tasks.iter().any(|task| task.name.is_some())
     }
 
-    /// An empty list for problems that point into this study's file.
-    pub fn problems(&self) -> Problems {
-        Problems::new(self.source.clone())
+    /// The task that `--task` names. A study of one task needs no name.
+    pub fn task_named(&self, name: Option<&str>) -> Result<&Task> {
+        let names = || self.tasks.iter().filter_map(|task| task.name.as_deref());
+        match (name, &self.tasks[..]) {
+            (None, [only]) => Ok(only),
+            (None, _) => bail!("the study has several tasks; add --task, and {}", did_you_mean("", names())),
+            (Some(_), _) if !self.has_tasks() => bail!("the study has no `[[task]]`; leave out --task"),
+            (Some(name), tasks) => task_called(tasks, name)
+                .with_context(|| format!("the study has no task `{name}`; {}", did_you_mean(name, names()))),
+        }
     }
 
-    /// The inputs or the outputs.
-    pub fn cells_with(&self, role: Role) -> impl Iterator<Item = &Spanned<StudyCell>> {
-        self.cells.iter().filter(move |cell| cell.get_ref().role == role)
+    /// The attempts at a task, in the order of the participants' table. Without a table, none is known.
+    pub fn attempts_at(&self, task: TaskId) -> impl Iterator<Item = &Attempt> {
+        self.participants
+            .iter()
+            .flat_map(|people| &people.attempts)
+            .filter(move |attempt| attempt.task == task)
     }
+}
 
-    /// What grading may know of the study. Conditions are not part of it.
-    pub fn task(&self, handout: Option<Workbook>) -> Task {
-        let Workbooks { solution, accepted, .. } = &self.workbooks;
-        let mut task =
-            Task::new(solution.book.clone(), without_spans(&self.cells), without_spans(&self.hidden));
-        task.handout = handout;
-        task.accepted = accepted.iter().map(|file| (file.name.clone(), file.book.clone())).collect();
+fn task_called<'a>(tasks: &'a [Task], name: &str) -> Option<&'a Task> {
+    tasks.iter().find(|task| task.name.as_ref().is_some_and(|own| same_name(own, name)))
+}
+
+/// The file of each `[[task]]`, or else the study file as the one task.
+fn read_tasks(setting: &Setting, problems: &mut Problems) -> Option<Vec<Task>> {
+    let Setting { study, keys, .. } = *setting;
+    if keys.task.is_empty() {
+        return Some(vec![Task::read((TaskId(0), None), (study, keys), setting, problems)?]);
+    }
+    study.refuse_misplaced_keys(false, problems);
+    if keys.submissions.as_ref().is_some_and(|rules| !rules.choose.is_empty()) {
+        problems.error(
+            0..0,
+            "`submissions.choose` does not say for which task",
+            "move it to that task's file",
+        );
+    }
+    require_distinct(keys.task.iter().map(|table| &table.name), "task", problems);
+    let read = |(place, table): (usize, &file::TaskTable)| {
+        let name = table.name.get_ref().trim();
+        if let Some(advice) = file_name::objection(name) {
+            problems.error(table.name.span(), format!("`{name}` cannot be the name of a folder"), advice);
+        }
+        let file = Document::open(&resolve(&study.folder, &table.file))
+            .map_err(|error| {
+                problems.error(
+                    table.file.span(),
+                    format!("{error:#}"),
+                    "paths are relative to the study file",
+                )
+            })
+            .ok()?;
+        let mut own = file.problems();
+        let task = StudyFile::parse(file.text(), &mut own).and_then(|keys| {
+            file.refuse_misplaced_keys(true, &mut own);
+            Task::read((TaskId(place), Some(name.to_owned())), (&file, &keys), setting, &mut own)
+        });
+        problems.extend(own);
         task
-    }
+    };
+    // Every file is read before any is given up on, so that one run shows all mistakes.
+    Vec::from_iter(keys.task.iter().enumerate().map(read)).into_iter().collect()
 }
 
 /// The values alone.

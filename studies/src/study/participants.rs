@@ -1,5 +1,6 @@
 //! The `[participants]` table, and the tables that are joined to it.
 
+mod attempts;
 mod clock;
 mod diary;
 pub(super) mod keys;
@@ -12,11 +13,12 @@ use sheetlab_analysis::{Design, Table, TableError};
 use sheetlab_model::ParticipantId;
 
 use super::{
-    Problems, Span,
+    Problems, Span, Task,
     file::{self, Text},
     resolve,
 };
 use crate::files::hash::FileHash;
+pub use attempts::Attempt;
 use keys::{Diary, Source};
 use rows::Roster;
 
@@ -25,11 +27,17 @@ pub struct Participants {
     /// Its path, as the study file gives it.
     pub name: String,
     pub span: Span,
-    /// Recoded, and with the columns of every further table.
+    /// A row for each attempt, recoded, and with the columns of every further table.
     pub table: Table,
     pub id_column: String,
-    /// One for each row.
+    /// Everyone who takes part, once.
     pub ids: Vec<ParticipantId>,
+    /// One for each row.
+    pub attempts: Vec<Attempt>,
+    /// The columns of tasks and periods, if the file itself has a row for each attempt.
+    pub attempt_columns: Vec<String>,
+    /// Such a file, while triage works on the first row of each person.
+    listed: Option<(Table, Vec<Attempt>)>,
     /// The columns of conditions and strata.
     pub design: Design,
     /// Every table that was read.
@@ -41,29 +49,42 @@ pub struct Participants {
 }
 
 impl Participants {
-    pub(super) fn read(keys: &file::Participants, folder: &Path, problems: &mut Problems) -> Option<Self> {
+    /// Gives a row for each person, with the tables that are joined by id alone. [`Self::by_attempt`] completes it.
+    pub(super) fn read(
+        keys: &file::Participants,
+        folder: &Path,
+        tasks: &[Task],
+        problems: &mut Problems,
+    ) -> Option<Self> {
         let (name, span) = (keys.file.to_string(), keys.file.span());
         let main = Source {
             file: keys.file.clone(),
             id: keys.id.clone(),
+            task: keys.task.clone(),
+            period: keys.period.clone(),
             duplicates: keys.duplicates,
             unfinished: keys.unfinished,
             missing: keys.missing.clone(),
             columns: keys.columns.clone(),
         };
-        let mut reader = Reader { folder, problems, files: Vec::new(), notes: Vec::new() };
+        let mut reader = Reader { folder, tasks, problems, files: Vec::new(), notes: Vec::new() };
+        reader.require_tasks(keys)?;
         let (mut table, id_column) = reader.main(&main)?;
-        let ids: Vec<_> =
-            reader.at(&keys.id, table.ids(&id_column))?.into_iter().map(str::to_owned).collect();
-        let roster = Roster::new(&ids);
-        let joined: Vec<_> = keys.join.iter().map(|keys| reader.join(&mut table, keys, &roster)).collect();
-        let summed: Vec<_> = keys.diary.iter().map(|keys| reader.diary(&mut table, keys, &roster)).collect();
-        joined.into_iter().chain(summed).collect::<Option<()>>()?;
-
+        let attempts = reader.attempts(&table, &id_column, &main)?;
+        reader.further_tables(&mut table, keys, &attempts, false)?;
+        let first_rows = attempts::first_rows(&attempts);
+        let ids = first_rows.iter().map(|&row| attempts[row].participant.clone()).collect();
+        let by_person = reader.at(&keys.file, table.only_rows(&first_rows))?;
+        let listed = keys.task.is_some().then_some((table, attempts));
+        let table = by_person;
+        let attempt_columns = keys.task.iter().chain(&keys.period).map(|key| main.renamed(key)).collect();
         let mut rules = vec![("Participants".to_owned(), main.rules())];
         rules.extend(keys.join.iter().zip(1..).map(|(keys, number)| {
             let id = ("id".to_owned(), keys.id.to_string());
-            (format!("Joined table {number}"), keys.rules().into_iter().chain([id]).collect())
+            (
+                format!("Joined table {number}"),
+                keys.rules().into_iter().chain([id]).chain(keys.owner().rules()).collect(),
+            )
         }));
         rules.extend(keys.diary.iter().map(|keys| (format!("Diary “{}”", keys.name()), keys.rules())));
         let Reader { files, notes, .. } = reader;
@@ -76,8 +97,20 @@ impl Participants {
         let mut design = Design::default();
         design.condition = column(&keys.condition);
         design.stratum = column(&keys.stratum);
-        let ids = ids.iter().map(|id| ParticipantId::from(id.as_str())).collect();
-        Some(Self { name, span, id_column, ids, design, table, files, notes, rules })
+        Some(Self {
+            name,
+            span,
+            id_column,
+            ids,
+            attempts: Vec::new(),
+            attempt_columns,
+            listed,
+            design,
+            table,
+            files,
+            notes,
+            rules,
+        })
     }
 
     /// Whether the study says of any table or column that -99 and the like are real numbers.
@@ -95,6 +128,7 @@ impl Participants {
 /// Reads the tables one after another. Where a step gives `None`, `problems` says why.
 struct Reader<'a> {
     folder: &'a Path,
+    tasks: &'a [Task],
     problems: &'a mut Problems,
     files: Vec<FileHash>,
     notes: Vec<(Span, String)>,
@@ -106,7 +140,11 @@ impl Reader<'_> {
     }
 
     fn note(&mut self, key: &Text, note: impl ToString) {
-        self.notes.push((key.span(), note.to_string()));
+        // A person's row is met once for each of their attempts.
+        let note = (key.span(), note.to_string());
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
     }
 
     fn open(&mut self, file: &Text) -> Option<Table> {
@@ -139,6 +177,24 @@ impl Reader<'_> {
         self.recode(table, &rows, keys)
     }
 
+    /// Adds the joined tables and diaries that have a row for each attempt, or else those that have one for each person.
+    fn further_tables(
+        &mut self,
+        all: &mut Table,
+        keys: &file::Participants,
+        rows: &[Attempt],
+        by_attempt: bool,
+    ) -> Option<()> {
+        let (roster, mut is_read) = (Roster::new(rows), true);
+        for keys in keys.join.iter().filter(|keys| keys.owner().is_attempt() == by_attempt) {
+            is_read &= self.join(all, keys, &roster).is_some();
+        }
+        for keys in keys.diary.iter().filter(|keys| keys.owner().is_attempt() == by_attempt) {
+            is_read &= self.diary(all, keys, &roster).is_some();
+        }
+        is_read.then_some(())
+    }
+
     fn join(&mut self, all: &mut Table, keys: &Source, roster: &Roster) -> Option<()> {
         for name in keys.columns.keys() {
             self.require_free(all, name.get_ref(), name)?;
@@ -152,10 +208,11 @@ impl Reader<'_> {
         }
         let table = self.open(&keys.file)?;
         let rows = self.responses(&table, keys);
-        let owned = self.by_participant((&table, rows), (&keys.file, &keys.id), roster)?;
+        let owned = self.by_participant((&table, rows), keys.owner(), roster)?;
         let chosen = self.settle(&table, &owned, keys)?;
         let mut rows: Vec<_> = chosen.iter().flatten().copied().collect();
         rows.sort_unstable();
+        rows.dedup();
         let (table, id) = self.recode(table, &rows, keys)?;
         let partners: Vec<_> = chosen.iter().map(|row| rows.binary_search(row.as_ref()?).ok()).collect();
         let path = resolve(self.folder, &keys.file);

@@ -8,7 +8,7 @@ use sheetlab_fault_seeds::{Content, Fault, Operator, Wish};
 use sheetlab_model::Address;
 use sheetlab_workbook::Workbook;
 
-use super::Study;
+use super::Task;
 
 const FORMAT: u32 = 1;
 
@@ -57,9 +57,9 @@ impl Pinned {
     }
 
     /// `None` if nothing is pinned yet, and an error if the study now asks for something else.
-    pub(super) fn open(study: &Study, reference: &Workbook, wishes: &[Wish]) -> Result<Option<Self>> {
-        let name = Self::file_name(&study.stem);
-        let bytes = match fs::read(study.folder.join(&name)) {
+    pub(super) fn open(task: &Task, reference: &Workbook, wishes: &[Wish]) -> Result<Option<Self>> {
+        let name = Self::file_name(&task.file.stem);
+        let bytes = match fs::read(task.file.folder.join(&name)) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             other => other.with_context(|| format!("{name} cannot be opened"))?,
         };
@@ -67,7 +67,7 @@ impl Pinned {
         crate::files::format::refuse_later(&name, serde_json::from_str(&text), FORMAT)?;
         let pinned: Self = serde_json::from_str(&text)
             .with_context(|| format!("{name} is damaged; restore it as `sheetlab prepare` wrote it"))?;
-        ensure!(pinned.seed == study.seed, "the faults in {name} were drawn with the seed {}", pinned.seed);
+        ensure!(pinned.seed == task.seed, "the faults in {name} were drawn with the seed {}", pinned.seed);
         let meets = |(entry, wish): (&Entry, &Wish)| {
             entry.id == wish.id
                 && wish.operators.contains(&entry.operator)

@@ -13,8 +13,8 @@ use serde_json::json;
 /// Bytes of the study file.
 pub type Span = Range<usize>;
 
-/// The study file as it was read.
-#[derive(Debug)]
+/// The study file, or the file of a task, as it was read.
+#[derive(Debug, PartialEq)]
 pub struct Source {
     pub name: String,
     pub text: String,
@@ -26,8 +26,9 @@ enum Severity {
     Warning,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 struct Problem {
+    source: Arc<Source>,
     severity: Severity,
     span: Span,
     message: String,
@@ -35,10 +36,11 @@ struct Problem {
 }
 
 /// Everything that was found wrong, so that one attempt shows it all.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Problems {
+    /// The file that new problems point into.
     source: Arc<Source>,
-    /// In the order of the file.
+    /// File by file, in the order of each.
     found: Vec<Problem>,
 }
 
@@ -58,18 +60,18 @@ impl Problems {
     }
 
     fn add(&mut self, severity: Severity, span: Span, message: String, help: String) {
-        let place = self.found.partition_point(|earlier| earlier.span.start <= span.start);
-        let problem = Problem { severity, span, message, help };
+        self.insert(Problem { source: self.source.clone(), severity, span, message, help });
+    }
+
+    fn insert(&mut self, problem: Problem) {
+        let place = self.found.partition_point(|earlier| earlier.place() <= problem.place());
         if !self.found.contains(&problem) {
             self.found.insert(place, problem);
         }
     }
 
     pub fn extend(&mut self, other: Self) {
-        other
-            .found
-            .into_iter()
-            .for_each(|problem| self.add(problem.severity, problem.span, problem.message, problem.help));
+        other.found.into_iter().for_each(|problem| self.insert(problem));
     }
 
     pub fn messages(&self) -> impl Iterator<Item = &str> {
@@ -92,13 +94,19 @@ impl Problems {
     pub fn to_json(&self) -> serde_json::Value {
         let list = |severity| -> Vec<_> {
             let chosen = self.found.iter().filter(|problem| problem.severity == severity);
-            chosen.map(|problem| json!({ "line": self.line(problem), "message": problem.message, "help": problem.help })).collect()
+            chosen.map(|problem| json!({ "file": problem.source.name, "line": problem.line(), "message": problem.message, "help": problem.help })).collect()
         };
         json!({ "errors": list(Severity::Error), "warnings": list(Severity::Warning) })
     }
+}
 
-    fn line(&self, problem: &Problem) -> usize {
-        self.source.text.bytes().take(problem.span.start).filter(|&byte| byte == b'\n').count() + 1
+impl Problem {
+    fn place(&self) -> (&str, usize) {
+        (&self.source.name, self.span.start)
+    }
+
+    fn line(&self) -> usize {
+        self.source.text.bytes().take(self.span.start).filter(|&byte| byte == b'\n').count() + 1
     }
 }
 
@@ -109,8 +117,8 @@ impl fmt::Display for Problems {
         let renderer = if in_colour { Renderer::styled() } else { Renderer::plain() };
         let drawn = self.found.iter().map(|problem| {
             let level = if problem.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-            let place = Snippet::source(&self.source.text)
-                .path(&self.source.name)
+            let place = Snippet::source(&problem.source.text)
+                .path(&problem.source.name)
                 .annotation(AnnotationKind::Primary.span(problem.span.clone()));
             let help = (!problem.help.is_empty())
                 .then(|| Level::HELP.message(crate::terminal::printable(&problem.help)));

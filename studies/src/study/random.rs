@@ -6,7 +6,7 @@ use sheetlab_fault_seeds::random::{Invariant, InvariantError, LeftOut, Oracles, 
 use sheetlab_model::{HiddenScenario, Role, ScenarioKind};
 use toml::Spanned;
 
-use super::{Problems, Study, did_you_mean, file::Text, same_name, without_spans};
+use super::{Problems, Task, did_you_mean, file::Text, same_name, without_spans};
 
 /// Every one of them is calculated for every submission, and stored with its grade.
 const MOST_GRADED: u32 = 1000;
@@ -46,18 +46,18 @@ impl Random {
 }
 
 /// Gives the study its oracles, and adds the drawn scenarios to its hidden ones.
-pub(super) fn read(table: Option<&RandomTable>, study: &mut Study, problems: &mut Problems) {
-    study.random.oracles.errors = table.and_then(|table| table.errors).unwrap_or(true);
+pub(super) fn read(table: Option<&RandomTable>, task: &mut Task, problems: &mut Problems) {
+    task.random.oracles.errors = table.and_then(|table| table.errors).unwrap_or(true);
     let Some(table) = table else { return };
     for pattern in &table.patterns {
-        if let Err(error) = study.random.oracles.forbid(pattern.get_ref()) {
+        if let Err(error) = task.random.oracles.forbid(pattern.get_ref()) {
             problems.error(pattern.span(), "the pattern is no regular expression", error);
         }
     }
-    let cells = without_spans(&study.cells);
+    let cells = without_spans(&task.cells);
     for (name, formula) in &table.invariants {
-        match Invariant::new(name, formula.get_ref(), &cells, &study.workbooks.solution.book) {
-            Ok(invariant) => study.random.oracles.invariants.push(invariant),
+        match Invariant::new(name, formula.get_ref(), &cells, &task.workbooks.solution.book) {
+            Ok(invariant) => task.random.oracles.invariants.push(invariant),
             Err(error) => {
                 let help = match &error {
                     InvariantError::UnknownId(id) => {
@@ -71,24 +71,25 @@ pub(super) fn read(table: Option<&RandomTable>, study: &mut Study, problems: &mu
         }
     }
     if let Some(graded) = table.graded.as_ref().filter(|graded| *graded.get_ref() > 0)
-        && let Err((message, help)) = add_graded(graded, study)
+        && let Err((message, help)) = add_graded(graded, task)
     {
         problems.error(graded.span(), message, help);
     }
 }
 
-fn add_graded(graded: &Spanned<u32>, study: &mut Study) -> Result<(), super::scenarios::Refusal> {
+fn add_graded(graded: &Spanned<u32>, task: &mut Task) -> Result<(), super::scenarios::Refusal> {
     if *graded.get_ref() > MOST_GRADED {
         return Err((format!("at most {MOST_GRADED} random scenarios can be graded"), "20 are often enough"));
     }
-    let (count, domains) = (*graded.get_ref() as usize, study.domains());
+    let (count, domains) = (*graded.get_ref() as usize, task.domains());
     if domains.is_empty() {
         return Err(("the study has no input to draw values for".into(), "add `[inputs]`"));
     }
-    let variants: Vec<_> = study.workbooks.variants().map(|file| &file.book).collect();
-    let drawn = draw_graded(&variants, &without_spans(&study.cells), &domains, count, study.seed).map_err(
-        |cause| (format!("no scenarios can be drawn: {cause}"), "write `[[hidden]]` ones instead"),
-    )?;
+    let variants: Vec<_> = task.workbooks.variants().map(|file| &file.book).collect();
+    let drawn =
+        draw_graded(&variants, &without_spans(&task.cells), &domains, count, task.seed).map_err(|cause| {
+            (format!("no scenarios can be drawn: {cause}"), "write `[[hidden]]` ones instead")
+        })?;
     if drawn.inputs.len() < count {
         let (kept, LeftOut { errors, unsupported, near_ties, .. }) = (drawn.inputs.len(), drawn.left_out);
         let message = format!(
@@ -97,15 +98,15 @@ fn add_graded(graded: &Spanned<u32>, study: &mut Study) -> Result<(), super::sce
         );
         return Err((message, "give the inputs a `minimum` and a `maximum`, or `values`"));
     }
-    let check: Vec<_> = study.cells_with(Role::Output).map(|cell| cell.get_ref().id.clone()).collect();
+    let check: Vec<_> = task.cells_with(Role::Output).map(|cell| cell.get_ref().id.clone()).collect();
     let names = Vec::from_iter((1..=count).map(|number| format!("random {number}")));
-    let is_taken = |name: &&String| study.hidden.iter().any(|own| same_name(&own.get_ref().name, name));
+    let is_taken = |name: &&String| task.hidden.iter().any(|own| same_name(&own.get_ref().name, name));
     if let Some(name) = names.iter().find(is_taken) {
         return Err((format!("`{name}` is the name of a drawn scenario"), "rename the `[[hidden]]` one"));
     }
-    study.hidden.extend(names.into_iter().zip(drawn.inputs).map(|(name, inputs)| {
+    task.hidden.extend(names.into_iter().zip(drawn.inputs).map(|(name, inputs)| {
         Spanned::new(graded.span(), HiddenScenario::new(name, ScenarioKind::New, inputs, check.clone()))
     }));
-    (study.random.graded, study.random.left_out) = (count, drawn.left_out);
+    (task.random.graded, task.random.left_out) = (count, drawn.left_out);
     Ok(())
 }

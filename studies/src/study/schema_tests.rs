@@ -39,7 +39,7 @@ fn compare(root: &Value, schema: &Value, nest: &dyn Fn(Value) -> Value, path: &s
 
 #[test]
 fn the_schema_has_exactly_the_keys_that_are_read() {
-    let schema: Value = serde_json::from_str(crate::design::init::SCHEMA).unwrap();
+    let schema: Value = serde_json::from_str(super::SCHEMA).unwrap();
     let mut wrong = Vec::new();
     compare(&schema, &schema, &|value| value, "study", &mut wrong);
     assert!(wrong.is_empty(), "keys in only one of study.schema.json and the code:\n{}", wrong.join("\n"));

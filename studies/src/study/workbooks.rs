@@ -101,6 +101,11 @@ impl Workbooks {
         Ok(())
     }
 
+    /// The reference, the solution and the accepted variants.
+    pub fn all(&self) -> impl Iterator<Item = &StudyWorkbook> {
+        self.reference.iter().chain(self.variants())
+    }
+
     /// The solution and its accepted variants, which all have the study's cells at the same addresses.
     pub fn variants(&self) -> impl Iterator<Item = &StudyWorkbook> {
         std::iter::once(&self.solution).chain(&self.accepted)

@@ -62,9 +62,14 @@ impl Writing {
     }
 }
 
-pub(super) fn read(file: &StudyFile, cells: &Cells, problems: &mut Problems) -> Option<Writing> {
+pub(super) fn read(
+    file: &StudyFile,
+    conditions: &[super::Condition],
+    cells: &Cells,
+    problems: &mut Problems,
+) -> Option<Writing> {
     let table = file.scenario_writing.as_ref()?;
-    let known = || file.condition.iter().map(|condition| condition.name.get_ref().as_str());
+    let known = || conditions.iter().map(|condition| condition.name.as_str());
     for name in table.conditions.iter().flatten() {
         if !known().any(|known| same_name(known, name.get_ref())) {
             problems.error(

@@ -5,17 +5,17 @@ use sheetlab_workbook::Workbook;
 
 use crate::{
     files::output::Output,
-    study::{Pinned, Study, original},
+    study::{Pinned, Task, original},
 };
 
 /// Writes the answer key and pins the drawn faults. Gives the lines that say so.
-pub fn write(study: &Study, out: &Output, seeded: &Workbook) -> Result<String> {
-    let Some(reference) = study.workbooks.reference.as_ref().filter(|_| !study.faults.is_empty()) else {
+pub fn write(task: &Task, out: &Output, seeded: &Workbook) -> Result<String> {
+    let Some(reference) = task.workbooks.reference.as_ref().filter(|_| !task.faults.is_empty()) else {
         return Ok(String::new());
     };
     let mut table = csv::Writer::from_writer(Vec::new());
     table.write_record(["fault", "operator", "severity", "cell", "right", "seeded"])?;
-    for fault in study.faults.iter().map(|fault| fault.get_ref()) {
+    for fault in task.faults.iter().map(|fault| fault.get_ref()) {
         for cell in fault.changes(&reference.book)?.cells() {
             let address = reference.book.address(cell);
             let row = [
@@ -34,9 +34,9 @@ pub fn write(study: &Study, out: &Output, seeded: &Workbook) -> Result<String> {
     }
     let path = out.write("answer-key.csv", &table.into_inner()?)?;
     let mut text = format!("\n  The answer key is {}; do not hand it out.", path.display());
-    if let Some(pinned) = &study.pinned {
-        let path = Output::new(study.folder.clone())
-            .record(Pinned::file_name(&study.stem), &serde_json::to_vec_pretty(pinned)?)?;
+    if let Some(pinned) = &task.pinned {
+        let path = Output::new(task.file.folder.clone())
+            .record(Pinned::file_name(&task.file.stem), &serde_json::to_vec_pretty(pinned)?)?;
         text += &format!("\n  The drawn faults are pinned in {}; keep it with the study.", path.display());
     }
     Ok(text)

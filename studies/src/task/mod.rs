@@ -1,7 +1,10 @@
-//! What is made of a task's workbooks: the handout, the grader, the inspections and the answer key.
+//! What is made of one task: its handouts, grader, inspections and answer key, and the workers that use them.
 
 pub mod answer_key;
+mod grader;
 pub mod inspection;
-mod trial;
+pub mod stamp;
+pub mod workers;
+pub mod worksheet;
 
-pub use trial::Trial;
+pub use grader::grader;

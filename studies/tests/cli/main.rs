@@ -39,6 +39,7 @@ mod scenarios;
 mod score;
 mod simulate;
 mod stats;
+mod structure;
 mod study_file;
 mod submissions;
 mod suggest;

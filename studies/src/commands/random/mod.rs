@@ -14,17 +14,17 @@ use self::{
     saved::Saved,
     target::{Located, Target},
 };
-use super::StudyArgs;
+use super::TaskArgs;
 use crate::{
     files::{hash::sha256, output::Output},
-    study::{Study, without_spans},
+    study::{Task, without_spans},
     terminal::{Summary, counted, listed},
 };
 
 #[derive(Args)]
 pub struct Random {
     #[command(flatten)]
-    study: StudyArgs,
+    task: TaskArgs,
     #[command(flatten)]
     options: Options,
 }
@@ -52,35 +52,35 @@ struct Options {
 
 impl Random {
     pub fn run(self) -> Result<Summary> {
-        let Self { study, options } = self;
-        study.with_study(|study, out| {
+        let Self { task, options } = self;
+        task.with_task(|task, out| {
             let target = match &options.workbook {
-                Some(path) => Some(Target::file(path, study)?),
+                Some(path) => Some(Target::file(path, task)?),
                 None => options.handout.then_some(Target::Handout),
             };
             let budget = Budget::new(
-                options.seed.unwrap_or(study.seed),
+                options.seed.unwrap_or(task.seed),
                 options.sequences as usize,
                 options.steps as usize,
             );
             match &options.replay {
-                Some(file) => replay(study, file, target).with_context(|| file.display().to_string()),
-                None => search(study, &target.unwrap_or(Target::Solution), budget, out),
+                Some(file) => replay(task, file, target).with_context(|| file.display().to_string()),
+                None => search(task, &target.unwrap_or(Target::Solution), budget, out),
             }
         })
     }
 }
 
-fn search(study: &Study, target: &Target, budget: Budget, out: &Output) -> Result<Summary> {
-    let (solution, cells) = (&study.workbooks.solution.book, without_spans(&study.cells));
-    let (located, mut domains) = (target.locate(study)?, study.domains());
+fn search(task: &Task, target: &Target, budget: Budget, out: &Output) -> Result<Summary> {
+    let (solution, cells) = (&task.workbooks.solution.book, without_spans(&task.cells));
+    let (located, mut domains) = (target.locate(task)?, task.domains());
     if *target == Target::Handout {
         let found = || cells.iter().zip(&located.places).filter(|(_, place)| place.is_some());
         domains.retain(|domain| found().any(|(cell, _)| cell.id == domain.id));
     }
     ensure!(!domains.is_empty(), "{} has no input to change; list some under `[inputs]`", target.name());
-    let runs = target.expected(study)?.into_iter().map(|(accepted, expected)| {
-        let (oracles, expected) = (&study.random.oracles, expected.as_ref().map(Located::subject));
+    let runs = target.expected(task)?.into_iter().map(|(accepted, expected)| {
+        let (oracles, expected) = (&task.random.oracles, expected.as_ref().map(Located::subject));
         (accepted, Tester::new(solution, &cells, &domains, oracles, located.subject(), expected).run(budget))
     });
     // As in grading, one variant counts for the whole workbook, and the solution wins a tie.
@@ -100,7 +100,7 @@ fn search(study: &Study, target: &Target, budget: Budget, out: &Output) -> Resul
     let mut failures = Vec::new();
     for failure in &outcome.failures {
         // Named by its content, so that no run replaces another's sequence.
-        let saved = Saved::text(study, target, accepted.as_deref(), failure)?;
+        let saved = Saved::text(task, target, accepted.as_deref(), failure)?;
         let file = out.write(format!("random/{}.toml", &sha256(saved.as_bytes())[..8]), saved.as_bytes())?;
         text += &described(failure, &file);
         let steps = failure.steps.iter().map(|step| json!({ "input": step.input, "value": step.value }));
@@ -143,19 +143,19 @@ fn described(failure: &Failure, file: &Path) -> String {
     )
 }
 
-fn replay(study: &Study, file: &Path, target: Option<Target>) -> Result<Summary> {
+fn replay(task: &Task, file: &Path, target: Option<Target>) -> Result<Summary> {
     let saved = Saved::read(file)?;
-    let (steps, target) = (saved.steps(study)?, target.unwrap_or_else(|| saved.workbook.clone()));
-    let (solution, cells) = (&study.workbooks.solution.book, without_spans(&study.cells));
-    let located = target.locate(study)?;
-    let expected = match (&target, target.expected(study)?) {
+    let (steps, target) = (saved.steps(task)?, target.unwrap_or_else(|| saved.workbook.clone()));
+    let (solution, cells) = (&task.workbooks.solution.book, without_spans(&task.cells));
+    let located = target.locate(task)?;
+    let expected = match (&target, target.expected(task)?) {
         (Target::File(_), all) => {
             let same = all.into_iter().find(|(accepted, _)| *accepted == saved.accepted);
             same.context("the study no longer accepts its variant; remove the line `accepted`")?.1
         }
         (_, all) => all.into_iter().find_map(|(_, expected)| expected),
     };
-    let (oracles, expected) = (&study.random.oracles, expected.as_ref().map(Located::subject));
+    let (oracles, expected) = (&task.random.oracles, expected.as_ref().map(Located::subject));
     let mut all = Tester::new(solution, &cells, &[], oracles, located.subject(), expected).replay(&steps);
     let unknown = || Judgement::Undecided("the study lacks this oracle, or the output is not tested".into());
     let judged =

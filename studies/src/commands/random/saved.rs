@@ -9,7 +9,7 @@ use sheetlab_fault_seeds::random::{Failure, Step, Symptom};
 use sheetlab_model::{CellId, Role, Value};
 
 use super::target::Target;
-use crate::study::{Study, cell_value, did_you_mean, with_straight_quotes};
+use crate::study::{Task, cell_value, did_you_mean, with_straight_quotes};
 
 const FORMAT: u32 = 1;
 
@@ -45,9 +45,9 @@ fn written(value: &Value) -> toml::Value {
 }
 
 impl Saved {
-    pub fn text(study: &Study, target: &Target, accepted: Option<&str>, failure: &Failure) -> Result<String> {
-        let solution = &study.workbooks.solution.book;
-        let start = study.cells_with(Role::Input).map(|input| {
+    pub fn text(task: &Task, target: &Target, accepted: Option<&str>, failure: &Failure) -> Result<String> {
+        let solution = &task.workbooks.solution.book;
+        let start = task.cells_with(Role::Input).map(|input| {
             let own = solution.find(&input.get_ref().address).and_then(|cell| solution.cell(cell));
             (input.get_ref().id.clone(), written(own.map_or(&Value::Empty, |cell| &cell.value)))
         });
@@ -74,8 +74,8 @@ impl Saved {
     }
 
     /// The start and then the steps.
-    pub fn steps(&self, study: &Study) -> Result<Vec<Step>> {
-        let inputs: Vec<_> = study.cells_with(Role::Input).map(|cell| cell.get_ref().id.as_str()).collect();
+    pub fn steps(&self, task: &Task) -> Result<Vec<Step>> {
+        let inputs: Vec<_> = task.cells_with(Role::Input).map(|cell| cell.get_ref().id.as_str()).collect();
         let step = |(input, value): (&CellId, &toml::Value)| {
             let id = input.as_str();
             ensure!(
@@ -83,7 +83,7 @@ impl Saved {
                 "the study has no input `{id}`; {}",
                 did_you_mean(id, inputs.clone())
             );
-            let value = cell_value(value, &study.workbooks.solution.book)
+            let value = cell_value(value, &task.workbooks.solution.book)
                 .map_err(|(message, help)| anyhow!("`{id}`: {message}; {help}"))?;
             Ok(Step { input: input.clone(), value })
         };

@@ -11,7 +11,11 @@ use sheetlab_fault_seeds::random::Subject;
 use sheetlab_model::{Place, Role};
 use sheetlab_workbook::{Calculator, CellRef, LibreOffice, Workbook};
 
-use crate::{design::check, files::hash::sha256, grading::decisions::Decisions, study::Study, task::Trial};
+use crate::{
+    files::hash::sha256,
+    grading::decisions::Decisions,
+    study::{Task, Trial},
+};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -34,8 +38,8 @@ pub struct Located {
 
 impl Target {
     /// The workbook at a path as it was typed.
-    pub fn file(path: &Path, study: &Study) -> Result<Self> {
-        let (path, folder) = (std::path::absolute(path)?, std::path::absolute(study.folder.join("."))?);
+    pub fn file(path: &Path, task: &Task) -> Result<Self> {
+        let (path, folder) = (std::path::absolute(path)?, std::path::absolute(task.file.folder.join("."))?);
         Ok(Self::File(match path.strip_prefix(folder) {
             Ok(inside) => inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into(),
             Err(_) => path,
@@ -50,28 +54,28 @@ impl Target {
         }
     }
 
-    pub fn locate(&self, study: &Study) -> Result<Located> {
+    pub fn locate(&self, task: &Task) -> Result<Located> {
         let located = match self {
-            Self::Solution => Located::at_addresses(study, &study.workbooks.solution.book),
+            Self::Solution => Located::at_addresses(task, &task.workbooks.solution.book),
             Self::Handout => {
-                let reference = study.workbooks.reference.as_ref().context(NO_REFERENCE)?;
-                let book = Workbook::from_bytes(check::handout(study, reference)?)?;
-                Located { book, ..Located::reference(study)? }.audited(study)
+                let reference = task.workbooks.reference.as_ref().context(NO_REFERENCE)?;
+                let book = task.seeded()?.unwrap_or_else(|| reference.book.clone());
+                Located { book, ..Located::reference(task)? }.audited(task)
             }
-            Self::File(path) => Located::as_in_grading(study, &study.folder.join(path)),
+            Self::File(path) => Located::as_in_grading(task, &task.file.folder.join(path)),
         };
         located.with_context(|| format!("{} cannot be tested", self.name()))
     }
 
     /// The workbooks that may give the expected values. Accepted variants have a name.
-    pub fn expected(&self, study: &Study) -> Result<Vec<(Option<String>, Option<Located>)>> {
+    pub fn expected(&self, task: &Task) -> Result<Vec<(Option<String>, Option<Located>)>> {
         match self {
             Self::Solution => Ok(vec![(None, None)]),
             // The handout is not meant to do what the tasks add.
-            Self::Handout => Ok(vec![(None, Some(Located::reference(study)?))]),
-            Self::File(_) => (study.workbooks.variants().enumerate())
+            Self::Handout => Ok(vec![(None, Some(Located::reference(task)?))]),
+            Self::File(_) => (task.workbooks.variants().enumerate())
                 .map(|(index, file)| {
-                    let located = Located::at_addresses(study, &file.book)
+                    let located = Located::at_addresses(task, &file.book)
                         .with_context(|| format!("{} gives no expected values", file.name))?;
                     Ok(((index > 0).then(|| file.name.clone()), Some(located)))
                 })
@@ -87,25 +91,25 @@ impl Located {
         Subject::new(Calculator::new(&self.book), self.places.clone())
     }
 
-    fn at_addresses(study: &Study, book: &Workbook) -> Result<Self> {
-        let places = study.cells.iter().map(|cell| book.find(&cell.get_ref().address)).collect();
-        Self { book: book.clone(), places, untested: Vec::new() }.audited(study)
+    fn at_addresses(task: &Task, book: &Workbook) -> Result<Self> {
+        let places = task.cells.iter().map(|cell| book.find(&cell.get_ref().address)).collect();
+        Self { book: book.clone(), places, untested: Vec::new() }.audited(task)
     }
 
-    fn reference(study: &Study) -> Result<Self> {
-        let trial = Trial::of_reference(study).context(NO_REFERENCE)?;
-        let ids = || study.cells.iter().map(|cell| &cell.get_ref().id);
+    fn reference(task: &Task) -> Result<Self> {
+        let trial = Trial::of_reference(task).context(NO_REFERENCE)?;
+        let ids = || task.cells.iter().map(|cell| &cell.get_ref().id);
         let lacking = ids().filter(|id| !trial.cells.contains_key(id));
         let untested =
             lacking.map(|id| format!("`{id}` is not in the handout, or not with certainty")).collect();
         let places = ids().map(|id| trial.cells.get(id).copied()).collect();
-        Self { book: trial.book.clone(), places, untested }.audited(study)
+        Self { book: trial.book.clone(), places, untested }.audited(task)
     }
 
-    fn as_in_grading(study: &Study, path: &Path) -> Result<Self> {
+    fn as_in_grading(task: &Task, path: &Path) -> Result<Self> {
         let bytes = fs::read(path)?;
-        let settled = Decisions::read(study)?.settled(study, &sha256(&bytes), false);
-        let (grade, book) = check::grader(study, LibreOffice::find())?.grade_settled(&bytes, &settled);
+        let settled = Decisions::read(task)?.settled(task, &sha256(&bytes), false);
+        let (grade, book) = crate::task::grader(task, LibreOffice::find())?.grade_settled(&bytes, &settled);
         let book = book.context(grade.reason)?;
         let mut untested = Vec::new();
         for location in &grade.locations {
@@ -126,19 +130,19 @@ impl Located {
             }
         }
         let places = grade.locations.iter().map(|location| book.find(location.address()?)).collect();
-        Self { book, places, untested }.audited(study)
+        Self { book, places, untested }.audited(task)
     }
 
     /// Sets aside each output that sheetlab does not calculate as the program that saved the file did.
-    fn audited(mut self, study: &Study) -> Result<Self> {
-        let is_output = |index: &usize| study.cells[*index].get_ref().role == Role::Output;
+    fn audited(mut self, task: &Task) -> Result<Self> {
+        let is_output = |index: &usize| task.cells[*index].get_ref().role == Role::Output;
         let outputs: Vec<_> = (0..self.places.len()).filter(is_output).collect();
         let all: Vec<_> = outputs.iter().filter_map(|&index| self.places[index]).collect();
         let mut calculator = Calculator::new(&self.book);
         if calculator.audit(&all).is_err() {
             for &index in &outputs {
                 if let Some(Err(doubt)) = self.places[index].map(|cell| calculator.audit(&[cell])) {
-                    self.untested.push(format!("`{}`, because {doubt}", study.cells[index].get_ref().id));
+                    self.untested.push(format!("`{}`, because {doubt}", task.cells[index].get_ref().id));
                     self.places[index] = None;
                 }
             }

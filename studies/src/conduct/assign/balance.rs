@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Result, anyhow, ensure};
 use sheetlab_analysis::{Table, Variable, cell};
 
-use super::fold;
+use crate::study::triage::fold;
 
 const MOST_CATEGORIES: usize = 30;
 

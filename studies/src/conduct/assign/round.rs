@@ -8,12 +8,14 @@ use sheetlab_analysis::Table;
 use sheetlab_model::ParticipantId;
 
 use super::{
-    Entry, Triage,
     balance::Feature,
     draw::{draw, standardised},
-    fold,
+    sequences,
 };
-use crate::study::{Study, same_name};
+use crate::study::{
+    Study, same_name,
+    triage::{Design, Entry, Step, Triage, fold},
+};
 
 pub struct Round {
     pub new: Vec<Entry>,
@@ -22,7 +24,7 @@ pub struct Round {
     pub balance: Vec<Balance>,
 }
 
-/// How alike the conditions of one track are.
+/// How alike the conditions of one track are, or in a crossover their orders.
 #[derive(Serialize)]
 pub struct Balance {
     pub track: Option<String>,
@@ -71,7 +73,7 @@ impl Round {
             };
             let conditions: Vec<_> =
                 study.conditions.iter().map(|c| c.name.clone()).filter(is_open).collect();
-            if conditions.is_empty() {
+            if conditions.is_empty() && triage.assignment.design.is_none() {
                 continue;
             }
             let track = track.map(|track| track.name.get_ref().clone());
@@ -80,8 +82,13 @@ impl Round {
             });
             let stream = format!("{} {round} {}", study.seed, fold(track.as_deref().unwrap_or_default()));
             let mut random = ChaCha8Rng::from_seed(Sha256::digest(stream).into());
-            let rows = fill(own.collect(), &conditions, (study, triage, table), &mut random)?;
-            balance.push(Balance { track, conditions, rows });
+            let groups = groups(&conditions, study);
+            let rows = fill(own.collect(), &groups, (study, triage, table), &mut random)?;
+            balance.push(Balance {
+                track,
+                conditions: groups.iter().map(|group| label(group)).collect(),
+                rows,
+            });
         }
         let new = members.into_iter().filter(|member| member.is_new).map(|member| member.entry);
         let new = new.map(|entry| Entry { check: Some(entry.digest()), ..entry }).collect();
@@ -89,23 +96,80 @@ impl Round {
     }
 }
 
+/// What people are drawn into: one condition, or that of each period. A study without conditions has one group.
+fn groups(conditions: &[String], study: &Study) -> Vec<Vec<String>> {
+    let periods = study.tasks.len();
+    let orders = match study.triage.assignment.design {
+        _ if conditions.is_empty() => vec![Vec::new()],
+        Some(Design::Crossover) => sequences::crossover(conditions.len(), periods),
+        _ => (0..conditions.len()).map(|condition| vec![condition; periods]).collect(),
+    };
+    orders.iter().map(|order| order.iter().map(|&at| conditions[at].clone()).collect()).collect()
+}
+
+fn label(group: &[String]) -> String {
+    match group {
+        [] => "everyone".to_owned(),
+        [first, rest @ ..] if rest.iter().all(|other| other == first) => first.clone(),
+        _ => group.join(", "),
+    }
+}
+
+fn place_of(own: &[&str], among: &[Vec<String>]) -> Option<usize> {
+    among
+        .iter()
+        .position(|names| names.len() == own.len() && names.iter().zip(own).all(|(a, b)| same_name(a, b)))
+}
+
+/// Turns the groups of the newcomers into sequences.
+fn add_sequences(
+    members: &mut [&mut Member],
+    drawn: &[usize],
+    groups: &[Vec<String>],
+    study: &Study,
+    random: &mut ChaCha8Rng,
+) {
+    let names =
+        |order: Vec<usize>| order.into_iter().filter_map(|task| study.tasks[task].name.clone()).collect();
+    let orders: Vec<Vec<String>> = sequences::williams(study.tasks.len()).into_iter().map(names).collect();
+    let known = |entry: &Entry| {
+        place_of(&Vec::from_iter(entry.sequence.iter().map(|step| step.task.as_str())), &orders)
+    };
+    let people =
+        Vec::from_iter(drawn.iter().zip(&*members).map(|(&group, member)| (group, known(&member.entry))));
+    let chosen = sequences::task_orders(&people, orders.len(), random);
+    for (person, member) in members.iter_mut().enumerate().filter(|(_, member)| member.is_new) {
+        let given = member.entry.condition.take();
+        let step = |(period, task): (usize, &String)| Step {
+            task: task.clone(),
+            condition: given.clone().or_else(|| groups[drawn[person]].get(period).cloned()),
+        };
+        member.entry.sequence = orders[chosen[person]].iter().enumerate().map(step).collect();
+        member.entry.seed = given.is_none().then_some(study.seed);
+    }
+}
+
 /// Draws the conditions of one track's newcomers, and gives the rows of its balance.
 fn fill(
     mut members: Vec<&mut Member>,
-    conditions: &[String],
+    groups: &[Vec<String>],
     (study, triage, table): (&Study, &Triage, &Table),
     random: &mut ChaCha8Rng,
 ) -> Result<Vec<(String, Vec<Option<f64>>)>> {
-    let count = conditions.len();
+    let count = groups.len();
     let block = triage.assignment.block.as_ref().map_or(count, |block| *block.get_ref() as usize);
     ensure!(
         block.is_multiple_of(count),
-        "a block of {block} cannot hold {count} conditions equally often; make `assignment.block` a multiple of {count}"
+        "a block of {block} cannot hold {count} {} equally often; make `assignment.block` a multiple of {count}",
+        if triage.assignment.design == Some(Design::Crossover) {
+            "orders of conditions"
+        } else {
+            "conditions"
+        }
     );
-    let known = |member: &Member| {
-        conditions
-            .iter()
-            .position(|name| member.entry.condition.as_ref().is_some_and(|own| same_name(own, name)))
+    let known = |member: &Member| match &member.entry.condition {
+        Some(own) => place_of(&vec![own.as_str(); study.tasks.len()], groups),
+        None => place_of(&member.entry.conditions(), groups),
     };
     members.retain(|member| known(member).is_some() || (member.is_new && member.entry.condition.is_none()));
     // Those who left come last, where the features end.
@@ -118,9 +182,11 @@ fn fill(
     let people: Vec<_> = members.iter().map(|member| known(member)).collect();
     let values: Vec<_> = features.iter().map(|feature| standardised(&feature.values)).collect();
     let drawn = draw(&people, count, block / count, &values, random);
-    for (member, &at) in members.iter_mut().zip(&drawn).filter(|(member, _)| member.entry.condition.is_none())
-    {
-        (member.entry.condition, member.entry.seed) = (Some(conditions[at].clone()), Some(study.seed));
+    if triage.assignment.design.is_some() {
+        add_sequences(&mut members, &drawn, groups, study, random);
+    }
+    for (member, &at) in members.iter_mut().zip(&drawn).filter(|(member, _)| member.entry.place().is_none()) {
+        (member.entry.condition, member.entry.seed) = (groups[at].first().cloned(), Some(study.seed));
     }
     let size = |at| Some(drawn[..rows.len()].iter().filter(|&&own| own == at).count() as f64);
     let mut summary = vec![("people".to_owned(), (0..count).map(size).collect())];

@@ -14,7 +14,7 @@ use sheetlab_workbook::Workbook;
 use super::{Live, log, watcher::Watched};
 use crate::{
     files::{hash::sha256, output::Output},
-    study::{Condition, Study},
+    study::{Condition, Task},
 };
 
 pub(super) const MARKER: &str = "inspection.kit";
@@ -42,8 +42,8 @@ pub(super) struct Kit {
 }
 
 /// Stands for the condition in a kit and its log, so that a study can tell who got the wrong kit.
-pub(super) fn id(study: &Study, condition: &str) -> String {
-    sha256(format!("{} {}", study.seed, condition.to_lowercase()).as_bytes())[..12].to_owned()
+pub(super) fn id(task: &Task, condition: &str) -> String {
+    sha256(format!("{} {}", task.seed, condition.to_lowercase()).as_bytes())[..12].to_owned()
 }
 
 fn starters() -> impl Iterator<Item = &'static str> {
@@ -86,12 +86,12 @@ pub struct Contents<'a> {
 }
 
 /// Writes `kits/CONDITION/task`, and gives its path. A kit that someone has worked in is left alone.
-pub fn write(study: &Study, out: &Output, contents: &Contents) -> Result<Option<PathBuf>> {
-    write_to(study, out.folder().join("kits").join(&contents.condition.name).join("task"), contents)
+pub fn write(task: &Task, out: &Output, contents: &Contents) -> Result<Option<PathBuf>> {
+    write_to(task, out.folder().join("kits").join(&contents.condition.name).join("task"), contents)
 }
 
 /// Like [`write`], in any folder.
-pub fn write_to(study: &Study, folder: PathBuf, contents: &Contents) -> Result<Option<PathBuf>> {
+pub fn write_to(task: &Task, folder: PathBuf, contents: &Contents) -> Result<Option<PathBuf>> {
     let Contents { condition, handout, extension, program } = *contents;
     let kit = Output::new(folder);
     if kit.folder().join(STEM).with_extension(log::EXTENSION).exists() {
@@ -108,23 +108,18 @@ pub fn write_to(study: &Study, folder: PathBuf, contents: &Contents) -> Result<O
     }
     starters().for_each(|part| drop(fs::remove_file(kit.folder().join(part))));
     if condition.has_inspection() {
-        write_inspection(study, &kit, contents, program)?;
+        write_inspection(task, &kit, contents, program)?;
     }
     kit.write(workbook, handout)?;
     Ok(Some(kit.folder().to_owned()))
 }
 
-fn write_inspection(
-    study: &Study,
-    kit: &Output,
-    contents: &Contents,
-    program: Option<Vec<u8>>,
-) -> Result<()> {
+fn write_inspection(task: &Task, kit: &Output, contents: &Contents, program: Option<Vec<u8>>) -> Result<()> {
     let Contents { condition, handout, .. } = *contents;
     let configuration =
         Configuration::carried_by(&Workbook::from_bytes(handout.to_vec())?)?.unwrap_or_default();
     let marker =
-        Kit { format: FORMAT, id: id(study, &condition.name), idle_seconds: IDLE_SECONDS, configuration };
+        Kit { format: FORMAT, id: id(task, &condition.name), idle_seconds: IDLE_SECONDS, configuration };
     kit.write(MARKER, &serde_json::to_vec(&marker)?)?;
     kit.write(READ_ME, include_bytes!("../../../templates/read-me.txt"))?;
     match program {

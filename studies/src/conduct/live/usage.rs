@@ -14,11 +14,8 @@ use super::{
 use crate::{
     conduct::submissions::{Roll, Store},
     files::hash::FileHash,
-    study::{Study, same_name},
+    study::{Task, columns::USAGE, same_name},
 };
-
-/// The columns that the logs add to `outcomes.csv`.
-pub const COLUMNS: [&str; 4] = ["logged_minutes", "inspections_seen", "marked_false", "marked_later"];
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Logs {
@@ -102,8 +99,8 @@ impl Logs {
         Ok(longest)
     }
 
-    /// The values of [`COLUMNS`]; empty without a log.
-    pub fn row(&self, participant: &ParticipantId) -> [String; COLUMNS.len()] {
+    /// The values of [`USAGE`]; empty without a log.
+    pub fn row(&self, participant: &ParticipantId) -> [String; USAGE.len()] {
         let Some(usage) = self.usage.get(participant) else { return Default::default() };
         [
             usage.seconds.map(|seconds| format!("{:.2}", seconds as f64 / 60.0)).unwrap_or_default(),
@@ -116,19 +113,19 @@ impl Logs {
     /// Who may not have had their condition's treatment. A study without logs has nothing to say on that.
     pub fn warnings<'a>(
         &self,
-        study: &Study,
+        task: &Task,
         assigned: impl Iterator<Item = (&'a ParticipantId, &'a str)>,
     ) -> Vec<String> {
         let mut warnings = self.problems.clone();
         let (mut blind, mut unlogged) = (Vec::new(), Vec::new());
         for (id, name) in assigned.filter(|_| !self.files.is_empty()) {
-            let Some(condition) = study.conditions.iter().find(|known| same_name(&known.name, name)) else {
+            let Some(condition) = task.conditions.iter().find(|known| same_name(&known.name, name)) else {
                 continue;
             };
             let usage = self.usage.get(id);
-            let had = |name: &str| usage.is_some_and(|usage| usage.kits.contains(&kit::id(study, name)));
+            let had = |name: &str| usage.is_some_and(|usage| usage.kits.contains(&kit::id(task, name)));
             for other in
-                study.conditions.iter().filter(|other| other.name != condition.name && had(&other.name))
+                task.conditions.iter().filter(|other| other.name != condition.name && had(&other.name))
             {
                 warnings.push(format!("{id} is in \"{name}\", but used the kit of \"{}\".", other.name));
             }

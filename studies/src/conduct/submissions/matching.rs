@@ -12,13 +12,18 @@ use sheetlab_model::ParticipantId;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
-    Stamp, Store,
+    Store,
     ids::is_team,
-    inside, is_workbook,
+    is_workbook,
     people::{People, personal_name},
+    rules,
     systems::{Export, System, Systems, is_number},
+    tasks::Doubts,
 };
-use crate::study::{Study, same_name};
+use crate::{
+    study::{Study, Task, same_name},
+    task::stamp::{self, Stamp},
+};
 
 /// One participant's files.
 #[derive(Debug, PartialEq)]
@@ -82,21 +87,22 @@ pub struct Roll {
 }
 
 impl Roll {
-    pub(super) fn new(study: &Study, store: &Store) -> Result<Self> {
+    pub(super) fn new(study: &Study, task: &Task, store: &Store, doubts: &Doubts) -> Result<Self> {
         let mut paths = store.names();
         paths.retain(|path| !crate::conduct::live::is_own_file(path));
         let chosen = |path: &str| {
-            study.file_rules.choose.values().any(|file| file.replace('\\', "/").nfc().eq(path.nfc()))
+            task.file_rules.choose.values().any(|file| file.replace('\\', "/").nfc().eq(path.nfc()))
         };
         let systems = Systems::new(&paths, &|path| store.read(path).ok());
         let skipped = Vec::from_iter(systems.own_files.iter().filter(|path| !chosen(path)).cloned());
         paths.retain(|path| !skipped.iter().any(|own| own == path));
         let people = match &study.participants {
-            Some(people) => People::listed(people, study, &paths, &systems)?,
+            Some(people) => People::listed(people, study, task, &paths, &systems)?,
             None => People::derived(&paths, &systems),
         };
-        let participants = study.participants.as_ref().map_or(&people.ids, |listed| &listed.ids);
-        let handins = participants.iter().map(|id| Handin {
+        let count =
+            if study.participants.is_some() { study.attempts_at(task.id).count() } else { people.ids.len() };
+        let handins = people.ids[..count].iter().map(|id| Handin {
             participant: id.clone(),
             files: Vec::new(),
             contested: Vec::new(),
@@ -109,24 +115,36 @@ impl Roll {
         let stamps: HashMap<_, _> =
             paths.par_iter().filter(|path| is_workbook(path)).filter_map(stamp).collect();
         let by_digest: HashMap<_, _> =
-            roll.handins.iter().map(|handin| inside::digest(handin.participant.as_str())).zip(0..).collect();
+            roll.handins.iter().map(|handin| stamp::digest(handin.participant.as_str())).zip(0..).collect();
         for path in paths.iter().filter(|path| !chosen(path)) {
             if !roll.share_among_team(path) {
                 roll.place(path, stamps.get(*path).and_then(|stamp| by_digest.get(&stamp.person).copied()));
             }
         }
+        roll.matching.warnings.extend(
+            doubts
+                .iter()
+                .filter(|(path, _)| !paths.contains(&path.as_str()))
+                .map(|(_, doubt)| format!("{doubt}.")),
+        );
         for handin in &mut roll.handins {
+            for file in Vec::from_iter(
+                handin.files.extract_if(.., |file| is_workbook(file) && doubts.contains_key(file)),
+            ) {
+                handin.doubt.clone_from(&doubts[&file]);
+                handin.contested.push(file);
+            }
             if handin.files.iter().any(|file| is_workbook(file)) {
                 handin.files.retain(|file| is_workbook(file));
             }
-            let rule = study.file_rules.settle(handin, store, &roll.systems);
+            let rule = rules::settle(&task.file_rules, handin, store, &roll.systems);
             roll.matching.add(&handin.participant, rule);
         }
-        for (id, file) in &study.file_rules.choose {
+        for (id, file) in &task.file_rules.choose {
             roll.choose(id, file.replace('\\', "/"), &paths)
                 .context("`submissions.choose` cannot be used")?;
         }
-        roll.compare_handouts(study, &stamps, &by_digest);
+        roll.compare_handouts(study, task, &stamps, &by_digest);
         Ok(roll)
     }
 
@@ -251,16 +269,17 @@ impl Roll {
     fn compare_handouts(
         &mut self,
         study: &Study,
+        task: &Task,
         stamps: &HashMap<String, Stamp>,
         known: &HashMap<String, usize>,
     ) {
-        let Some(people) = &study.participants else { return };
-        let conditions = people.design.condition.as_ref().and_then(|column| people.table.texts(column).ok());
-        for (row, Handin { participant, files, contested, .. }) in self.handins.iter().enumerate() {
+        for (attempt, Handin { participant, files, contested, .. }) in
+            study.attempts_at(task.id).zip(&self.handins)
+        {
             for (file, stamp) in files.iter().chain(contested).filter_map(|file| stamps.get_key_value(file)) {
                 let had =
                     study.conditions.iter().map(|condition| &condition.name).find(|name| stamp.is_for(name));
-                let own = conditions.as_ref().and_then(|conditions| conditions[row]);
+                let own = attempt.condition.as_deref();
                 if let Some((had, own)) = had.zip(own).filter(|(had, own)| !same_name(had, own)) {
                     let warning = format!(
                         "{participant} is in \"{own}\", but {file} was made from a handout of \"{had}\"."

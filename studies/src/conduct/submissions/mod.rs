@@ -2,25 +2,23 @@
 
 mod ids;
 mod ilias;
-mod inside;
 mod matching;
 mod names;
 mod people;
 mod rules;
 mod store;
 mod systems;
+mod tasks;
 
 use anyhow::Result;
 use sheetlab_workbook::{LibreOffice, ReadError, Workbook};
 
-pub use inside::Stamp;
 pub use matching::{Account, Handin, Matching, Roll, Stray};
 pub use names::{plain_words, written_out};
-pub use rules::Rules;
 pub use store::Store;
 pub use systems::System;
 
-use crate::study::{Limits, Study};
+use crate::study::{Limits, Study, Task};
 
 const WORKBOOK_EXTENSIONS: [&str; 9] =
     ["xlsx", "xlsm", "xls", "xlsb", "ods", "xltx", "xltm", "fods", "numbers"];
@@ -31,10 +29,11 @@ pub struct Submissions {
 }
 
 impl Submissions {
-    /// Lists the study's folder or zip, and matches its files to the participants.
-    pub fn open(study: &Study) -> Result<Self> {
-        let store = Store::open(study)?;
-        let roll = Roll::new(study, &store)?;
+    /// Lists a task's folder or zip, and matches its files to the participants.
+    pub fn open(study: &Study, task: &Task) -> Result<Self> {
+        let mut store = Store::open(task)?;
+        let doubts = tasks::sort_out(&mut store, task, &study.tasks);
+        let roll = Roll::new(study, task, &store, &doubts)?;
         Ok(Self { store, roll })
     }
 }

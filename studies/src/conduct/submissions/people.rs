@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::{Context, Result};
+use indexmap::IndexSet;
 use sheetlab_analysis::Table;
 use sheetlab_model::ParticipantId;
 
@@ -13,7 +14,7 @@ use super::{
     systems::{Export, System, Systems},
     without_extension,
 };
-use crate::study::{Participants, Study};
+use crate::study::{Participants, Study, Task};
 
 const SHORTEST_SERIES: usize = 3;
 
@@ -40,14 +41,22 @@ fn account_key(export: &Export) -> String {
 }
 
 impl People {
-    /// The participants, and after them everyone else whom the study knows.
-    pub fn listed(people: &Participants, study: &Study, paths: &[&str], systems: &Systems) -> Result<Self> {
-        let ids = Vec::from_iter(people.ids.iter().chain(study.triage.outsiders()).cloned());
+    /// Those who attempt the task, and after them everyone else whom the study knows.
+    pub fn listed(
+        people: &Participants,
+        study: &Study,
+        task: &Task,
+        paths: &[&str],
+        systems: &Systems,
+    ) -> Result<Self> {
+        let own = || study.attempts_at(task.id).map(|attempt| &attempt.participant);
+        let everyone = IndexSet::<_>::from_iter(own().chain(&people.ids).chain(study.triage.outsiders()));
+        let ids = Vec::from_iter(everyone.into_iter().cloned());
         let numbers: HashMap<_, _> = ids.iter().map(|id| Table::fold(id.as_str())).zip(0..).collect();
         let table = study.triage.table.as_ref().unwrap_or(&people.table);
-        let columns = study.file_rules.names.iter().map(|column| table.texts(column.get_ref()));
+        let columns = task.file_rules.names.iter().map(|column| table.texts(column.get_ref()));
         let columns = columns.collect::<Result<Vec<_>, _>>().context("`submissions.names` cannot be used")?;
-        let team_column = study.file_rules.team.as_ref().map(|column| table.texts(column.get_ref()));
+        let team_column = task.file_rules.team.as_ref().map(|column| table.texts(column.get_ref()));
         let team_column = team_column.transpose().context("`submissions.team` cannot be used")?;
         let (mut names, mut teams) = (Names::default(), HashMap::<_, BTreeSet<_>>::new());
         for (row, id) in table.ids(&people.id_column)?.into_iter().enumerate() {
@@ -62,7 +71,7 @@ impl People {
         }
         let listed =
             Self { index: IdIndex::new(&ids), ids, names, teams, series: BTreeSet::new(), derived: None };
-        Ok(Self { series: listed.series_among(paths, systems, people.ids.len()), ..listed })
+        Ok(Self { series: listed.series_among(paths, systems, own().count()), ..listed })
     }
 
     fn series_among(&self, paths: &[&str], systems: &Systems, participants: usize) -> BTreeSet<Vec<String>> {

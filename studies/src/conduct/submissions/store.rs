@@ -12,7 +12,10 @@ use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
-use crate::study::{Limits, Study};
+use crate::{
+    files::output::require_outside,
+    study::{Limits, Task},
+};
 
 /// What the zips inside a folder or a zip may take up, and how deep they may lie.
 const MAX_NESTED_BYTES: usize = 1_000_000_000;
@@ -45,22 +48,11 @@ fn is_junk(name: &str) -> bool {
         || matches!(name.as_str(), "__macosx" | "thumbs.db" | "desktop.ini")
 }
 
-/// Whether `path` is `folder` or lies in it. Neither needs to exist.
-fn is_inside(path: &Path, folder: &Path) -> bool {
-    let real = |path: &Path| {
-        let absolute = std::path::absolute(Path::new(".").join(path)).ok()?;
-        absolute.ancestors().find_map(|existing| {
-            Some(existing.canonicalize().ok()?.join(absolute.strip_prefix(existing).ok()?))
-        })
-    };
-    real(path).zip(real(folder)).is_some_and(|(path, folder)| path.starts_with(folder))
-}
-
 impl Store {
-    pub fn open(study: &Study) -> Result<Self> {
-        let path = study.submissions.get_ref();
-        Self::require_outside(path, &study.folder, "the study file")?;
-        let mut store = Self { limits: study.limits, ..Self::default() };
+    pub fn open(task: &Task) -> Result<Self> {
+        let path = task.submissions.get_ref();
+        require_outside(path, &task.file.folder, "the study file")?;
+        let mut store = Self { limits: task.limits, ..Self::default() };
         if path.is_dir() {
             store
                 .add_folder(path)
@@ -98,16 +90,6 @@ impl Store {
                 }
             }
         }
-    }
-
-    /// The study's own files must not be taken for submissions, nor written among them.
-    pub fn require_outside(submissions: &Path, folder: &Path, what: &str) -> Result<()> {
-        ensure!(
-            !is_inside(folder, submissions),
-            "{what} lies among the submissions in {}; give the submissions a folder of their own",
-            submissions.display()
-        );
-        Ok(())
     }
 
     fn add_folder(&mut self, folder: &Path) -> Result<()> {
@@ -162,6 +144,11 @@ impl Store {
         self.files.extend(files);
         self.archives.push(Mutex::new(archive));
         Ok(())
+    }
+
+    /// Leaves out a file, such as one that belongs to another task.
+    pub(super) fn remove(&mut self, name: &str) {
+        self.files.remove(name);
     }
 
     /// In a fixed order.

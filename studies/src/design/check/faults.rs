@@ -5,18 +5,18 @@ use sheetlab_grade::Grader;
 use sheetlab_model::{Role, Verdict};
 use sheetlab_workbook::Calculator;
 
-use crate::{
-    study::{Problems, Study},
-    task::Trial,
-};
+use crate::study::{Problems, Task, Trial};
 
-pub fn find_passing_handout(study: &Study, grader: &Grader, problems: &mut Problems) {
+pub fn find_passing_handout(task: &Task, grader: &Grader, problems: &mut Problems) {
     // Where people write scenarios, those are what is measured.
-    let Some(reference) = study.workbooks.reference.as_ref().filter(|_| study.writing.is_none()) else {
+    let Some(reference) = task.workbooks.reference.as_ref().filter(|_| task.writing.is_none()) else {
         return;
     };
-    if super::handout(study, reference)
-        .is_ok_and(|handout| grader.grade(&handout).verdict == Verdict::Correct)
+    if task
+        .seeded()
+        .ok()
+        .flatten()
+        .is_some_and(|handout| grader.grade(&handout.bytes()).verdict == Verdict::Correct)
     {
         problems.warning(
             reference.span.clone(),
@@ -26,10 +26,10 @@ pub fn find_passing_handout(study: &Study, grader: &Grader, problems: &mut Probl
     }
 }
 
-pub fn find_unnoticed(study: &Study, reference: &Trial, problems: &mut Problems) {
-    for table in &study.faults {
+pub fn find_unnoticed(task: &Task, reference: &Trial, problems: &mut Problems) {
+    for table in &task.faults {
         let id = &table.get_ref().id;
-        match changes_an_output(study, reference, table.get_ref()) {
+        match changes_an_output(task, reference, table.get_ref()) {
             Ok(true) => {}
             Ok(false) => problems.warning(
                 table.span(),
@@ -46,14 +46,14 @@ pub fn find_unnoticed(study: &Study, reference: &Trial, problems: &mut Problems)
 }
 
 /// Each fault is tried alone, since a participant may mend all the others.
-fn changes_an_output(study: &Study, reference: &Trial, fault: &Fault) -> anyhow::Result<bool> {
+fn changes_an_output(task: &Task, reference: &Trial, fault: &Fault) -> anyhow::Result<bool> {
     let (mut right, mut faulty) = (Calculator::new(reference.book), Calculator::new(reference.book));
     fault.changes(reference.book)?.apply(&mut faulty);
     let mut unknown = None;
-    for scenario in study.hidden.iter().map(|table| table.get_ref()) {
+    for scenario in task.hidden.iter().map(|table| table.get_ref()) {
         reference.set_inputs(&mut right, &scenario.inputs);
         reference.set_inputs(&mut faulty, &scenario.inputs);
-        let outputs = study.cells_with(Role::Output).map(|table| table.get_ref());
+        let outputs = task.cells_with(Role::Output).map(|table| table.get_ref());
         for output in outputs.filter(|output| scenario.check.contains(&output.id)) {
             let Some(&cell) = reference.cells.get(&output.id) else { continue };
             match (right.value(cell), faulty.value(cell)) {

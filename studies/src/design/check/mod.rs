@@ -8,15 +8,10 @@ mod solution;
 mod validations;
 mod visible;
 
-use sheetlab_fault_seeds::{SeedError, seed};
-use sheetlab_grade::Grader;
-use sheetlab_workbook::{LibreOffice, Workbook};
-
 pub use self::revealed::Revealed;
 use crate::{
-    study::{Problems, Study, StudyWorkbook, without_spans},
-    task::Trial,
-    task::inspection::Inspections,
+    study::{Problems, Task, Trial},
+    task::{grader, inspection::Inspections},
 };
 
 /// What the conditions' inspections show in the researcher's own workbooks.
@@ -28,22 +23,23 @@ pub struct Preview {
     pub outdated: Vec<String>,
 }
 
-/// Every error and warning, and a preview of the inspections.
-pub fn all(study: &Study) -> (Problems, Preview) {
-    let (mut problems, mut preview) = (study.problems(), Preview::default());
-    solution::find_untested_outputs(study, &mut problems);
-    participants::check(study, &mut problems);
-    validations::check(study, &mut problems);
-    let grader = grader(study, study.limits.office()).map_err(|errors| problems.extend(errors));
+pub use participants::of_participants;
+
+/// Every error and warning of a task, and a preview of its inspections.
+pub fn of_task(task: &Task) -> (Problems, Preview) {
+    let (mut problems, mut preview) = (task.problems(), Preview::default());
+    solution::find_untested_outputs(task, &mut problems);
+    validations::check(task, &mut problems);
+    let grader = grader(task, task.limits.office()).map_err(|errors| problems.extend(errors));
     if let Ok(grader) = grader
-        && let Some(reference) = Trial::of_reference(study)
+        && let Some(reference) = Trial::of_reference(task)
     {
-        faults::find_passing_handout(study, &grader, &mut problems);
-        faults::find_unnoticed(study, &reference, &mut problems);
-        match Inspections::new(study, &reference, &mut problems) {
+        faults::find_passing_handout(task, &grader, &mut problems);
+        faults::find_unnoticed(task, &reference, &mut problems);
+        match Inspections::new(task, &reference, &mut problems) {
             Ok(inspections) => {
-                preview.outdated = visible::check(study, &inspections, &mut problems);
-                match revealed::by_each_condition(study, &inspections) {
+                preview.outdated = visible::check(task, &inspections, &mut problems);
+                match revealed::by_each_condition(task, &inspections) {
                     Ok(revealed) => preview.revealed = revealed,
                     Err(error) => problems.error(0..0, error, "save the reference again"),
                 }
@@ -52,38 +48,4 @@ pub fn all(study: &Study) -> (Problems, Preview) {
         }
     }
     (problems, preview)
-}
-
-/// The study's grader, or the errors that keep it from having expected values.
-pub fn grader(study: &Study, office: Option<LibreOffice>) -> Result<Grader, Problems> {
-    let mut problems = study.problems();
-    solution::find_error_values(study, &mut problems);
-    let seeded = study.workbooks.reference.as_ref().and_then(|reference| {
-        if study.faults.is_empty() {
-            return Some(reference.book.clone());
-        }
-        let bytes = handout(study, reference).map_err(|errors| problems.extend(errors)).ok()?;
-        Workbook::from_bytes(bytes).map_err(|error| problems.error(reference.span.clone(), error, "")).ok()
-    });
-    let mut problems = problems.into_result()?;
-    Grader::new(study.task(seeded), office).map_err(|error| {
-        problems.error(study.workbooks.solution.span.clone(), error, "");
-        problems
-    })
-}
-
-/// The reference with its faults, or the error that keeps one out.
-pub fn handout(study: &Study, reference: &StudyWorkbook) -> Result<Vec<u8>, Problems> {
-    seed(&reference.book, &without_spans(&study.faults)).map_err(|error| {
-        let mut problems = study.problems();
-        match &error {
-            SeedError::Refused { fault, .. } => {
-                let table = study.faults.iter().find(|table| table.get_ref().id == *fault);
-                let help = "a fault's cell is an address in the reference, and its formula has English names and commas";
-                problems.error(table.map(|table| table.span()).unwrap_or_default(), &error, help);
-            }
-            _ => problems.error(reference.span.clone(), &error, "save the reference again"),
-        }
-        problems
-    })
 }

@@ -2,15 +2,20 @@
 
 use crate::study::{Problems, Study, did_you_mean, same_name};
 
-pub fn check(study: &Study, problems: &mut Problems) {
-    let Some(participants) = &study.participants else { return };
+pub fn of_participants(study: &Study) -> Problems {
+    let mut problems = study.file.problems();
+    let Some(participants) = &study.participants else { return problems };
     for (span, note) in &participants.notes {
         problems.warning(span.clone(), note, "");
     }
-    for column in study.file_rules.names.iter().chain(&study.file_rules.team) {
-        if let Err(error) = participants.table.texts(column.get_ref()) {
-            problems.error(column.span(), error, "");
+    for task in &study.tasks {
+        let mut own = if task.has_own_file_rules { task.problems() } else { study.file.problems() };
+        for column in task.file_rules.names.iter().chain(&task.file_rules.team) {
+            if let Err(error) = participants.table.texts(column.get_ref()) {
+                own.error(column.span(), error, "");
+            }
         }
+        problems.extend(own);
     }
     for warning in &study.triage.warnings {
         problems.warning(participants.span.clone(), warning, "");
@@ -23,4 +28,5 @@ pub fn check(study: &Study, problems: &mut Problems) {
             problems.warning(participants.span.clone(), message, did_you_mean(&used, declared()));
         }
     }
+    problems
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use sheetlab_grade::Locator;
 use sheetlab_model::{Address, CellId};
 
-use crate::study::{Study, without_spans};
+use crate::study::{Task, without_spans};
 
 #[derive(Serialize)]
 pub struct Place {
@@ -20,15 +20,15 @@ pub struct Place {
 }
 
 /// Empty unless the study has a reference that differs from its solution.
-pub fn in_reference(study: &Study) -> Vec<Place> {
-    let solution = &study.workbooks.solution;
-    let Some(reference) = study.workbooks.reference.as_ref().filter(|file| file.bytes != solution.bytes)
+pub fn in_reference(task: &Task) -> Vec<Place> {
+    let solution = &task.workbooks.solution;
+    let Some(reference) = task.workbooks.reference.as_ref().filter(|file| file.bytes != solution.bytes)
     else {
         return Vec::new();
     };
-    let locator = Locator::new(Some(&reference.book), &solution.book, &without_spans(&study.cells));
+    let locator = Locator::new(Some(&reference.book), &solution.book, &without_spans(&task.cells));
     let locations = locator.map(|locator| locator.locate(&reference.book)).unwrap_or_default();
-    let places = study.cells.iter().zip(locations).map(|(cell, location)| Place {
+    let places = task.cells.iter().zip(locations).map(|(cell, location)| Place {
         id: cell.get_ref().id.clone(),
         solution: cell.get_ref().address.clone(),
         reference: location.address().cloned(),

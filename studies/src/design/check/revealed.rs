@@ -13,7 +13,7 @@ use sheetlab_inspect::{Configuration, inspect};
 use sheetlab_model::{Address, RuleId};
 use sheetlab_workbook::Workbook;
 
-use crate::{study::Study, task::inspection::Inspections, terminal::counted};
+use crate::{study::Task, task::inspection::Inspections, terminal::counted};
 
 /// What one condition shows of the seeded faults.
 #[derive(Serialize)]
@@ -40,8 +40,8 @@ impl fmt::Display for Revealed {
     }
 }
 
-pub fn by_each_condition(study: &Study, inspections: &Inspections) -> Result<Vec<Revealed>> {
-    if study.conditions.is_empty() {
+pub fn by_each_condition(task: &Task, inspections: &Inspections) -> Result<Vec<Revealed>> {
+    if task.conditions.is_empty() {
         return Ok(Vec::new());
     }
     let with = |faults: &[Fault]| -> Result<Workbook> {
@@ -49,12 +49,12 @@ pub fn by_each_condition(study: &Study, inspections: &Inspections) -> Result<Vec
         Ok(Workbook::from_bytes(seeded.plant(&inspections.named_cells(), &[])?)?)
     };
     let (reference, mut conditions) = (with(&[])?, Vec::new());
-    for condition in &study.conditions {
+    for condition in &task.conditions {
         let configuration = inspections.configuration(condition);
         let revealed = Revealed { condition: condition.name.clone(), faults: IndexMap::new() };
         conditions.push((alarms(&reference, &configuration), configuration, revealed));
     }
-    for fault in study.faults.iter().map(|table| table.get_ref()) {
+    for fault in task.faults.iter().map(|table| table.get_ref()) {
         let faulty = with(slice::from_ref(fault))?;
         for (before, configuration, revealed) in &mut conditions {
             let added = alarms(&faulty, configuration).difference(before).map(|(rule, ..)| *rule).collect();

@@ -1,44 +1,17 @@
-//! Whether the solution gives expected values, and the hidden scenarios put its outputs to the test.
+//! Whether the hidden scenarios put the outputs to the test.
 
 use std::collections::HashSet;
 
-use sheetlab_model::{CellId, Role, StudyCell, Value};
-use sheetlab_workbook::{Calculator, CellRef, Workbook, formula::ExprKind};
+use sheetlab_model::{CellId, Role, StudyCell};
+use sheetlab_workbook::{CellRef, Workbook, formula::ExprKind};
 
-use crate::{
-    study::{Problems, Span, Study},
-    task::Trial,
-};
+use crate::study::{Problems, Span, Task, Trial};
 
-/// Nothing equals an error value, so every submission would be wrong.
-pub fn find_error_values(study: &Study, problems: &mut Problems) {
-    for file in study.workbooks.variants() {
-        let (trial, mut calculator) = (Trial::at_addresses(study, &file.book), Calculator::new(&file.book));
-        for table in &study.hidden {
-            let scenario = table.get_ref();
-            trial.set_inputs(&mut calculator, &scenario.inputs);
-            let error = scenario.check.iter().find_map(|id| match calculator.value(trial.cells[id]) {
-                Ok(Value::Error(error)) => Some((id, error.code())),
-                _ => None,
-            });
-            if let Some((id, code)) = error {
-                let message =
-                    format!("{} gives {code} for `{id}` in the scenario `{}`", file.name, scenario.name);
-                problems.error(
-                    table.span(),
-                    message,
-                    "mend the workbook, change the inputs, or leave the output out of `check`",
-                );
-            }
-        }
-    }
-}
-
-pub fn find_untested_outputs(study: &Study, problems: &mut Problems) {
-    let trial = Trial::at_addresses(study, &study.workbooks.solution.book);
+pub fn find_untested_outputs(task: &Task, problems: &mut Problems) {
+    let trial = Trial::at_addresses(task, &task.workbooks.solution.book);
     let inputs: Vec<CellRef> = trial.defaults.iter().map(|(id, _)| trial.cells[id]).collect();
-    let checked: HashSet<&CellId> = study.hidden.iter().flat_map(|table| &table.get_ref().check).collect();
-    for (span, output) in first_of_each_key(study, |output| !checked.contains(&output.id)) {
+    let checked: HashSet<&CellId> = task.hidden.iter().flat_map(|table| &table.get_ref().check).collect();
+    for (span, output) in first_of_each_key(task, |output| !checked.contains(&output.id)) {
         problems.warning(
             span,
             format!("no hidden scenario checks the output `{output}`"),
@@ -46,7 +19,7 @@ pub fn find_untested_outputs(study: &Study, problems: &mut Problems) {
         );
     }
     for (span, output) in
-        first_of_each_key(study, |output| !may_read(trial.book, trial.cells[&output.id], &inputs))
+        first_of_each_key(task, |output| !may_read(trial.book, trial.cells[&output.id], &inputs))
     {
         let help = "a typed value would pass as well as a formula; add a cell that it reads to `[inputs]`";
         problems.warning(span, format!("the output `{output}` depends on no input"), help);
@@ -54,9 +27,9 @@ pub fn find_untested_outputs(study: &Study, problems: &mut Problems) {
 }
 
 /// One warning is enough for a whole range.
-fn first_of_each_key(study: &Study, is_weak: impl Fn(&StudyCell) -> bool) -> Vec<(Span, &CellId)> {
+fn first_of_each_key(task: &Task, is_weak: impl Fn(&StudyCell) -> bool) -> Vec<(Span, &CellId)> {
     let mut found: Vec<(Span, &CellId)> = Vec::new();
-    for output in study.cells_with(Role::Output) {
+    for output in task.cells_with(Role::Output) {
         if found.last().is_none_or(|(span, _)| *span != output.span()) && is_weak(output.get_ref()) {
             found.push((output.span(), &output.get_ref().id));
         }

@@ -1,14 +1,14 @@
 //! Whether the fault-free reference keeps the validation rules, and whether anybody gets them.
 
 use crate::{
-    study::{Problems, Study},
+    study::{Problems, Task},
     terminal::counted,
 };
 
-pub(super) fn check(study: &Study, problems: &mut Problems) {
-    let Some(reference) = &study.workbooks.reference else { return };
-    for rule in &study.validations {
-        if !study.conditions.iter().any(|condition| condition.validations) {
+pub(super) fn check(task: &Task, problems: &mut Problems) {
+    let Some(reference) = &task.workbooks.reference else { return };
+    for rule in &task.validations {
+        if !task.conditions.iter().any(|condition| condition.validations) {
             let help = "add `validations = true` to a `[[condition]]`";
             problems.warning(rule.span(), "no condition has this validation rule", help);
         }

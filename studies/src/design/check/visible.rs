@@ -5,17 +5,17 @@ use sheetlab_model::{Finding, RuleId};
 use sheetlab_workbook::PlantedName;
 
 use crate::{
-    study::{Problems, Study},
+    study::{Problems, Task},
     task::inspection::Inspections,
 };
 
 /// Gives the names of the scenarios that are outdated in the solution.
-pub fn check(study: &Study, inspections: &Inspections, problems: &mut Problems) -> Vec<String> {
-    find_giveaways(study, problems);
+pub fn check(task: &Task, inspections: &Inspections, problems: &mut Problems) -> Vec<String> {
+    find_giveaways(task, problems);
     let configuration = inspections.scenarios_only();
     let in_place = inspections.named_cells().into_iter().map(|cell| (PlantedName::of(cell), cell)).collect();
-    let solution = &study.workbooks.solution.book;
-    let cells = study.cells.iter().map(|cell| (&cell.get_ref().id, &cell.get_ref().address));
+    let solution = &task.workbooks.solution.book;
+    let cells = task.cells.iter().map(|cell| (&cell.get_ref().id, &cell.get_ref().address));
     let in_solution = inspect_at(solution, &configuration, &inspections.anchors(solution, cells));
     // Accepted variants are left out, since one may keep a seeded fault.
     let results = [
@@ -55,10 +55,10 @@ pub fn check(study: &Study, inspections: &Inspections, problems: &mut Problems) 
     outdated
 }
 
-fn find_giveaways(study: &Study, problems: &mut Problems) {
-    for table in &study.visible {
+fn find_giveaways(task: &Task, problems: &mut Problems) {
+    for table in &task.visible {
         let visible = table.get_ref();
-        let mut hidden = study.hidden.iter().map(|table| table.get_ref());
+        let mut hidden = task.hidden.iter().map(|table| table.get_ref());
         if let Some(hidden) =
             hidden.find(|hidden| !hidden.inputs.is_empty() && hidden.inputs == visible.inputs)
         {

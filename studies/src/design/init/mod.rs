@@ -29,9 +29,6 @@ use self::{
 };
 use crate::{design::mutation::Ratio, terminal::counted};
 
-/// The JSON schema of the study file.
-pub const SCHEMA: &str = include_str!("../../../study.schema.json");
-
 /// Fewer cells below each other are no column of a table.
 const SHORTEST_COLUMN: usize = 5;
 /// What a study file allows.

@@ -7,32 +7,32 @@ use sheetlab_inspect::{Anchors, Scenario};
 use sheetlab_model::{CellId, Role, Value};
 
 use crate::{
-    study::Study,
-    task::{Trial, inspection::Inspections},
+    study::{Task, Trial},
+    task::inspection::Inspections,
 };
 
 /// Values of inputs. One that is not here takes its value in the solution.
 pub type Inputs = BTreeMap<CellId, Value>;
 
-fn case(study: &Study, trial: &Trial, inputs: &Inputs, is_checked: impl Fn(&CellId) -> bool) -> Case {
+fn case(task: &Task, trial: &Trial, inputs: &Inputs, is_checked: impl Fn(&CellId) -> bool) -> Case {
     let inputs = trial
         .defaults
         .iter()
         .filter_map(|(id, default)| Some((*trial.cells.get(id)?, inputs.get(id).unwrap_or(default).clone())));
-    let outputs = study.cells_with(Role::Output).map(|output| output.get_ref());
+    let outputs = task.cells_with(Role::Output).map(|output| output.get_ref());
     let checks = outputs
         .filter(|output| is_checked(&output.id))
         .filter_map(|output| Some(Check::Original(*trial.cells.get(&output.id)?, output.tolerance)));
     Case::new(inputs.collect(), checks.collect())
 }
 
-pub fn hidden(study: &Study, trial: &Trial) -> Vec<Case> {
-    let scenarios = study.hidden.iter().map(|table| table.get_ref());
-    scenarios.map(|hidden| case(study, trial, &hidden.inputs, |id| hidden.check.contains(id))).collect()
+pub fn hidden(task: &Task, trial: &Trial) -> Vec<Case> {
+    let scenarios = task.hidden.iter().map(|table| table.get_ref());
+    scenarios.map(|hidden| case(task, trial, &hidden.inputs, |id| hidden.check.contains(id))).collect()
 }
 
-pub fn checking_every_output(study: &Study, trial: &Trial, settings: &[Inputs]) -> Vec<Case> {
-    settings.iter().map(|inputs| case(study, trial, inputs, |_| true)).collect()
+pub fn checking_every_output(task: &Task, trial: &Trial, settings: &[Inputs]) -> Vec<Case> {
+    settings.iter().map(|inputs| case(task, trial, inputs, |_| true)).collect()
 }
 
 /// With the values and bounds that participants are given. Without a reference there are no visible scenarios.

@@ -18,7 +18,7 @@ use sheetlab_model::{Address, RuleId};
 use sheetlab_workbook::Workbook;
 
 use super::{Analysis, cases, score::Ratio, targets::spread};
-use crate::task::Trial;
+use crate::study::Trial;
 
 /// Static rules need each mutant as a file, so they get a sample.
 const INSPECTED_MUTANTS: usize = 100;
@@ -60,10 +60,10 @@ struct Contest<'a> {
 }
 
 pub fn compare<'a>(analysis: &'a Analysis<'a>) -> Result<Vec<Technique>> {
-    let (study, mut faults) = (analysis.study, Vec::new());
-    let reference = Trial::of_reference(study);
+    let (task, mut faults) = (analysis.task, Vec::new());
+    let reference = Trial::of_reference(task);
     if let Some(reference) = &reference {
-        for fault in study.faults.iter().map(|table| table.get_ref()) {
+        for fault in task.faults.iter().map(|table| table.get_ref()) {
             let file = seed(reference.book, slice::from_ref(fault))?;
             let name = Named { id: fault.id.clone(), severity: fault.severity.map(|it| it.to_string()) };
             faults.push(Seeded { name, book: Workbook::from_bytes(file.as_slice())?, file });
@@ -75,17 +75,16 @@ pub fn compare<'a>(analysis: &'a Analysis<'a>) -> Result<Vec<Technique>> {
         contest.scenarios("visible", Instant::now(), |trial| {
             cases::visible(analysis.inspections.as_ref(), trial)
         }),
-        contest.scenarios("hidden", Instant::now(), |trial| cases::hidden(study, trial)),
+        contest.scenarios("hidden", Instant::now(), |trial| cases::hidden(task, trial)),
     ];
     let start = Instant::now();
     let [suggested, _] = analysis.suggested_inputs()?;
     techniques.push(
-        contest.scenarios("suggested", start, |trial| cases::checking_every_output(study, trial, &suggested)),
+        contest.scenarios("suggested", start, |trial| cases::checking_every_output(task, trial, &suggested)),
     );
     let (start, random) = (Instant::now(), analysis.random_inputs());
-    techniques.push(
-        contest.scenarios("random", start, |trial| cases::checking_every_output(study, trial, &random)),
-    );
+    techniques
+        .push(contest.scenarios("random", start, |trial| cases::checking_every_output(task, trial, &random)));
     Ok(techniques)
 }
 

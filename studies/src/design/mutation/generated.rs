@@ -9,22 +9,22 @@ use sheetlab_fault_seeds::{
 use sheetlab_workbook::CellRef;
 
 use super::{Analysis, cases::Inputs};
-use crate::study::{Study, without_spans};
+use crate::study::{Task, without_spans};
 
 const RANDOM_SCENARIOS: usize = 1000;
 const SUGGESTED_SCENARIOS: usize = 12;
 
 /// At most `most` scenarios that reach the thresholds of these formulas and kill these mutants.
 pub fn suggestion(
-    study: &Study,
+    task: &Task,
     formulas: &[CellRef],
     mutants: &[Alteration],
     most: usize,
 ) -> Result<Suggestion> {
-    let (cells, domains) = (without_spans(&study.cells), study.domains());
-    let mut request = Request::new(&study.workbooks.solution.book, &cells, &domains);
-    request.accepted = study.workbooks.accepted.iter().map(|file| &file.book).collect();
-    (request.formulas, request.mutants, request.most, request.seed) = (formulas, mutants, most, study.seed);
+    let (cells, domains) = (without_spans(&task.cells), task.domains());
+    let mut request = Request::new(&task.workbooks.solution.book, &cells, &domains);
+    request.accepted = task.workbooks.accepted.iter().map(|file| &file.book).collect();
+    (request.formulas, request.mutants, request.most, request.seed) = (formulas, mutants, most, task.seed);
     request.suggest().map_err(|cause| {
         anyhow!("no scenarios can be suggested, since the solution or an accepted workbook cannot be calculated: {cause}; `sheetlab recalc` lists such cells")
     })
@@ -32,15 +32,14 @@ pub fn suggestion(
 
 impl Analysis<'_> {
     pub(super) fn random_inputs(&self) -> Vec<Inputs> {
-        let scenarios = random_scenarios(&self.study.domains(), &[], RANDOM_SCENARIOS, self.study.seed);
+        let scenarios = random_scenarios(&self.task.domains(), &[], RANDOM_SCENARIOS, self.task.seed);
         scenarios.into_iter().map(|scenario| scenario.inputs).collect()
     }
 
     /// The suggested scenarios, and then the boundary and threshold cases that they were chosen over.
     pub(super) fn suggested_inputs(&self) -> Result<[Vec<Inputs>; 2]> {
-        let domains = self.study.domains();
-        let suggestion =
-            suggestion(self.study, &self.targets.formulas, &self.counted(), SUGGESTED_SCENARIOS)?;
+        let domains = self.task.domains();
+        let suggestion = suggestion(self.task, &self.targets.formulas, &self.counted(), SUGGESTED_SCENARIOS)?;
         let chosen = suggestion.scenarios.into_iter().map(|(case, _)| case).collect();
         Ok([chosen, suggestion.spare].map(|cases: Vec<_>| {
             let ids = || domains.iter().map(|input| input.id.clone());

@@ -22,8 +22,8 @@ pub use self::{
     targets::{Targets, spread},
 };
 use crate::{
-    study::Study,
-    task::{Trial, inspection::Inspections},
+    study::{Task, Trial},
+    task::inspection::Inspections,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -66,7 +66,7 @@ pub struct Judged {
 }
 
 pub struct Analysis<'a> {
-    study: &'a Study,
+    task: &'a Task,
     solution: Trial<'a>,
     inspections: Option<Inspections<'a>>,
     pub targets: Targets,
@@ -80,17 +80,13 @@ pub struct Analysis<'a> {
 
 impl<'a> Analysis<'a> {
     /// `sample` is the most cells to mutate in one block.
-    pub fn new(study: &'a Study, sample: usize) -> Result<Self> {
-        let book = &study.workbooks.solution.book;
-        let (solution, targets) = (Trial::at_addresses(study, book), Targets::of(study, sample)?);
+    pub fn new(task: &'a Task, sample: usize) -> Result<Self> {
+        let book = &task.workbooks.solution.book;
+        let (solution, targets) = (Trial::at_addresses(task, book), Targets::of(task, sample)?);
         let (listed, inspections) = rayon::join(
             || listing::mutants(book, &targets.cells),
             || {
-                if study.visible.is_empty() {
-                    Ok(None)
-                } else {
-                    Inspections::of(study, &mut study.problems())
-                }
+                if task.visible.is_empty() { Ok(None) } else { Inspections::of(task, &mut task.problems()) }
             },
         );
         let inspections = inspections?;
@@ -100,11 +96,11 @@ impl<'a> Analysis<'a> {
             let dropped: usize = (0..suite.cases().len()).map(|case| suite.dropped_checks(case)).sum();
             (suite.run(&alterations, Until::LastCase), dropped)
         };
-        let (hidden, dropped_hidden_checks) = run(cases::hidden(study, &solution));
+        let (hidden, dropped_hidden_checks) = run(cases::hidden(task, &solution));
         let (visible, dropped_visible_checks) = run(cases::visible(inspections.as_ref(), &solution));
         let mutants = listed.into_iter().zip(hidden.iter().zip(&visible)).map(Judged::new).collect();
         Ok(Self {
-            study,
+            task,
             solution,
             inspections,
             targets,
@@ -119,8 +115,8 @@ impl<'a> Analysis<'a> {
     pub fn set_apart_indistinguishable(&mut self) -> Result<()> {
         let mut settings = self.suggested_inputs()?.concat();
         settings.extend(self.random_inputs());
-        settings.extend(self.study.hidden.iter().map(|hidden| hidden.get_ref().inputs.clone()));
-        let cases = cases::checking_every_output(self.study, &self.solution, &settings);
+        settings.extend(self.task.hidden.iter().map(|hidden| hidden.get_ref().inputs.clone()));
+        let cases = cases::checking_every_output(self.task, &self.solution, &settings);
         let is_open = |judged: &&mut Judged| judged.status == Status::Survived && judged.visible_kills == 0;
         let open = Vec::from_iter(self.mutants.iter_mut().filter(is_open));
         let alterations = Vec::from_iter(open.iter().map(|judged| judged.mutant.alteration.clone()));

@@ -63,7 +63,7 @@ pub fn render(analysis: &Analysis, comparison: Option<&[Vec<String>]>) -> Result
         ("page.css", include_str!("../../../templates/page.css")),
     ])?;
     Ok(templates.get_template("mutants.html")?.render(context! {
-        title => analysis.study.title.as_str(),
+        title => analysis.task.title.as_str(),
         score => total.hidden().to_string(),
         remarks => Serde(analysis.remarks()),
         operators => Serde(Score::table("Operator", analysis.by_operator().iter().chain([&total]))),

@@ -7,7 +7,7 @@ use serde::Serialize;
 use sheetlab_model::Role;
 use sheetlab_workbook::{Calculator, CellRef, Workbook, formula::ExprKind};
 
-use crate::study::Study;
+use crate::study::Task;
 
 /// The cells to mutate, and what was left out.
 #[derive(Serialize)]
@@ -24,9 +24,9 @@ pub struct Targets {
 
 impl Targets {
     /// Those of the solution, which must be fit to calculate.
-    pub fn of(study: &Study, most: usize) -> Result<Self> {
-        let file = &study.workbooks.solution;
-        let cells = |role| study.cells_with(role).filter_map(|cell| file.book.find(&cell.get_ref().address));
+    pub fn of(task: &Task, most: usize) -> Result<Self> {
+        let file = &task.workbooks.solution;
+        let cells = |role| task.cells_with(role).filter_map(|cell| file.book.find(&cell.get_ref().address));
         let outputs = Vec::from_iter(cells(Role::Output));
         Calculator::new(&file.book).audit(&outputs).map_err(|doubt| {
             anyhow!("{} cannot be mutated, since {doubt}; `sheetlab recalc` lists such cells", file.name)

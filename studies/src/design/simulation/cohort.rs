@@ -10,7 +10,7 @@ use sheetlab_grade::Grader;
 use sheetlab_model::{Address, Verdict};
 
 use super::{CONDITION, PARTICIPANT, STRATUM, Simulation, record::Finding, stream, study_file};
-use crate::{conduct::submissions::Store, files::output::Output};
+use crate::files::output::{Output, require_outside};
 
 /// Tells a folder that may be written again from one with somebody's work in it.
 const MARK: &str = "SIMULATED.txt";
@@ -75,8 +75,8 @@ pub fn write(
 /// Marks the folder, and removes the files of an earlier cohort.
 fn clear(simulation: &Simulation, out: &Output) -> Result<()> {
     let (folder, submissions) = (out.folder(), out.folder().join("submissions"));
-    let own = simulation.study.submissions.get_ref();
-    Store::require_outside(own, &submissions, "the simulated cohort")?;
+    let own = simulation.task.submissions.get_ref();
+    require_outside(own, &submissions, "the simulated cohort")?;
     let is_empty = fs::read_dir(folder).map_or(true, |mut entries| entries.next().is_none());
     ensure!(
         is_empty || folder.join(MARK).is_file(),
@@ -116,7 +116,7 @@ fn write_tables(simulation: &Simulation, members: &[Member], folder: &Output) ->
 
     let handins = || members.iter().filter_map(|member| Some((&member.id, member.handin.as_ref()?)));
     let cells = handins().flat_map(|(id, own)| {
-        simulation.study.cells.iter().zip(&own.cells).map(move |(cell, address)| {
+        simulation.task.cells.iter().zip(&own.cells).map(move |(cell, address)| {
             let address = address.as_ref().map(|at| format!("{}!{}", at.sheet, at.position));
             [id.clone(), cell.get_ref().id.to_string(), address.unwrap_or_default()]
         })

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use sheetlab_analysis::{Exclusion, Hypothesis};
 use sheetlab_fault_seeds::{Chances, Maintainers, Random, SimulationError, Work};
 
-use crate::study::{Study, same_name};
+use crate::study::{Study, Task, same_name};
 
 /// The columns of the simulated participants' table.
 const PARTICIPANT: &str = "participant";
@@ -19,6 +19,7 @@ const STRATUM: &str = "stratum";
 /// A study, and what is assumed of its participants.
 pub struct Simulation<'a> {
     pub study: &'a Study,
+    pub task: &'a Task,
     pub maintainers: Maintainers,
     pub conditions: Vec<(String, Chances)>,
     /// Empty unless there are several. Each condition is spread evenly over them.
@@ -48,7 +49,7 @@ impl Simulation<'_> {
     /// The columns of `outcomes.csv` that a work settles, each with its highest value.
     fn columns(&self) -> Vec<(String, usize)> {
         let (outputs, faults) =
-            (self.study.cells_with(sheetlab_model::Role::Output).count(), &self.study.faults);
+            (self.task.cells_with(sheetlab_model::Role::Output).count(), &self.task.faults);
         let graded = [
             ("correct", 1),
             ("strict_correct", 1),

@@ -11,8 +11,8 @@ const NEEDS_PEOPLE: [&str; 7] =
 
 /// Writes `study.toml` and copies of the workbooks that it names.
 pub fn write(simulation: &Simulation, folder: &Output) -> Result<()> {
-    let (study, books) = (simulation.study, &simulation.study.workbooks);
-    let mut file: Table = study.text().parse()?;
+    let (study, books) = (simulation.study, &simulation.task.workbooks);
+    let mut file: Table = study.file.text().parse()?;
     file.retain(|key, _| !NEEDS_PEOPLE.contains(&key));
     file.insert("simulated".into(), true.into());
 

@@ -13,7 +13,7 @@ use sheetlab_model::Value;
 use sheetlab_workbook::{Calculator, CellRef};
 
 use super::{date, names};
-use crate::study::Study;
+use crate::study::Task;
 
 /// The most formulas that are shown besides the study's cells.
 const INTERMEDIATE: usize = 500;
@@ -48,11 +48,11 @@ impl Column {
 }
 
 impl Cases {
-    pub fn new(study: &Study, domains: &[Domain], formulas: &[CellRef], found: &Suggestion) -> Self {
-        let book = &study.workbooks.solution.book;
-        let mut rows = Vec::from_iter(study.cells.iter().filter_map(|cell| {
+    pub fn new(task: &Task, domains: &[Domain], formulas: &[CellRef], found: &Suggestion) -> Self {
+        let book = &task.workbooks.solution.book;
+        let mut rows = Vec::from_iter(task.cells.iter().filter_map(|cell| {
             let cell = cell.get_ref();
-            let said = study.descriptions.get(&cell.id);
+            let said = task.descriptions.get(&cell.id);
             let range = said.map(|said| said.minimum.unwrap_or(f64::MIN)..=said.maximum.unwrap_or(f64::MAX));
             Some((cell.id.to_string(), book.find(&cell.address)?, range))
         }));
@@ -80,7 +80,7 @@ impl Cases {
             Column { name, purpose: case.purpose.clone(), cells: cells.collect() }
         };
         let scenarios =
-            Vec::from_iter(names(study).zip(&found.scenarios).map(|(name, (case, _))| column(name, case)));
+            Vec::from_iter(names(task).zip(&found.scenarios).map(|(name, (case, _))| column(name, case)));
         let mut seen: HashSet<_> = scenarios.iter().flat_map(Column::marks).collect();
         let mut others = Vec::new();
         for case in &found.spare {

@@ -8,12 +8,12 @@ use sheetlab_model::Value;
 use sheetlab_workbook::Workbook;
 
 pub use self::cases::Cases;
-use crate::study::Study;
+use crate::study::Task;
 
 /// One `[[hidden]]` table for each scenario.
-pub fn tables(study: &Study, domains: &[Domain], found: &Suggestion) -> String {
-    let book = &study.workbooks.solution.book;
-    String::from_iter(names(study).zip(&found.scenarios).map(|(name, (case, _))| {
+pub fn tables(task: &Task, domains: &[Domain], found: &Suggestion) -> String {
+    let book = &task.workbooks.solution.book;
+    String::from_iter(names(task).zip(&found.scenarios).map(|(name, (case, _))| {
         let pairs = domains.iter().zip(&case.values).map(|(input, value)| {
             let id = input.id.as_str();
             let is_bare = id.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
@@ -27,9 +27,9 @@ pub fn tables(study: &Study, domains: &[Domain], found: &Suggestion) -> String {
 }
 
 /// Names that no hidden scenario has yet.
-fn names(study: &Study) -> impl Iterator<Item = String> {
+fn names(task: &Task) -> impl Iterator<Item = String> {
     let is_free =
-        |name: &String| !study.hidden.iter().any(|own| own.get_ref().name.eq_ignore_ascii_case(name));
+        |name: &String| !task.hidden.iter().any(|own| own.get_ref().name.eq_ignore_ascii_case(name));
     (1..).map(|number| format!("suggested {number}")).filter(is_free)
 }
 

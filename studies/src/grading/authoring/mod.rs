@@ -8,44 +8,29 @@ mod submission;
 mod tables;
 
 use anyhow::Result;
-use sheetlab_inspect::authored::{self, Authored};
-use sheetlab_model::{Authorship, Location, ParticipantId, Role, Verdict};
+use sheetlab_inspect::authored::Authored;
+use sheetlab_model::{Authorship, Location, ParticipantId, Verdict};
 use sheetlab_workbook::Workbook;
 
-pub use tables::{OUTCOMES, outcome_row, ranges, summarise, write};
+pub use tables::{outcome_row, ranges, summarise, write};
 
 use self::{standard::Standard, submission::Submission};
 use crate::{
     grading::grades::{Graded, Grades},
-    study::{Ruling, Study, Writing, same_name},
+    study::{Ruling, Task, Writing, same_name},
 };
-
-/// The handout with the worksheet for scenarios, if the study asks for it in this condition.
-pub fn with_worksheet(study: &Study, condition: &str, handout: &[u8]) -> Result<Vec<u8>> {
-    if !study.writing.as_ref().is_some_and(|writing| writing.is_asked_of(condition)) {
-        return Ok(handout.to_vec());
-    }
-    let book = Workbook::from_bytes(handout)?;
-    // A researcher may put the worksheet into the reference, to reword its instructions.
-    if book.scenario_sheets().next().is_some() {
-        return Ok(handout.to_vec());
-    }
-    let [inputs, outputs] = [Role::Input, Role::Output].map(|role| study.cells_with(role).count());
-    let tolerances = study.cells_with(Role::Output).map(|cell| cell.get_ref().tolerance.absolute);
-    Ok(authored::add_worksheet(&book, inputs, outputs, tolerances.reduce(f64::min).unwrap_or_default())?)
-}
 
 /// Judges the scenarios that participants wrote.
 pub struct Judge<'a> {
-    study: &'a Study,
+    task: &'a Task,
     writing: &'a Writing,
     standards: Vec<Standard<'a>>,
 }
 
 impl<'a> Judge<'a> {
     /// `None` if the study has them write none.
-    pub fn new(study: &'a Study) -> Option<Self> {
-        Some(Self { study, writing: study.writing.as_ref()?, standards: Standard::all(study) })
+    pub fn new(task: &'a Task) -> Option<Self> {
+        Some(Self { task, writing: task.writing.as_ref()?, standards: Standard::all(task) })
     }
 
     /// `rulings` are those on this workbook.
@@ -59,12 +44,12 @@ impl<'a> Judge<'a> {
         locations: &[Location],
         rulings: &[Ruling],
     ) -> Result<Authorship, String> {
-        let Self { study, writing, standards } = self;
+        let Self { task, writing, standards } = self;
         let authored = Authored::read(book).ok_or("the workbook has no worksheet for scenarios")?;
         if let Some(unreadable) = authored.unreadable.first() {
             return Err(unreadable.describe(book));
         }
-        let submission = Submission::new(study, book, &authored, locations);
+        let submission = Submission::new(task, book, &authored, locations);
         let views: Vec<_> = standards.iter().map(|standard| submission.view(standard)).collect();
         let scenarios = authored.drafts.iter().map(|draft| {
             let ruling = rulings.iter().find(|ruling| same_name(&ruling.scenario, &draft.name));
@@ -84,8 +69,8 @@ fn is_on(ruling: &Ruling, participant: &ParticipantId, hash: &str) -> bool {
 }
 
 /// The study's rulings on one participant's file.
-pub fn rulings(study: &Study, participant: &ParticipantId, hash: &str) -> Vec<Ruling> {
-    let all = study.writing.iter().flat_map(|writing| &writing.rulings);
+pub fn rulings(task: &Task, participant: &ParticipantId, hash: &str) -> Vec<Ruling> {
+    let all = task.writing.iter().flat_map(|writing| &writing.rulings);
     all.filter(|ruling| is_on(ruling, participant, hash)).cloned().collect()
 }
 
@@ -95,8 +80,8 @@ fn applies(ruling: &Ruling, graded: &Graded, scenario: &str) -> bool {
 }
 
 /// What a person must look at.
-pub fn warnings(study: &Study, grades: &Grades) -> Vec<String> {
-    let Some(writing) = &study.writing else { return Vec::new() };
+pub fn warnings(task: &Task, grades: &Grades) -> Vec<String> {
+    let Some(writing) = &task.writing else { return Vec::new() };
     let scenarios = || tables::scenarios(grades);
     let unused = writing
         .rulings

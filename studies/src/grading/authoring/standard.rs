@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use sheetlab_model::{Role, StudyCell};
 use sheetlab_workbook::{CellRef, Region, Workbook, formula::ExprKind};
 
-use crate::{study::Study, task::Trial};
+use crate::study::{Task, Trial};
 
 pub struct Standard<'a> {
     pub name: &'a str,
@@ -53,28 +53,23 @@ pub struct Selection {
 
 impl<'a> Standard<'a> {
     /// The reference, then the solution if that is another file.
-    pub fn all(study: &'a Study) -> Vec<Self> {
-        let (reference, solution) = (study.workbooks.reference.as_ref(), &study.workbooks.solution);
+    pub fn all(task: &'a Task) -> Vec<Self> {
+        let (reference, solution) = (task.workbooks.reference.as_ref(), &task.workbooks.solution);
         let before =
-            reference.filter(|reference| reference.bytes != solution.bytes).zip(Trial::of_reference(study));
-        let mut all = Vec::from_iter(before.map(|(file, trial)| Self::new(study, &file.name, &trial, true)));
-        all.push(Self::new(
-            study,
-            &solution.name,
-            &Trial::at_addresses(study, &solution.book),
-            all.is_empty(),
-        ));
+            reference.filter(|reference| reference.bytes != solution.bytes).zip(Trial::of_reference(task));
+        let mut all = Vec::from_iter(before.map(|(file, trial)| Self::new(task, &file.name, &trial, true)));
+        all.push(Self::new(task, &solution.name, &Trial::at_addresses(task, &solution.book), all.is_empty()));
         all
     }
 
-    fn new(study: &'a Study, name: &'a str, trial: &Trial<'a>, is_first: bool) -> Self {
+    fn new(task: &'a Task, name: &'a str, trial: &Trial<'a>, is_first: bool) -> Self {
         let book = trial.book;
-        let cells = study.cells.iter().map(|cell| cell.get_ref());
+        let cells = task.cells.iter().map(|cell| cell.get_ref());
         let cells: BTreeMap<_, _> =
             cells.filter_map(|cell| Some((*trial.cells.get(&cell.id)?, cell))).collect();
         let outputs = cells.iter().filter(|(_, cell)| cell.role == Role::Output);
         let output_reaches = outputs.map(|(&at, _)| (at, Reach::of(book, [at]))).collect();
-        let faults = study
+        let faults = task
             .faults
             .iter()
             .map(|fault| fault.get_ref())

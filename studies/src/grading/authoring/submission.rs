@@ -8,11 +8,11 @@ use sheetlab_model::{CellId, Location, Place, Role, Value};
 use sheetlab_workbook::{CellRef, Sheet, Workbook};
 
 use super::standard::Standard;
-use crate::study::Study;
+use crate::study::Task;
 
 /// One participant's workbook, and where grading found the study's cells in it.
 pub struct Submission<'a> {
-    study: &'a Study,
+    task: &'a Task,
     pub book: &'a Workbook,
     pub authored: &'a Authored,
     locations: &'a [Location],
@@ -31,14 +31,14 @@ pub struct View<'a> {
 
 impl<'a> Submission<'a> {
     pub fn new(
-        study: &'a Study,
+        task: &'a Task,
         book: &'a Workbook,
         authored: &'a Authored,
         locations: &'a [Location],
     ) -> Self {
         let found =
             locations.iter().filter_map(|location| Some((&location.cell, book.find(location.address()?)?)));
-        Self { study, book, authored, locations, found: found.collect() }
+        Self { task, book, authored, locations, found: found.collect() }
     }
 
     /// Where the workbook has one of the study's cells.
@@ -101,7 +101,7 @@ impl<'a> Submission<'a> {
             let now = self.cell(&was.id).filter(|&now| now != mark.cell)?;
             let role = if mark.purpose == Purpose::Input { Role::Input } else { Role::Output };
             let fits =
-                self.study.cells_with(role).any(|cell| self.cell(&cell.get_ref().id) == Some(mark.cell));
+                self.task.cells_with(role).any(|cell| self.cell(&cell.get_ref().id) == Some(mark.cell));
             (!fits).then(|| {
                 format!(
                     "the typed address {address} may mean `{}`, which has moved to {}",

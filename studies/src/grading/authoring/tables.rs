@@ -10,7 +10,7 @@ use super::planting;
 use crate::{
     files::output::Output,
     grading::grades::{Graded, Grades},
-    study::Study,
+    study::{Task, columns::WRITING},
     terminal::counted,
 };
 
@@ -32,19 +32,6 @@ const COLUMNS: [&str; 15] = [
     "sha256",
 ];
 
-/// The columns that judging adds to the outcomes. From the fourth on, each lies between 0 and 1.
-pub const OUTCOMES: [&str; 9] = [
-    "scenarios_written",
-    "scenarios_correct",
-    "faults_revealed",
-    "wrote_correct_scenario",
-    "wrote_effective_scenario",
-    "input_completeness",
-    "input_correctness",
-    "output_completeness",
-    "output_correctness",
-];
-
 pub(super) fn scenarios(grades: &Grades) -> impl Iterator<Item = (&Graded, &JudgedScenario)> {
     grades
         .participants
@@ -61,8 +48,8 @@ fn flag(flag: Option<bool>) -> String {
 }
 
 /// Writes `scenarios.csv` and `correct-scenarios.toml`, and says so. Without scenario writing, it does nothing.
-pub fn write(study: &Study, grades: &Grades, out: &Output) -> Result<String> {
-    if study.writing.is_none() {
+pub fn write(task: &Task, grades: &Grades, out: &Output) -> Result<String> {
+    if task.writing.is_none() {
         return Ok(String::new());
     }
     let rows = scenarios(grades).map(|(graded, scenario)| {
@@ -92,8 +79,8 @@ pub fn write(study: &Study, grades: &Grades, out: &Output) -> Result<String> {
     ))
 }
 
-/// A value for each of [`OUTCOMES`]. What an open scenario could change stays empty.
-pub fn outcome_row(authorship: &Authorship) -> [String; OUTCOMES.len()] {
+/// A value for each of [`WRITING`]. What an open scenario could change stays empty.
+pub fn outcome_row(authorship: &Authorship) -> [String; WRITING.len()] {
     let number = |number: Option<f64>| number.map(|number| number.to_string()).unwrap_or_default();
     let count = |count: Option<usize>| count.map(|count| count.to_string()).unwrap_or_default();
     let all = authorship.scenarios.as_deref();
@@ -115,20 +102,20 @@ pub fn outcome_row(authorship: &Authorship) -> [String; OUTCOMES.len()] {
 }
 
 /// The lowest and highest value of the outcomes that have them.
-pub fn ranges(study: &Study) -> Vec<(String, [f64; 2])> {
-    let most = iter::once(study.faults.len() as f64).chain(iter::repeat(1.0));
-    let columns = OUTCOMES[2..].iter().filter(|_| study.writing.is_some());
+pub fn ranges(task: &Task) -> Vec<(String, [f64; 2])> {
+    let most = iter::once(task.faults.len() as f64).chain(iter::repeat(1.0));
+    let columns = WRITING[2..].iter().filter(|_| task.writing.is_some());
     columns.zip(most).map(|(column, most)| ((*column).to_owned(), [0.0, most])).collect()
 }
 
 /// The report's section. It needs the participants, with their exclusions.
-pub fn summarise(study: &Study, grades: &Grades, report: &Report) -> Option<ScenarioWriting> {
-    study.writing.as_ref()?;
+pub fn summarise(task: &Task, grades: &Grades, report: &Report) -> Option<ScenarioWriting> {
+    task.writing.as_ref()?;
     let pairs =
         report.participants.iter().zip(&grades.participants).filter(|(one, _)| one.excluded.is_none());
     let authors: Vec<(&Participant, &Authorship)> =
         pairs.filter_map(|(one, graded)| Some((one, graded.authorship.as_ref()?))).collect();
-    let faults: Vec<_> = study.faults.iter().map(|fault| fault.get_ref().id.clone()).collect();
+    let faults: Vec<_> = task.faults.iter().map(|fault| fault.get_ref().id.clone()).collect();
     let group = |condition: Option<&String>| {
         let members =
             authors.iter().filter(|(one, _)| condition.is_none() || one.condition.as_ref() == condition);

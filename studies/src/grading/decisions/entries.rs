@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use sheetlab_model::{Address, CellConvention, CellId, Convention, Role};
 use toml::Spanned;
 
-use crate::study::{Study, did_you_mean, same_name};
+use crate::study::{Task, did_you_mean, same_name};
 
 pub const ABSENT: &str = "absent";
 
@@ -36,15 +36,15 @@ pub struct ConventionDecision {
 }
 
 /// Spells an id as the study does, unless two ids differ only in letter case.
-fn respell(id: &mut CellId, study: &Study) {
-    let known = study.cells.iter().map(|cell| &cell.get_ref().id);
+fn respell(id: &mut CellId, task: &Task) {
+    let known = task.cells.iter().map(|cell| &cell.get_ref().id);
     if let [own] = Vec::from_iter(known.filter(|own| same_name(own.as_str(), id.as_str())))[..] {
         id.clone_from(own);
     }
 }
 
-fn require_known(id: &CellId, role: Option<Role>, study: &Study) -> Result<()> {
-    let cells = study.cells.iter().map(Spanned::get_ref);
+fn require_known(id: &CellId, role: Option<Role>, task: &Task) -> Result<()> {
+    let cells = task.cells.iter().map(Spanned::get_ref);
     let cells = cells.filter(|cell| role.is_none_or(|role| role == cell.role));
     let ids = Vec::from_iter(cells.map(|cell| cell.id.as_str()));
     let kind = if role.is_some() { "output" } else { "input or output" };
@@ -66,17 +66,17 @@ impl ConventionDecision {
     }
 
     /// Whether it accepts what the study file rules out. The study file wins.
-    pub fn is_overruled(&self, study: &Study) -> bool {
-        let mut cells = study.cells.iter().map(Spanned::get_ref);
+    pub fn is_overruled(&self, task: &Task) -> bool {
+        let mut cells = task.cells.iter().map(Spanned::get_ref);
         self.accepted && cells.any(|cell| cell.id == self.cell && cell.prescribed)
     }
 
-    pub(super) fn respell(&mut self, study: &Study) {
-        respell(&mut self.cell, study);
+    pub(super) fn respell(&mut self, task: &Task) {
+        respell(&mut self.cell, task);
     }
 
-    pub(super) fn check(&self, study: &Study, earlier: &[Spanned<Self>]) -> Result<()> {
-        require_known(&self.cell, None, study)?;
+    pub(super) fn check(&self, task: &Task, earlier: &[Spanned<Self>]) -> Result<()> {
+        require_known(&self.cell, None, task)?;
         ensure!(
             earlier.iter().all(|other| other.get_ref().subject() != self.subject()),
             "an earlier entry decides whether it is acceptable that `{}` {}; remove one of them",
@@ -111,23 +111,23 @@ impl Decision {
         }
     }
 
-    pub(super) fn respell(&mut self, study: &Study) {
-        self.cell.iter_mut().chain(self.wrong.iter_mut().flatten()).for_each(|id| respell(id, study));
+    pub(super) fn respell(&mut self, task: &Task) {
+        self.cell.iter_mut().chain(self.wrong.iter_mut().flatten()).for_each(|id| respell(id, task));
     }
 
-    pub(super) fn check(&self, study: &Study, earlier: &[Spanned<Self>]) -> Result<()> {
+    pub(super) fn check(&self, task: &Task, earlier: &[Spanned<Self>]) -> Result<()> {
         require_hash("submission", &self.submission)?;
         self.like.iter().try_for_each(|like| require_hash("like", like))?;
         match (&self.cell, &self.at, &self.wrong) {
             (Some(cell), Some(at), None) => {
-                require_known(cell, None, study)?;
+                require_known(cell, None, task)?;
                 ensure!(
                     at.eq_ignore_ascii_case(ABSENT) || self.address().is_some(),
                     "`{at}` is no cell; write it like Sheet!B4, or write {ABSENT}"
                 );
             }
             (None, None, Some(wrong)) => {
-                wrong.iter().try_for_each(|id| require_known(id, Some(Role::Output), study))?;
+                wrong.iter().try_for_each(|id| require_known(id, Some(Role::Output), task))?;
                 let has_reason = self.reason.as_ref().is_some_and(|reason| !reason.trim().is_empty());
                 ensure!(has_reason, "a verdict needs a `reason`");
             }

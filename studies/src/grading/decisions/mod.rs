@@ -12,7 +12,7 @@ use toml::Spanned;
 
 use crate::{
     files::{hash::FileHash, records::Records},
-    study::{Study, with_straight_quotes},
+    study::{Task, with_straight_quotes},
 };
 use entries::{ConventionDecision, Decision};
 pub use raters::{Involvement, Rated, Raters};
@@ -41,21 +41,21 @@ pub struct Decisions {
     pub file: Option<FileHash>,
 }
 
-fn parse(text: &str, study: &Study) -> Result<File<Decision, ConventionDecision>> {
+fn parse(text: &str, task: &Task) -> Result<File<Decision, ConventionDecision>> {
     let mut file: File<Decision, ConventionDecision> = toml::from_str(text)?;
-    file.decision.iter_mut().for_each(|entry| entry.get_mut().respell(study));
-    file.convention.iter_mut().for_each(|entry| entry.get_mut().respell(study));
+    file.decision.iter_mut().for_each(|entry| entry.get_mut().respell(task));
+    file.convention.iter_mut().for_each(|entry| entry.get_mut().respell(task));
     Ok(file)
 }
 
 impl Decisions {
-    pub fn name(study: &Study) -> String {
-        format!("{}.decisions.toml", study.stem)
+    pub fn name(task: &Task) -> String {
+        format!("{}.decisions.toml", task.file.stem)
     }
 
-    pub fn read(study: &Study) -> Result<Self> {
-        let name = Self::name(study);
-        let path = study.folder.join(&name);
+    pub fn read(task: &Task) -> Result<Self> {
+        let name = Self::name(task);
+        let path = task.file.folder.join(&name);
         let (text, file) = match fs::read_to_string(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 (format!("# Decisions from `sheetlab review`. You can edit them.\nformat = {FORMAT}\n"), None)
@@ -67,16 +67,16 @@ impl Decisions {
             }
         };
         crate::files::format::refuse_later(&name, toml::from_str(&text), FORMAT)?;
-        let parsed = parse(&text, study).with_context(|| format!("{} has a mistake", path.display()))?;
+        let parsed = parse(&text, task).with_context(|| format!("{} has a mistake", path.display()))?;
         ensure!(parsed.format == FORMAT, "{name} has format {}; this version reads {FORMAT}", parsed.format);
         let decisions = Self { path, text, entries: parsed.decision, conventions: parsed.convention, file };
         for (index, entry) in decisions.entries.iter().enumerate() {
             let earlier = &decisions.entries[..index];
-            entry.get_ref().check(study, earlier).with_context(|| decisions.line(entry))?;
+            entry.get_ref().check(task, earlier).with_context(|| decisions.line(entry))?;
         }
         for (index, entry) in decisions.conventions.iter().enumerate() {
             let earlier = &decisions.conventions[..index];
-            entry.get_ref().check(study, earlier).with_context(|| decisions.line(entry))?;
+            entry.get_ref().check(task, earlier).with_context(|| decisions.line(entry))?;
         }
         Ok(decisions)
     }
@@ -97,9 +97,9 @@ impl Decisions {
     }
 
     /// What a rater has settled for one file. The conventions are the first rater's, so the second has none.
-    pub fn settled(&self, study: &Study, submission: &str, second_rater: bool) -> Settled {
+    pub fn settled(&self, task: &Task, submission: &str, second_rater: bool) -> Settled {
         let own = self.on(submission, second_rater);
-        let settled = study.cells.iter().map(Spanned::get_ref).filter_map(|cell| {
+        let settled = task.cells.iter().map(Spanned::get_ref).filter_map(|cell| {
             let decision = own.iter().find(|one| one.cell.as_ref() == Some(&cell.id))?;
             Some(Location::new(
                 cell.id.clone(),
@@ -110,27 +110,27 @@ impl Decisions {
         });
         let conventions = |accepted: bool| {
             let all = self.conventions.iter().map(Spanned::get_ref);
-            let in_force = all.filter(|one| !second_rater && !one.is_overruled(study));
+            let in_force = all.filter(|one| !second_rater && !one.is_overruled(task));
             in_force.filter(|one| one.accepted == accepted).map(ConventionDecision::subject).collect()
         };
         Settled { cells: settled.collect(), accepted: conventions(true), refused: conventions(false) }
     }
 
     /// Saves all that `change` does, or nothing.
-    pub fn record(study: &Study, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+    pub fn record(task: &Task, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         // Another page may be open on the same study.
-        let records = Records::lock(study)?;
-        let mut decisions = Self::read(study)?;
+        let records = Records::lock(&task.file.folder)?;
+        let mut decisions = Self::read(task)?;
         change(&mut decisions)?;
         let is_as_meant = |file: File<Decision, ConventionDecision>| {
             file.decision == decisions.entries && file.convention == decisions.conventions
         };
         ensure!(
-            parse(&decisions.text, study).is_ok_and(is_as_meant),
+            parse(&decisions.text, task).is_ok_and(is_as_meant),
             "{} cannot be changed; write each entry under its own [[decision]] or [[convention]]",
             decisions.path.display()
         );
-        records.write(&Self::name(study), decisions.text.as_bytes())
+        records.write(&Self::name(task), decisions.text.as_bytes())
     }
 
     /// Removes the decision on the same cell or verdict, and those that were taken over from it.
@@ -156,15 +156,15 @@ impl Decisions {
         Ok(())
     }
 
-    pub fn add(&mut self, study: &Study, decision: Decision) -> Result<()> {
-        decision.check(study, &self.entries)?;
+    pub fn add(&mut self, task: &Task, decision: Decision) -> Result<()> {
+        decision.check(task, &self.entries)?;
         let entry = self.append("decision", decision)?;
         self.entries.push(entry);
         Ok(())
     }
 
-    pub fn add_convention(&mut self, study: &Study, decision: ConventionDecision) -> Result<()> {
-        decision.check(study, &self.conventions)?;
+    pub fn add_convention(&mut self, task: &Task, decision: ConventionDecision) -> Result<()> {
+        decision.check(task, &self.conventions)?;
         let entry = self.append("convention", decision)?;
         self.conventions.push(entry);
         Ok(())

@@ -7,16 +7,13 @@ use sheetlab_model::{CellConvention, Grade, Settled, Verdict};
 
 use super::Decisions;
 use crate::{
-    design::check,
-    grading::{
-        grades::{Examine, Examined},
-        workers::Workers,
-    },
-    study::{Ruling, Study},
+    grading::grades::{Examine, Examined},
+    study::{Ruling, Task},
+    task::workers::Workers,
 };
 
 pub struct Raters<'a> {
-    study: &'a Study,
+    task: &'a Task,
     decisions: &'a Decisions,
     /// Only there if a verdict was overridden, since it takes time to make.
     grader: Option<Grader>,
@@ -65,10 +62,10 @@ impl Involvement {
 }
 
 impl<'a> Raters<'a> {
-    pub fn new(study: &'a Study, decisions: &'a Decisions) -> Result<Self> {
+    pub fn new(task: &'a Task, decisions: &'a Decisions) -> Result<Self> {
         let overrides = decisions.entries.iter().any(|entry| entry.get_ref().wrong.is_some());
-        let grader = overrides.then(|| check::grader(study, study.limits.office())).transpose()?;
-        Ok(Self { study, decisions, grader })
+        let grader = overrides.then(|| crate::task::grader(task, task.limits.office())).transpose()?;
+        Ok(Self { task, decisions, grader })
     }
 
     pub fn examine(
@@ -79,7 +76,7 @@ impl<'a> Raters<'a> {
         hash: &str,
     ) -> Result<Rated> {
         let examine = |settled| workers.examine(&Examine { settled, rulings: rulings.to_vec() }, file, hash);
-        let settled = self.decisions.settled(self.study, hash, false);
+        let settled = self.decisions.settled(self.task, hash, false);
         let mut examined = examine(settled.clone())?;
         let mut involvement =
             Involvement::of_conventions(&examined.grade, &settled, |settled| Ok(examine(settled)?.grade))?;
@@ -87,9 +84,8 @@ impl<'a> Raters<'a> {
 
         let mut second = self.overridden(&examined.grade, hash, true);
         // Only a rater who placed every cell owes nothing to the locator.
-        let placed =
-            Examine { settled: self.decisions.settled(self.study, hash, true), ..Examine::default() };
-        if second.is_none() && placed.settled.cells.len() == self.study.cells.len() {
+        let placed = Examine { settled: self.decisions.settled(self.task, hash, true), ..Examine::default() };
+        if second.is_none() && placed.settled.cells.len() == self.task.cells.len() {
             second = Some(workers.examine(&placed, file, hash)?.grade);
         }
         if let Some(grade) = self.overridden(&examined.grade, hash, false) {

@@ -6,12 +6,9 @@ use sheetlab_model::{Authorship, Grade, Place, Settled};
 
 use super::{Inspected, Inspection, inspected::Inspector, unworked::Handouts};
 use crate::{
-    design::check,
-    grading::{
-        authoring::Judge,
-        workers::{Answerer, Job, Workers},
-    },
-    study::{Ruling, Study},
+    grading::authoring::Judge,
+    study::{Ruling, Task},
+    task::workers::{Answerer, Job, Workers},
 };
 
 #[derive(Default, Serialize, Deserialize)]
@@ -42,10 +39,10 @@ impl Job for Examine {
     type Greeting = Vec<Inspection>;
     type Answer = Examined;
 
-    fn prepare(study: &Study) -> Result<(Vec<Inspection>, Answerer<'_, Self>)> {
-        let grader = check::grader(study, study.limits.office())?.with_limits(study.limits.of_workbook());
-        let (inspector, inspections) = Inspector::new(study)?;
-        let (judge, handouts) = (Judge::new(study), Handouts::of(study, inspector.inspections.as_ref())?);
+    fn prepare(task: &Task) -> Result<(Vec<Inspection>, Answerer<'_, Self>)> {
+        let grader = crate::task::grader(task, task.limits.office())?.with_limits(task.limits.of_workbook());
+        let (inspector, inspections) = Inspector::new(task)?;
+        let (judge, handouts) = (Judge::new(task), Handouts::of(task, inspector.inspections.as_ref())?);
         Ok((
             inspections,
             Box::new(move |job: Self, file: &[u8]| match grader.grade_settled(file, &job.settled) {

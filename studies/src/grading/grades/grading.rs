@@ -10,7 +10,6 @@ use super::{
     Basis, Examine, FileHash, Graded, Grades,
     examine::Examined,
     stored::{Lines, Writer},
-    task_hash,
 };
 use crate::{
     conduct::{
@@ -21,9 +20,9 @@ use crate::{
     grading::{
         authoring,
         decisions::{Decisions, Involvement, Rated, Raters},
-        workers::Workers,
     },
-    study::Study,
+    study::{Study, Task},
+    task::workers::Workers,
 };
 
 /// What the whole grades that wait to be written may take. They are graded in batches, to keep their order.
@@ -37,23 +36,23 @@ struct Counted {
 }
 
 struct Grading<'a> {
-    study: &'a Study,
+    task: &'a Task,
     store: &'a Store,
     raters: Raters<'a>,
     workers: &'a Workers<'a, Examine>,
 }
 
 impl Grades {
-    /// Grades the study's submissions into `out`. A terminal shows the progress.
-    pub fn make(study: &Study, out: &Output) -> Result<Self> {
-        let Submissions { store, roll } = Submissions::open(study)?;
-        let decisions = Decisions::read(study)?;
-        let (workers, inspections) = Workers::start(study, out, roll.handins.len())?;
+    /// Grades a task's submissions into its own `out`. A terminal shows the progress.
+    pub fn make(study: &Study, task: &Task, out: &Output) -> Result<Self> {
+        let Submissions { store, roll } = Submissions::open(study, task)?;
+        let decisions = Decisions::read(task)?;
+        let (workers, inspections) = Workers::start(task, out, roll.handins.len())?;
         let basis = Basis {
             sheetlab: super::VERSION.to_owned(),
-            simulated: study.simulated,
-            task_sha256: task_hash(study)?,
-            workbooks: FileHash::of_workbooks(study),
+            simulated: task.simulated,
+            task_sha256: task.hash()?,
+            workbooks: task.workbook_hashes(),
             inspections,
             logs: Logs::read(&store, &roll),
             decisions: decisions.file.clone(),
@@ -62,10 +61,10 @@ impl Grades {
         };
         let mut writer = Writer::new(&basis, out)?;
         let grading =
-            Grading { study, store: &store, raters: Raters::new(study, &decisions)?, workers: &workers };
+            Grading { task, store: &store, raters: Raters::new(task, &decisions)?, workers: &workers };
         let style = ProgressStyle::with_template("Grading {bar:40} {pos}/{len}, {eta} left")?;
         let progress = ProgressBar::new(roll.handins.len() as u64).with_style(style);
-        let lines = |handin: &Handin| Lines::of(grading.grade(handin)?, &basis).inspect(|_| progress.inc(1));
+        let lines = |handin: &Handin| Lines::of(grading.grade(handin)?).inspect(|_| progress.inc(1));
         let (mut rest, mut size, mut largest) = (&roll.handins[..], *BATCH_FILES.start(), 1);
         while let Some(batch) = rest.split_off(..size.min(rest.len())).filter(|batch| !batch.is_empty()) {
             for lines in workers.map(batch, lines)? {
@@ -88,7 +87,7 @@ impl Grading<'_> {
             handin.contested.is_empty() && files.iter().all(|file| file.sha256 == files[0].sha256);
         let Rated { examined, involvement, second_verdict } = match counted {
             Ok(Counted { bytes, hash }) => {
-                let rulings = authoring::rulings(self.study, &handin.participant, &hash);
+                let rulings = authoring::rulings(self.task, &handin.participant, &hash);
                 self.raters.examine(self.workers, &rulings, &bytes, &hash)?
             }
             Err(grade) => Rated {
@@ -105,7 +104,7 @@ impl Grading<'_> {
             is_attributed,
             was_read: !grade.locations.is_empty(),
             is_untouched,
-            authorship: authorship.or_else(|| self.study.writing.is_some().then(unjudged)),
+            authorship: authorship.or_else(|| self.task.writing.is_some().then(unjudged)),
             inspected,
             review: involvement,
             second_verdict,

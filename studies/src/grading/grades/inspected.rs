@@ -10,7 +10,7 @@ use sheetlab_model::{Fate, Grade, Location, RuleId};
 use sheetlab_workbook::Workbook;
 
 use crate::{
-    study::{Study, without_spans},
+    study::{Task, without_spans},
     task::inspection::Inspections,
 };
 
@@ -47,14 +47,14 @@ pub struct Inspector<'a> {
 }
 
 impl<'a> Inspector<'a> {
-    pub fn new(study: &'a Study) -> Result<(Self, Vec<Inspection>)> {
+    pub fn new(task: &'a Task) -> Result<(Self, Vec<Inspection>)> {
         let mut inspector = Self { inspections: None, tracker: None, parts: Vec::new(), recipes: Vec::new() };
-        if study.conditions.is_empty() && study.faults.is_empty() {
+        if task.conditions.is_empty() && task.faults.is_empty() {
             return Ok((inspector, Vec::new()));
         }
-        let inspections = Inspections::of(study, &mut study.problems())?;
+        let inspections = Inspections::of(task, &mut task.problems())?;
         let mut owners: Vec<Vec<String>> = Vec::new();
-        for condition in &study.conditions {
+        for condition in &task.conditions {
             let rules = Configuration::of_rules(condition.rules.clone());
             let given = inspections.as_ref().map(|inspections| inspections.configuration(condition));
             let mut rest = given.unwrap_or_default();
@@ -67,14 +67,15 @@ impl<'a> Inspector<'a> {
                 owners[index].extend((length == parts.len()).then(|| condition.name.clone()));
             }
         }
-        if let Some(given) = inspections.as_ref().filter(|_| !study.faults.is_empty()) {
-            let (task, faults) = (study.task(Some(given.seeded.clone())), without_spans(&study.faults));
-            inspector.tracker = Some(Tracker::new(task, given.reference, &given.cells, &faults));
+        if let Some(given) = inspections.as_ref().filter(|_| !task.faults.is_empty()) {
+            let (graded, faults) =
+                (task.for_grading(Some(given.seeded.clone())), without_spans(&task.faults));
+            inspector.tracker = Some(Tracker::new(graded, given.reference, &given.cells, &faults));
         }
         inspector.inspections = inspections;
 
-        let solution = &study.workbooks.solution.book;
-        let cells = study.cells.iter().map(|cell| (&cell.get_ref().id, &cell.get_ref().address));
+        let solution = &task.workbooks.solution.book;
+        let cells = task.cells.iter().map(|cell| (&cell.get_ref().id, &cell.get_ref().address));
         let anchors = inspector.inspections.as_ref().map(|given| given.anchors(solution, cells));
         let counts = inspector.count(solution, &anchors.unwrap_or_default());
         let described = inspector.names().into_iter().zip(owners).zip(counts);

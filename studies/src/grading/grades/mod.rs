@@ -1,5 +1,6 @@
 //! A study's grades: made from the submissions, stored in the output folder, and refused once they are stale.
 
+mod attempts;
 mod examine;
 mod grading;
 mod inspected;
@@ -14,9 +15,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sheetlab_model::{ParticipantId, Tally, Verdict};
 
+pub use attempts::{GradedAttempt, StudyGrades};
 pub use examine::{Examine, Examined};
 pub use inspected::{FindingCounts, Inspected, Inspection};
-pub use tables::COLUMNS;
 pub use unworked::Unworked;
 
 use crate::{
@@ -29,12 +30,12 @@ use crate::{
         output::Output,
     },
     grading::decisions::{Decisions, Involvement},
-    study::{Study, without_spans},
+    study::{Study, Task},
 };
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// Every participant's grade, and what it was made from.
+/// The grades of one task, and what it was made from.
 pub struct Grades {
     pub basis: Basis,
     /// In the order of the participants' file, or else by id.
@@ -125,35 +126,6 @@ impl FileHash {
         let files = handin.files.iter().chain(&handin.contested);
         files.map(|file| Self::of_submission(file, store)).collect()
     }
-
-    pub fn of_workbooks(study: &Study) -> Vec<Self> {
-        let workbooks = study.workbooks.reference.iter().chain(study.workbooks.variants());
-        workbooks.map(|file| Self::new(&file.name, Some(&file.bytes))).collect()
-    }
-}
-
-pub fn task_hash(study: &Study) -> Result<String> {
-    let faults: Vec<_> = study
-        .faults
-        .iter()
-        .map(|fault| fault.get_ref())
-        .map(|fault| {
-            let operator = fault.operator.map(|operator| format!(" by {operator}")).unwrap_or_default();
-            (&fault.cell, format!("{}{operator}", fault.formula))
-        })
-        .collect();
-    // Judgements name the faults that a scenario reveals.
-    let ids = Vec::from_iter(study.faults.iter().map(|fault| &fault.get_ref().id));
-    let writing = study.writing.as_ref().map(|writing| (writing, ids));
-    let inspections = (&study.conditions, without_spans(&study.visible), without_spans(&study.validations));
-    Ok(sha256(&serde_json::to_vec(&(
-        without_spans(&study.cells),
-        faults,
-        without_spans(&study.hidden),
-        writing,
-        inspections,
-        study.limits,
-    ))?))
 }
 
 impl Grades {
@@ -163,27 +135,27 @@ impl Grades {
     }
 
     /// The stored grades, if grading now would start from the same files.
-    pub fn read(study: &Study, out: &Output) -> Result<Self> {
+    pub fn read(study: &Study, task: &Task, out: &Output) -> Result<Self> {
         let path = out.folder().join(stored::FILE_NAME);
         let advice = |cause: &str| format!("{} {cause}; run `sheetlab grade`", path.display());
         let grades = Self::load(out).map_err(|cause| anyhow!(advice(&cause.to_string())))?;
-        if let Some(changed) = grades.changed_since(study)? {
+        if let Some(changed) = grades.changed_since(study, task)? {
             bail!(advice(&format!("is out of date, because {changed} changed")));
         }
         Ok(grades)
     }
 
-    fn changed_since(&self, study: &Study) -> Result<Option<String>> {
-        if self.basis.task_sha256 != task_hash(study)? || self.basis.simulated != study.simulated {
+    fn changed_since(&self, study: &Study, task: &Task) -> Result<Option<String>> {
+        if self.basis.task_sha256 != task.hash()? || self.basis.simulated != study.simulated {
             return Ok(Some("the study file".into()));
         }
-        if self.basis.decisions != Decisions::read(study)?.file {
-            return Ok(Some(Decisions::name(study)));
+        if self.basis.decisions != Decisions::read(task)?.file {
+            return Ok(Some(Decisions::name(task)));
         }
-        if self.basis.workbooks != FileHash::of_workbooks(study) {
+        if self.basis.workbooks != task.workbook_hashes() {
             return Ok(Some("the reference, the solution or an accepted variant".into()));
         }
-        let Submissions { store, roll } = Submissions::open(study)?;
+        let Submissions { store, roll } = Submissions::open(study, task)?;
         let ids = self.participants.iter().map(|graded| &graded.participant);
         if !ids.eq(roll.handins.iter().map(|handin| &handin.participant)) {
             return Ok(Some("the list of participants".into()));

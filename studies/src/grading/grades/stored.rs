@@ -39,7 +39,7 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn of(graded: Graded<Grade>, basis: &Basis) -> Result<Self> {
+    pub fn of(graded: Graded<Grade>) -> Result<Self> {
         let whole = line_of(&graded)?;
         let Graded {
             participant,
@@ -69,7 +69,7 @@ impl Lines {
             second_verdict,
             offset,
         };
-        Ok(Self { rows: tables::rows(&graded, &grade, basis), graded, whole })
+        Ok(Self { rows: tables::rows(&graded, &grade), graded, whole })
     }
 
     pub fn bytes(&self) -> usize {
@@ -158,7 +158,7 @@ impl Grades {
             let graded = serde_json::json!({
                 "participant": participant, "files": [], "is_attributed": false, "was_read": false, "grade": grade,
             });
-            writer.add(Lines::of(serde_json::from_value(graded).unwrap(), &basis).unwrap()).unwrap();
+            writer.add(Lines::of(serde_json::from_value(graded).unwrap()).unwrap()).unwrap();
         }
         writer.finish(basis, &out).unwrap()
     }

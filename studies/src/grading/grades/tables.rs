@@ -5,27 +5,11 @@ use std::{collections::HashMap, fmt::Display};
 use sheetlab_analysis::to_csv;
 use sheetlab_model::{Address, Check, Grade, Location, Place, Tally, Verdict};
 
-use super::{Basis, Graded, Grades};
+use super::{Basis, Graded};
+use crate::study::columns;
 
-/// A row for each participant; for each input and output of each file that was read; for each check of each decided grade.
-pub const NAMES: [&str; 3] = ["grades.csv", "cells.csv", "checks.csv"];
-
-/// The columns of `grades.csv`.
-pub const COLUMNS: [&str; 13] = [
-    "participant",
-    "verdict",
-    "wrong_outputs",
-    "strict_verdict",
-    "strict_wrong_outputs",
-    "regression_failures",
-    "new_failures",
-    "variant",
-    "which_outputs",
-    "calculated_by",
-    "file",
-    "file_rule",
-    "reason",
-];
+/// A row for each input and output of each file that was read, and for each check of each decided grade.
+pub const NAMES: [&str; 2] = ["cells.csv", "checks.csv"];
 
 const CELL_COLUMNS: [&str; 6] = ["participant", "cell", "address", "status", "candidates", "evidence"];
 
@@ -37,15 +21,14 @@ fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
 }
 
 pub fn headers() -> [Vec<u8>; NAMES.len()] {
-    [to_csv([COLUMNS]), to_csv([CELL_COLUMNS]), to_csv([CHECK_COLUMNS])]
+    [to_csv([CELL_COLUMNS]), to_csv([CHECK_COLUMNS])]
 }
 
 /// One participant's rows of each table.
-pub fn rows(graded: &Graded, whole: &Grade, basis: &Basis) -> [Vec<u8>; NAMES.len()] {
+pub fn rows(graded: &Graded, whole: &Grade) -> [Vec<u8>; NAMES.len()] {
     let addresses: HashMap<_, _> =
         whole.locations.iter().filter_map(|found| Some((&found.cell, found.address()?))).collect();
     [
-        to_csv([grade_row(graded, basis)]),
         to_csv(whole.locations.iter().map(|location| cell_row(graded, location))),
         to_csv(
             whole.checks.iter().map(|check| check_row(graded, check, addresses.get(&check.output).copied())),
@@ -53,14 +36,11 @@ pub fn rows(graded: &Graded, whole: &Grade, basis: &Basis) -> [Vec<u8>; NAMES.le
     ]
 }
 
-impl Grades {
-    /// The rows of `grades.csv`, without the header.
-    pub fn rows(&self) -> impl Iterator<Item = [String; COLUMNS.len()]> {
-        self.participants.iter().map(|graded| grade_row(graded, &self.basis))
-    }
-}
-
-fn grade_row(Graded { participant, files, grade, .. }: &Graded, basis: &Basis) -> [String; COLUMNS.len()] {
+/// The values of [`columns::GRADE`].
+pub fn grade_row(
+    Graded { participant, files, grade, .. }: &Graded,
+    basis: &Basis,
+) -> [String; columns::GRADE.len()] {
     let decided = |field: fn(&Tally) -> String| grade.tally.as_ref().map(field).unwrap_or_default();
     let strict_verdict = match &grade.tally {
         Some(tally) if tally.strict_wrong_outputs == 0 => Verdict::Correct,
@@ -68,7 +48,6 @@ fn grade_row(Graded { participant, files, grade, .. }: &Graded, basis: &Basis) -
         None => grade.verdict,
     };
     [
-        participant.to_string(),
         grade.verdict.to_string(),
         decided(|tally| tally.wrong_outputs.len().to_string()),
         strict_verdict.to_string(),

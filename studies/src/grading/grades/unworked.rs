@@ -6,24 +6,24 @@ use sheetlab_model::ParticipantId;
 use sheetlab_workbook::{Cell, Sheet, Workbook};
 
 use super::Grades;
-use crate::{design::check, grading::authoring, study::Study, task::inspection::Inspections};
+use crate::{study::Task, task::inspection::Inspections};
 
 /// What participants were given: the handout and, for those who write scenarios, the same with its worksheet.
 pub struct Handouts(Vec<Workbook>);
 
 impl Handouts {
     /// `known` has the study's inspections, if they have been worked out.
-    pub fn of(study: &Study, known: Option<&Inspections>) -> Result<Self> {
-        let Some(reference) = &study.workbooks.reference else { return Ok(Self(Vec::new())) };
+    pub fn of(task: &Task, known: Option<&Inspections>) -> Result<Self> {
+        let Some(seeded) = task.seeded()? else { return Ok(Self(Vec::new())) };
         let own =
-            if known.is_some() { None } else { Inspections::of(study, &mut study.problems()).ok().flatten() };
+            if known.is_some() { None } else { Inspections::of(task, &mut task.problems()).ok().flatten() };
         let mut files = match known.or(own.as_ref()) {
             // What participants get lacks the hidden cells that nothing reads.
             Some(given) => vec![given.handout(None)?, given.seeded.bytes().to_vec()],
-            None => vec![check::handout(study, reference)?],
+            None => vec![seeded.bytes().to_vec()],
         };
-        for condition in study.conditions.iter().map(|condition| condition.name.as_str()).chain(["handout"]) {
-            let file = authoring::with_worksheet(study, condition, &files[0])?;
+        for condition in task.conditions.iter().map(|condition| condition.name.as_str()).chain(["handout"]) {
+            let file = crate::task::worksheet::with_worksheet(task, condition, &files[0])?;
             if !files.contains(&file) {
                 files.push(file);
             }

@@ -10,14 +10,14 @@ use super::Score;
 use crate::{
     conduct::submissions::{Account, Submissions, System},
     files::output::Output,
-    study::Study,
+    study::{Study, Task},
 };
 
 /// The layout that one system's importer asks for.
 struct Form {
     system: System,
     file: &'static str,
-    head: fn(&Study) -> Vec<[String; 4]>,
+    head: fn(&Task) -> Vec<[String; 4]>,
     row: fn(&Account, String) -> [String; 4],
 }
 
@@ -34,9 +34,9 @@ const FORMS: [Form; 2] = [
     Form {
         system: System::Canvas,
         file: "gradebook-canvas.csv",
-        head: |study| {
-            let most = super::sum(study.points.worth.values()).to_string();
-            let rows = [["Student", "ID", "Section", &study.title], ["Points Possible", "", "", &most]];
+        head: |task| {
+            let most = super::sum(task.points.worth.values()).to_string();
+            let rows = [["Student", "ID", "Section", &task.title], ["Points Possible", "", "", &most]];
             rows.map(|row| row.map(String::from)).into()
         },
         row: |account, points| [account.name.into(), account.number.into(), String::new(), points],
@@ -61,8 +61,8 @@ impl fmt::Display for Import {
 }
 
 /// `scores` are in the order of the participants. Someone without points gets no row, as an empty cell could erase a grade.
-pub fn write(study: &Study, scores: &[Score], out: &Output) -> Result<Vec<Import>> {
-    let Submissions { roll, .. } = Submissions::open(study)?;
+pub fn write(study: &Study, task: &Task, scores: &[Score], out: &Output) -> Result<Vec<Import>> {
+    let Submissions { roll, .. } = Submissions::open(study, task)?;
     let mut imports = Vec::new();
     for form in FORMS {
         let (mut rows, mut left_out) = (Vec::new(), Vec::new());
@@ -80,7 +80,7 @@ pub fn write(study: &Study, scores: &[Score], out: &Output) -> Result<Vec<Import
                 .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) });
             removed.with_context(|| format!("{} is out of date, and cannot be removed", path.display()))?;
         } else {
-            let csv = sheetlab_analysis::to_csv((form.head)(study).into_iter().chain(rows));
+            let csv = sheetlab_analysis::to_csv((form.head)(task).into_iter().chain(rows));
             imports.push(Import { path: out.write(form.file, &csv)?.display().to_string(), left_out });
         }
     }

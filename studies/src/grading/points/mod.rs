@@ -6,21 +6,15 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use sheetlab_analysis::Table;
 use sheetlab_grade::follow_through;
 use sheetlab_model::{CalculatedBy, CellId, Grade, Verdict};
 
 use crate::{
     conduct::submissions::{self, Store},
-    grading::{
-        grades::{self, Graded, Grades},
-        workers::{Answerer, Job, Workers},
-    },
-    study::Study,
+    grading::grades::{Graded, Grades},
+    study::Task,
+    task::workers::{Answerer, Job, Workers},
 };
-
-/// The column that `[points]` adds to `outcomes.csv`.
-pub const COLUMN: &str = "points";
 
 /// One participant's points.
 #[derive(Default)]
@@ -66,13 +60,13 @@ impl Job for FollowThrough {
     /// The error says why the file does not open.
     type Answer = Result<Option<Credited>, String>;
 
-    fn prepare(study: &Study) -> Result<((), Answerer<'_, Self>)> {
-        let (task, office) = (study.task(None), study.limits.office());
+    fn prepare(task: &Task) -> Result<((), Answerer<'_, Self>)> {
+        let (graded, office) = (task.for_grading(None), task.limits.office());
         Ok((
             (),
             Box::new(move |Self(grade), file: &[u8]| {
-                let book = submissions::workbook(file, &study.limits, office.as_ref());
-                Ok(follow_through(&task, &book.map_err(|error| error.to_string())?, &grade))
+                let book = submissions::workbook(file, &task.limits, office.as_ref());
+                Ok(follow_through(&graded, &book.map_err(|error| error.to_string())?, &grade))
             }),
         ))
     }
@@ -83,21 +77,21 @@ impl Job for FollowThrough {
 }
 
 /// In the order of the grades.
-pub fn scores(study: &Study, grades: &Grades) -> Result<Vec<Score>> {
-    let store = Store::open(study)?;
-    let (workers, ()) = Workers::start(study, &grades.out, grades.count(Verdict::Wrong))?;
+pub fn scores(task: &Task, grades: &Grades) -> Result<Vec<Score>> {
+    let store = Store::open(task)?;
+    let (workers, ()) = Workers::start(task, &grades.out, grades.count(Verdict::Wrong))?;
     let credit = |graded: &Graded| {
         let Some((file, hash)) = graded.reread(&store)? else { return Ok(Some(None)) };
         Ok(workers.ask(&FollowThrough(grades.whole(graded)?), &file, hash)?.ok().and_then(Result::ok))
     };
-    let scores = workers.map(&grades.participants, |graded| score(study, graded, credit))?;
+    let scores = workers.map(&grades.participants, |graded| score(task, graded, credit))?;
     workers.finish()?;
     Ok(scores)
 }
 
 /// `credit` gives `None` where another machine or limit might get further.
 fn score(
-    study: &Study,
+    task: &Task,
     graded: &Graded,
     credit: impl Fn(&Graded) -> Result<Option<Option<Credited>>>,
 ) -> Result<Score> {
@@ -116,7 +110,7 @@ fn score(
             });
         }
     };
-    if study.points.follow_through && wrong.len() > 1 {
+    if task.points.follow_through && wrong.len() > 1 {
         let is_ours = grade.tally.as_ref().is_some_and(|tally| tally.calculated_by == CalculatedBy::Sheetlab);
         match if is_ours { credit(graded)? } else { Some(None) } {
             Some(Some(credited)) => score.credited = credited,
@@ -129,20 +123,9 @@ fn score(
             }
         }
     }
-    let earned = study.points.worth.iter().map(|(id, &worth)| {
+    let earned = task.points.worth.iter().map(|(id, &worth)| {
         (id.clone(), if wrong.contains(id) && !score.credited.contains_key(id) { 0.0 } else { worth })
     });
     score.earned = Some(earned.collect());
     Ok(score)
-}
-
-/// The table of grades, with the points if the study states any.
-pub fn added_to(table: Table, study: &Study, grades: &Grades) -> Result<Table> {
-    if !study.points.is_stated {
-        return Ok(table);
-    }
-    let id = grades::COLUMNS[0];
-    let rows = grades.participants.iter().zip(scores(study, grades)?);
-    let rows = rows.map(|(graded, score)| vec![graded.participant.to_string(), text(score.total())]);
-    Ok(table.join(id, &Table::from_rows("points", &[id, COLUMN], rows.collect())?, id)?.table)
 }

@@ -13,10 +13,11 @@ pub fn fill(report: &mut Report, declared: &[&str]) {
     conditions.sort_by_key(|name| place(name, declared));
     let strata = names(everyone, |participant| &participant.stratum);
 
+    let most_outputs = report.tasks.iter().map(|task| task.outputs).fold(report.outputs.len(), usize::max);
     let group = |stratum: Option<&str>, condition: Option<&str>| {
         let fits = |wanted: Option<&str>, own: &Option<String>| wanted.is_none() || wanted == own.as_deref();
         let members = everyone.iter().filter(|p| fits(stratum, &p.stratum) && fits(condition, &p.condition));
-        let mut counts = count(members.filter(|p| p.excluded.is_none()), &report.outputs);
+        let mut counts = count(members.filter(|p| p.excluded.is_none()), &report.outputs, most_outputs);
         (counts.stratum, counts.condition) = (stratum.map(str::to_owned), condition.map(str::to_owned));
         counts
     };
@@ -43,9 +44,13 @@ fn names(participants: &[Participant], of: fn(&Participant) -> &Option<String>) 
     names
 }
 
-fn count<'a>(participants: impl Iterator<Item = &'a Participant>, outputs: &[CellId]) -> Counts {
+fn count<'a>(
+    participants: impl Iterator<Item = &'a Participant>,
+    outputs: &[CellId],
+    most_outputs: usize,
+) -> Counts {
     let mut counts = Counts::default();
-    counts.by_wrong_outputs = vec![0; outputs.len() + 1];
+    counts.by_wrong_outputs = vec![0; most_outputs + 1];
     counts.by_output = vec![0; outputs.len()];
     for participant in participants {
         counts.participants += 1;
@@ -59,7 +64,7 @@ fn count<'a>(participants: impl Iterator<Item = &'a Participant>, outputs: &[Cel
         let Some(tally) = participant.tally() else { continue };
         counts.strictly_correct += usize::from(tally.strict_wrong_outputs == 0);
         let wrong: BTreeSet<_> = tally.wrong_outputs.iter().collect();
-        counts.by_wrong_outputs[wrong.len().min(outputs.len())] += 1;
+        counts.by_wrong_outputs[wrong.len().min(most_outputs)] += 1;
         for (count, output) in counts.by_output.iter_mut().zip(outputs) {
             *count += usize::from(wrong.contains(output));
         }

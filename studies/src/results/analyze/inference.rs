@@ -6,11 +6,8 @@ use sheetlab_analysis::{
 };
 use sheetlab_reports::{BothWays, ConfidenceResult, HypothesisResult};
 
-use super::{
-    Outcomes, as_declared, counts,
-    outcomes::{CORRECT, strict_form},
-};
-use crate::grading::grades::Grades;
+use super::{Outcomes, as_declared, counts, outcomes::strict_form};
+use crate::{grading::grades::StudyGrades, study::columns::CORRECT};
 
 pub fn hypotheses(
     named: &[(String, Hypothesis)],
@@ -79,7 +76,7 @@ pub fn confidence(
 }
 
 /// A warning for each answer beyond both ends of a scale of numbers.
-pub fn off_scale(scale: &ConfidenceScale, outcomes: &Outcomes, grades: &Grades) -> Vec<String> {
+pub fn off_scale(scale: &ConfidenceScale, outcomes: &Outcomes, grades: &StudyGrades) -> Vec<String> {
     let listed = scale
         .confident
         .iter()
@@ -91,12 +88,12 @@ pub fn off_scale(scale: &ConfidenceScale, outcomes: &Outcomes, grades: &Grades) 
     };
     let low = listed.iter().copied().fold(f64::INFINITY, f64::min);
     let high = listed.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    let warnings = grades.participants.iter().zip(answers).filter_map(|(graded, answer)| {
+    let warnings = grades.attempts().into_iter().zip(answers).filter_map(|(attempt, answer)| {
         let answer = answer.filter(|answer| !(low..=high).contains(answer))?;
         Some(format!(
             "The confidence of {} is {answer}, outside the scale from {low} to {high}, and counts as unsure. \
              Correct it, or list it under `missing`.",
-            graded.participant
+            attempt.graded.participant
         ))
     });
     warnings.collect()

@@ -3,22 +3,25 @@
 use std::collections::HashSet;
 
 use anyhow::{Context, Result};
+use indexmap::IndexSet;
 use sheetlab_analysis::{Criterion, Design, Exclusion, Table};
 use sheetlab_reports::{AppliedExclusion, Report, Unassigned};
 
 use super::Outcomes;
 use crate::study::{Study, same_name};
 
-/// Marks the excluded participants, and notes whom each rule meets.
-pub fn exclude(report: &mut Report, outcomes: &Outcomes) -> Result<()> {
+/// Marks the excluded participants, and notes whom each rule meets. `rows` has the row of each in the outcomes.
+pub fn exclude(report: &mut Report, outcomes: &Outcomes, rows: &[usize]) -> Result<()> {
     let rules = &outcomes.design.exclude;
     let reasons = Exclusion::reasons(rules, &outcomes.table).context("an exclusion cannot be applied")?;
-    for (participant, reason) in report.participants.iter_mut().zip(reasons) {
-        participant.excluded = reason.map(str::to_owned);
+    for (participant, &row) in report.participants.iter_mut().zip(rows) {
+        participant.excluded = reasons[row].map(str::to_owned);
     }
     for rule in rules {
-        let met = report.participants.iter().zip(rule.applies(&outcomes.table)?).filter(|(_, met)| *met);
-        let participants = met.map(|(participant, _)| participant.id.clone()).collect();
+        let applies = rule.applies(&outcomes.table)?;
+        let met = report.participants.iter().zip(rows).filter(|(_, row)| applies[**row]);
+        let participants =
+            Vec::from_iter(IndexSet::<_>::from_iter(met.map(|(participant, _)| participant.id.clone())));
         report.exclusions.push(AppliedExclusion::new(rule.to_string(), participants));
     }
     Ok(())

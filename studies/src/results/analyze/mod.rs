@@ -12,64 +12,105 @@ mod published;
 mod tests;
 
 use anyhow::Result;
+use indexmap::IndexSet;
 use sheetlab_analysis::Design;
 use sheetlab_model::Role;
-use sheetlab_reports::{Participant, Report};
+use sheetlab_reports::{Participant, Report, TaskSummary};
 
-pub use outcomes::{Outcomes, graded_columns};
+pub use outcomes::Outcomes;
 
 use crate::{
-    grading::grades::Grades,
-    study::{Study, same_name},
+    grading::{
+        authoring,
+        grades::{GradedAttempt, Grades, StudyGrades},
+    },
+    results::{freeze, review},
+    study::{Study, Task, same_name},
 };
 
-/// Everything that the study found.
-pub fn report(study: &Study, grades: &Grades, outcomes: &Outcomes) -> Result<Report> {
-    let declared: Vec<_> = study.conditions.iter().map(|condition| condition.name.as_str()).collect();
-    let mut report = Report::new(&study.title);
-    report.simulated = study.simulated;
-    report.forgives = !study.workbooks.accepted.is_empty();
-    report.outputs = study.cells_with(Role::Output).map(|cell| cell.get_ref().id.clone()).collect();
-    add_participants(&mut report, grades, outcomes, &declared)?;
-    left_out::exclude(&mut report, outcomes)?;
-    counts::fill(&mut report, &declared);
-    report.scenario_writing = crate::grading::authoring::summarise(study, grades, &report);
+/// Everything that the study found. With `[[task]]`, what concerns one task's workbooks is left to [`task_report`].
+pub fn report(grades: &StudyGrades, outcomes: &Outcomes) -> Result<Report> {
+    let (study, declared) = (grades.study, declared(grades.study));
+    let mut report = if study.has_tasks() {
+        of_all_tasks(grades, outcomes)?
+    } else {
+        task_report(grades, outcomes, &study.tasks[0])?
+    };
     let forgives = report.forgives;
     report.hypotheses = inference::hypotheses(&study.hypotheses, outcomes, forgives);
     report.confidence =
         study.confidence.as_ref().map(|scale| inference::confidence(scale, outcomes, &declared, forgives));
     let published = study.published.iter().map(|other| published::recompute(other, study, &declared));
     report.published = published.collect::<Result<_>>()?;
-    report.plan = crate::results::freeze::account(study)?;
+    report.plan = freeze::account(study)?;
     report.randomisation = study.triage.randomisation();
     report.reassignments = study.triage.edits(&study.conditions);
     report.unassigned = left_out::unassigned(&report, study, &declared);
-    protection::fill(&mut report, study, grades);
     describe::fill(&mut report, study, outcomes);
-    report.provenance = provenance::of(study, grades)?;
-    crate::results::review::fill(&mut report, study, grades)?;
-    report.warnings = warnings(&report, study, grades, outcomes);
+    report.warnings = warnings(&report, grades, outcomes);
     Ok(report)
 }
 
-fn add_participants(
+/// The grades of one task, with what is wrong in its workbooks. It tests nothing.
+pub fn task_report(all: &StudyGrades, outcomes: &Outcomes, task: &Task) -> Result<Report> {
+    let (mut report, grades) = (Report::new(&task.title), all.at(task));
+    report.forgives = !task.workbooks.accepted.is_empty();
+    report.outputs = task.cells_with(Role::Output).map(|cell| cell.get_ref().id.clone()).collect();
+    report.task = task.name.clone();
+    add_attempts(&mut report, all, outcomes, Some(task))?;
+    report.scenario_writing = authoring::summarise(task, grades, &report);
+    protection::fill(&mut report, task, grades);
+    review::fill(&mut report, task, grades)?;
+    Ok(report)
+}
+
+fn of_all_tasks(grades: &StudyGrades, outcomes: &Outcomes) -> Result<Report> {
+    let mut report = Report::new(&grades.study.title);
+    for task in &grades.study.tasks {
+        let own = task_report(grades, outcomes, task)?;
+        report.forgives |= own.forgives;
+        report.warnings.extend(own.warnings.iter().map(|warning| task.labelled(warning)));
+        report.tasks.push(TaskSummary::of(&own, format!("{}report.html", task.output_prefix())));
+    }
+    add_attempts(&mut report, grades, outcomes, None)?;
+    Ok(report)
+}
+
+fn declared(study: &Study) -> Vec<&str> {
+    study.conditions.iter().map(|condition| condition.name.as_str()).collect()
+}
+
+/// Lists and counts the attempts at one task, or at all.
+fn add_attempts(
     report: &mut Report,
-    grades: &Grades,
+    all: &StudyGrades,
     outcomes: &Outcomes,
-    declared: &[&str],
+    only: Option<&Task>,
 ) -> Result<()> {
+    let (declared, attempts) = (declared(all.study), all.attempts());
     let conditions = outcomes.categories(outcomes.design.condition.as_deref(), Design::NO_CONDITION)?;
     let strata = outcomes.categories(outcomes.design.stratum.as_deref(), Design::NO_STRATUM)?;
-    for ((graded, condition), stratum) in grades.participants.iter().zip(conditions).zip(strata) {
+    let rows = Vec::from_iter(
+        (0..attempts.len()).filter(|&row| only.is_none_or(|task| task.id == attempts[row].task.id)),
+    );
+    for &row in &rows {
+        let GradedAttempt { task, grades, graded, .. } = attempts[row];
         let files: Vec<_> = graded.files.iter().map(|hash| hash.file.as_str()).collect();
         let grade = grades.whole(graded)?;
         let mut participant = Participant::new(graded.participant.clone(), &grade);
-        participant.condition = condition.map(|name| as_declared(&name, declared));
-        participant.stratum = stratum;
+        participant.condition = conditions[row].as_ref().map(|name| as_declared(name, &declared));
+        participant.stratum.clone_from(&strata[row]);
         participant.file = (!files.is_empty()).then(|| files.join(", "));
-        report.keep_evidence(&participant.id, &grade);
+        match only {
+            Some(_) => report.keep_evidence(&participant.id, &grade),
+            None => participant.task.clone_from(&task.name),
+        }
         report.participants.push(participant);
     }
+    report.simulated = all.study.simulated;
+    report.provenance = provenance::of(all, only)?;
+    left_out::exclude(report, outcomes, &rows)?;
+    counts::fill(report, &declared);
     Ok(())
 }
 
@@ -80,10 +121,24 @@ fn as_declared(name: &str, declared: &[&str]) -> String {
 
 /// All warnings, with those that the report already has. A kind that comes in great numbers goes last, so that
 /// it does not push the others off the page.
-fn warnings(report: &Report, study: &Study, grades: &Grades, outcomes: &Outcomes) -> Vec<String> {
+fn warnings(report: &Report, grades: &StudyGrades, outcomes: &Outcomes) -> Vec<String> {
     const MANY: usize = 10;
-    let present = report.participants.iter().filter(|one| one.file.is_some());
-    let assigned = present.filter_map(|one| Some((&one.id, one.condition.as_deref()?)));
+    let study = grades.study;
+    let of_tasks = |warnings: &dyn Fn(&Task, &Grades) -> Vec<String>| {
+        let labelled = |(task, grades)| {
+            Vec::from_iter(warnings(task, grades).iter().map(|warning| Task::labelled(task, warning)))
+        };
+        grades.tasks().flat_map(labelled).collect()
+    };
+    let of_logs = |task: &Task, own: &Grades| {
+        let attempts = grades.attempts();
+        let present =
+            attempts.iter().filter(|attempt| attempt.task.id == task.id && !attempt.graded.files.is_empty());
+        own.basis.logs.warnings(
+            task,
+            present.filter_map(|attempt| Some((&attempt.graded.participant, attempt.condition()?))),
+        )
+    };
     let renamed = outcomes.renamed.iter().map(|(old, new)| {
         format!(
             "The participants' column \"{old}\" is called \"{new}\" in outcomes.csv, because grading fills \"{old}\"."
@@ -105,11 +160,11 @@ fn warnings(report: &Report, study: &Study, grades: &Grades, outcomes: &Outcomes
         )
     });
     let mut kinds: Vec<Vec<String>> = vec![
-        grades.basis.strays.iter().map(ToString::to_string).collect(),
+        of_tasks(&|_, grades| grades.basis.strays.iter().map(ToString::to_string).collect()),
         study.confidence.iter().flat_map(|scale| inference::off_scale(scale, outcomes, grades)).collect(),
-        grades.basis.matching.warnings.clone(),
-        grades.basis.logs.warnings(study, assigned),
-        Vec::from_iter(crate::grading::authoring::warnings(study, grades)),
+        of_tasks(&|_, grades| grades.basis.matching.warnings.clone()),
+        of_tasks(&of_logs),
+        of_tasks(&authoring::warnings),
         study.participants.iter().flat_map(|people| &people.notes).map(|(_, note)| note.clone()).collect(),
         study.triage.warnings.iter().cloned().chain(study.triage.account()).collect(),
         renamed.collect(),
@@ -119,5 +174,6 @@ fn warnings(report: &Report, study: &Study, grades: &Grades, outcomes: &Outcomes
         report.warnings.clone(),
     ];
     kinds.sort_by_key(|kind| kind.len().max(MANY));
-    kinds.concat()
+    // What concerns a person is met once for each of their attempts.
+    IndexSet::<_>::from_iter(kinds.concat()).into_iter().collect()
 }

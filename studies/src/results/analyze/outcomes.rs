@@ -1,48 +1,73 @@
 //! `outcomes.csv`: the participants' table joined with the grades. The analysis reads nothing else.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
+use indexmap::IndexMap;
 use sheetlab_analysis::{Design, Table};
 use sheetlab_model::{Role, ScenarioKind};
 
 use super::protection;
 use crate::{
-    conduct::live::usage,
     grading::{
         authoring,
-        grades::{self, Grades},
+        grades::{GradedAttempt, Grades, StudyGrades},
+        points,
     },
-    study::{Study, same_name},
+    study::{
+        Task,
+        columns::{self, CORRECT, STRICT_CORRECT},
+        same_name,
+    },
 };
 
-pub const CORRECT: &str = "correct";
-const STRICT_CORRECT: &str = "strict_correct";
-const ID: &str = grades::COLUMNS[0];
-
-/// The columns that grading adds to the participants' table.
-pub fn graded_columns(conditions: &[&str], faults: &[&str], writes_scenarios: bool) -> Vec<String> {
-    let written = authoring::OUTCOMES.into_iter().filter(|_| writes_scenarios);
-    fixed_columns().chain(written).map(str::to_owned).chain(protection::columns(conditions, faults)).collect()
-}
-
-fn fixed_columns<'a>() -> impl Iterator<Item = &'a str> {
-    grades::COLUMNS.into_iter().chain([CORRECT, STRICT_CORRECT]).chain(usage::COLUMNS)
-}
+/// Values by the name of their column. One that is not there is unknown.
+pub type Row = HashMap<String, String>;
 
 /// The column that holds the same outcome with no fault forgiven, if there is one.
 pub fn strict_form(outcome: &str) -> Option<&'static str> {
-    fixed_columns().find(|column| column.strip_prefix("strict_").is_some_and(|rest| same_name(rest, outcome)))
+    let mut columns = columns::GRADE.into_iter().chain([STRICT_CORRECT]);
+    columns.find(|column| column.strip_prefix("strict_").is_some_and(|rest| same_name(rest, outcome)))
+}
+
+fn named<const N: usize>(columns: [&str; N], values: [String; N]) -> impl Iterator<Item = (String, String)> {
+    columns.into_iter().map(str::to_owned).zip(values)
+}
+
+/// What follows from one attempt's grade alone.
+fn row(attempt: &GradedAttempt) -> Row {
+    let GradedAttempt { grades, graded, .. } = attempt;
+    let mut row = protection::row(attempt);
+    row.extend(named([columns::PARTICIPANT, columns::TASK, columns::PERIOD], attempt.key()));
+    row.extend(named(columns::GRADE, attempt.grade_row()));
+    if let Some(tally) = &graded.grade.tally {
+        let wrong = [tally.wrong_outputs.len(), tally.strict_wrong_outputs];
+        row.extend(named([CORRECT, STRICT_CORRECT], wrong.map(|wrong| u8::from(wrong == 0).to_string())));
+    }
+    row.extend(named(columns::USAGE, grades.basis.logs.row(&graded.participant)));
+    row.extend(graded.authorship.iter().flat_map(|own| named(columns::WRITING, authoring::outcome_row(own))));
+    row
+}
+
+/// What takes further work on a task's files, in the order of its grades.
+fn further_rows(task: &Task, grades: &Grades) -> Result<Vec<Row>> {
+    let mut rows = vec![Row::new(); grades.participants.len()];
+    if task.points.is_stated {
+        for (row, score) in rows.iter_mut().zip(points::scores(task, grades)?) {
+            row.insert(columns::POINTS.to_owned(), points::text(score.total()));
+        }
+    }
+    Ok(rows)
 }
 
 /// The lowest and highest value of each column of grades.
-fn ranges(study: &Study) -> Vec<(String, [f64; 2])> {
+fn ranges(task: &Task) -> Vec<(String, [f64; 2])> {
     let checked = |kind: ScenarioKind| {
-        let hidden = study.hidden.iter().map(|scenario| scenario.get_ref());
+        let hidden = task.hidden.iter().map(|scenario| scenario.get_ref());
         let of_kind = hidden.filter(|scenario| scenario.kind == kind);
         of_kind.flat_map(|scenario| &scenario.check).collect::<BTreeSet<_>>().len()
     };
-    let outputs = study.cells_with(Role::Output).count();
+    let outputs = task.cells_with(Role::Output).count();
     let most = [
         (CORRECT, 1),
         (STRICT_CORRECT, 1),
@@ -51,10 +76,24 @@ fn ranges(study: &Study) -> Vec<(String, [f64; 2])> {
         ("regression_failures", checked(ScenarioKind::Regression)),
         ("new_failures", checked(ScenarioKind::New)),
     ];
-    most.map(|(column, most)| (column.to_owned(), [0.0, most as f64])).into()
+    let mut ranges = Vec::from(most.map(|(column, most)| (column.to_owned(), [0.0, most as f64])));
+    let points = points::sum(task.points.worth.values());
+    ranges.extend(task.points.is_stated.then(|| (columns::POINTS.to_owned(), [0.0, points])));
+    ranges.extend(authoring::ranges(task));
+    ranges
 }
 
-/// A row for each participant, in the order of the grades.
+/// The ranges that hold for every task.
+fn widest_ranges(tasks: &[Task]) -> Vec<(String, [f64; 2])> {
+    let mut widest = IndexMap::new();
+    for (column, [low, high]) in tasks.iter().flat_map(ranges) {
+        let known = widest.entry(column).or_insert([low, high]);
+        *known = [low.min(known[0]), high.max(known[1])];
+    }
+    widest.into_iter().collect()
+}
+
+/// A row for each of [`StudyGrades::attempts`].
 pub struct Outcomes {
     pub table: Table,
     pub design: Design,
@@ -63,46 +102,36 @@ pub struct Outcomes {
 }
 
 impl Outcomes {
-    pub fn new(study: &Study, grades: &Grades) -> Result<Self> {
-        let conditions: Vec<_> = study.conditions.iter().map(|condition| condition.name.as_str()).collect();
-        let faults: Vec<_> = study.faults.iter().map(|fault| fault.get_ref().id.as_str()).collect();
-        let columns = graded_columns(&conditions, &faults, study.writing.is_some());
-        let assigned = study
-            .participants
-            .as_ref()
-            .and_then(|people| people.table.texts(people.design.condition.as_ref()?).ok());
-        // Every part gives a cell for each of its columns, and the table refuses a row of another length.
-        let rows = grades.rows().zip(&grades.participants).enumerate().map(|(index, (row, graded))| {
-            let wrong = graded.grade.tally.as_ref().map(|t| [t.wrong_outputs.len(), t.strict_wrong_outputs]);
-            let correct = wrong.map(|counts| counts.map(|wrong| u8::from(wrong == 0).to_string()));
-            let mut row = Vec::from_iter(row.into_iter().chain(correct.unwrap_or_default()));
-            row.extend(grades.basis.logs.row(&graded.participant));
-            if study.writing.is_some() {
-                row.extend(graded.authorship.as_ref().map(authoring::outcome_row).unwrap_or_default());
-            }
-            let own = assigned.as_ref().and_then(|assigned| assigned[index]);
-            row.extend(protection::row(study, grades, graded.inspected.as_ref(), own));
-            row
-        });
-        let table = Table::from_rows(
-            "grades.csv",
-            &Vec::from_iter(columns.iter().map(String::as_str)),
-            rows.collect(),
-        )?;
-        let table = crate::grading::points::added_to(table, study, grades)?;
+    pub fn new(grades: &StudyGrades) -> Result<Self> {
+        let (study, attempts) = (grades.study, grades.attempts());
+        let (header, key) = (columns::graded(&study.tasks), columns::of_attempt(&study.tasks));
+        let further =
+            grades.tasks().map(|(task, grades)| further_rows(task, grades)).collect::<Result<Vec<_>>>()?;
+        let cells = |attempt: &GradedAttempt| {
+            let mut row = row(attempt);
+            row.extend(further[attempt.task.id.0][attempt.place].clone());
+            header.iter().map(|column| row.remove(column).unwrap_or_default()).collect()
+        };
+        let names = Vec::from_iter(header.iter().map(String::as_str));
+        let table = Table::from_rows("grades.csv", &names, attempts.iter().map(cells).collect())?;
         let mut design = Design::default();
-        (design.exclude, design.ranges) = (study.exclusions.clone(), ranges(study));
-        let most = crate::grading::points::sum(study.points.worth.values());
-        design
-            .ranges
-            .extend(study.points.is_stated.then(|| (crate::grading::points::COLUMN.to_owned(), [0.0, most])));
-        design.ranges.extend(crate::grading::authoring::ranges(study));
+        (design.exclude, design.ranges) = (study.exclusions.clone(), widest_ranges(&study.tasks));
+        if study.has_tasks() {
+            let has_periods =
+                attempts.iter().any(|attempt| attempt.planned.is_some_and(|own| own.period.is_some()));
+            design.participant = Some(columns::PARTICIPANT.to_owned());
+            design.task = Some(columns::TASK.to_owned());
+            design.period = has_periods.then(|| columns::PERIOD.to_owned());
+        }
         let Some(people) = &study.participants else {
             return Ok(Self { table, design, renamed: Vec::new() });
         };
-        // Grades are made from this very list of ids, so every row finds its partner.
-        let joined = people.table.join(&people.id_column, &table, ID)?;
-        let mut outcomes = Self { table: joined.table, design, renamed: joined.renamed };
+        // Columns that hold the same under the same name are not needed twice.
+        let repeated =
+            people.attempt_columns.iter().filter(|column| key.iter().any(|name| same_name(name, column)));
+        let dropped = Vec::from_iter(repeated.chain([&people.id_column]).map(String::as_str));
+        let (table, renamed) = people.table.beside(&table, key.len(), &dropped)?;
+        let mut outcomes = Self { table, design, renamed };
         let [condition, stratum] = [&people.design.condition, &people.design.stratum]
             .map(|name| Some(outcomes.given(name.as_ref()?)));
         (outcomes.design.condition, outcomes.design.stratum) = (condition, stratum);

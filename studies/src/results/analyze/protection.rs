@@ -5,59 +5,65 @@ use std::collections::BTreeSet;
 use sheetlab_model::{Fate, RuleId, Verdict};
 use sheetlab_reports::{Alarms, FaultFates, Flagged, GroupAlarms, Participant, Report};
 
+use super::outcomes::Row;
 use crate::{
-    grading::grades::{FindingCounts, Grades, Inspected},
-    study::{Study, same_name},
+    grading::grades::{FindingCounts, GradedAttempt, Grades},
+    study::{Condition, Task, columns, same_name},
 };
 
 type Filter = fn(RuleId) -> bool;
 
-/// The open findings under a participant's own condition, by kind.
-const KINDS: [(&str, Filter); 5] = [
-    ("findings", RuleId::is_alarm),
-    ("static_findings", RuleId::is_static),
-    ("scenario_findings", |rule| rule == RuleId::Scenario),
-    ("validation_findings", |rule| rule == RuleId::Validation),
-    ("outdated_scenarios", |rule| rule == RuleId::OutdatedScenario),
+/// What each of [`columns::FINDINGS`] counts.
+const KINDS: [Filter; columns::FINDINGS.len()] = [
+    RuleId::is_alarm,
+    RuleId::is_static,
+    |rule| rule == RuleId::Scenario,
+    |rule| rule == RuleId::Validation,
+    |rule| rule == RuleId::OutdatedScenario,
 ];
 
 fn total(counts: &FindingCounts, is_wanted: Filter) -> usize {
     counts.iter().filter(|(rule, _)| is_wanted(**rule)).map(|(_, count)| count).sum()
 }
 
-/// The columns for a study with these conditions and faults.
-pub fn columns<'a>(conditions: &[&'a str], faults: &[&'a str]) -> Vec<String> {
-    let kinds = KINDS.iter().filter(|_| !conditions.is_empty()).map(|(name, _)| (*name).to_owned());
-    let shown = conditions.iter().map(|condition| format!("findings_if_{condition}"));
-    let fixed = (!faults.is_empty()).then(|| "faults_fixed".to_owned());
-    kinds.chain(shown).chain(fixed).chain(faults.iter().map(|fault| format!("fixed_{fault}"))).collect()
-}
-
-/// One participant's values for [`columns`], all empty without a decided grade.
-pub fn row(study: &Study, grades: &Grades, inspected: Option<&Inspected>, own: Option<&str>) -> Vec<String> {
-    let under = |condition: &str, is_wanted| {
-        let has_it = |names: &[String]| names.iter().any(|name| same_name(name, condition));
-        let index = grades.basis.inspections.iter().position(|inspection| has_it(&inspection.conditions));
-        inspected.map(|inspected| index.map_or(0, |index| total(&inspected.findings[index], is_wanted)))
+/// An attempt's findings and the fates of its faults. Without a decided grade, none is known.
+pub fn row(attempt: &GradedAttempt) -> Row {
+    let GradedAttempt { task, grades, graded, .. } = attempt;
+    let Some(inspected) = &graded.inspected else { return Row::new() };
+    let under = |condition: &Condition, is_wanted| {
+        let index = grades
+            .basis
+            .inspections
+            .iter()
+            .position(|inspection| inspection.conditions.contains(&condition.name));
+        index.map_or(0, |index| total(&inspected.findings[index], is_wanted))
     };
-    let own = own.and_then(|own| study.conditions.iter().find(|condition| same_name(&condition.name, own)));
-    let kinds = KINDS.iter().filter(|_| !study.conditions.is_empty());
-    let kinds = kinds.map(|&(_, is_wanted)| under(&own?.name, is_wanted));
-    let shown = study.conditions.iter().map(|condition| under(&condition.name, RuleId::is_alarm));
-    let fates = inspected.map_or(&[][..], |inspected| &inspected.fates);
-    let fixed = (0..study.faults.len()).map(|fault| match fates.get(fault)? {
+    let mut counts = Vec::new();
+    for condition in &task.conditions {
+        counts.push((columns::findings_if(&condition.name), Some(under(condition, RuleId::is_alarm))));
+        if attempt.condition().is_some_and(|own| same_name(own, &condition.name)) {
+            let kinds = columns::FINDINGS.into_iter().zip(KINDS);
+            counts.extend(
+                kinds.map(|(column, is_wanted)| (column.to_owned(), Some(under(condition, is_wanted)))),
+            );
+        }
+    }
+    let fixed = (0..task.faults.len()).map(|fault| match inspected.fates.get(fault)? {
         Fate::Fixed => Some(1),
         Fate::Left | Fate::Rewritten => Some(0),
         Fate::Unknown => None,
     });
     // The sum is unknown while any of its terms is.
-    let sum = (!study.faults.is_empty()).then(|| fixed.clone().sum::<Option<usize>>());
-    let values = kinds.chain(shown).chain(sum).chain(fixed);
-    values.map(|value| value.map(|count| count.to_string()).unwrap_or_default()).collect()
+    counts.push((
+        columns::FAULTS_FIXED.to_owned(),
+        fixed.clone().sum::<Option<usize>>().filter(|_| !task.faults.is_empty()),
+    ));
+    counts.extend(task.faults.iter().map(|fault| columns::fixed(&fault.get_ref().id)).zip(fixed));
+    counts.into_iter().filter_map(|(column, count)| Some((column, count?.to_string()))).collect()
 }
 
-pub fn fill(report: &mut Report, study: &Study, grades: &Grades) {
-    let faults = || study.faults.iter().map(|fault| fault.get_ref());
+pub fn fill(report: &mut Report, task: &Task, grades: &Grades) {
+    let faults = || task.faults.iter().map(|fault| fault.get_ref());
     for (participant, graded) in report.participants.iter_mut().zip(&grades.participants) {
         let fates = graded.inspected.iter().flat_map(|inspected| &inspected.fates);
         participant.faults = faults().map(|fault| fault.id.clone()).zip(fates.copied()).collect();

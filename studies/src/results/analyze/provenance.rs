@@ -3,17 +3,26 @@
 use anyhow::Result;
 use sheetlab_reports::{Input, InputRole, Provenance};
 
-use crate::{files::hash::FileHash, grading::grades::Grades, results::freeze, study::Study};
+use crate::{files::hash::FileHash, grading::grades::StudyGrades, results::freeze, study::Task};
 
-pub fn of(study: &Study, grades: &Grades) -> Result<Provenance> {
+/// Those of one task, or of all.
+pub fn of(grades: &StudyGrades, only: Option<&Task>) -> Result<Provenance> {
+    let study = grades.study;
+    let tasks = || grades.tasks().filter(|(task, _)| only.is_none_or(|only| only.id == task.id));
     let input =
         |role, hash: &FileHash| Input::new(role, portable(&hash.file).to_owned(), hash.sha256.clone());
     let mut provenance = Provenance::default();
     provenance.seed = study.seed;
     let inputs = &mut provenance.inputs;
-    inputs.push(input(InputRole::Study, &study.file));
-    inputs.extend(grades.basis.workbooks.iter().map(|hash| input(InputRole::Workbook, hash)));
-    // The reference is also the solution in a study that names only one of them.
+    let of_task = |task: &Task, role, hash: &FileHash| {
+        Input::new(role, task.labelled(portable(&hash.file)), hash.sha256.clone())
+    };
+    inputs.push(input(InputRole::Study, &study.file.hash));
+    for (task, grades) in tasks() {
+        inputs.push(of_task(task, InputRole::Study, &task.file.hash));
+        inputs.extend(grades.basis.workbooks.iter().map(|hash| of_task(task, InputRole::Workbook, hash)));
+    }
+    // The study file may be the task's, and the reference may be the solution.
     inputs.dedup();
     let tables = study.participants.iter().flat_map(|people| &people.files);
     inputs.extend(tables.map(|hash| input(InputRole::Participants, hash)));
@@ -24,9 +33,12 @@ pub fn of(study: &Study, grades: &Grades) -> Result<Provenance> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         inputs.push(input(InputRole::Plan, &FileHash::new(&name, std::fs::read(&path).ok().as_deref())));
     }
-    let submitted =
-        grades.participants.iter().flat_map(|graded| &graded.files).chain(&grades.basis.logs.files);
-    inputs.extend(submitted.map(|hash| input(InputRole::Submission, hash)));
+    for (task, grades) in tasks() {
+        let submitted =
+            grades.participants.iter().flat_map(|graded| &graded.files).chain(&grades.basis.logs.files);
+        inputs.extend(submitted.map(|hash| of_task(task, InputRole::Submission, hash)));
+        inputs.extend(grades.basis.decisions.iter().map(|hash| of_task(task, InputRole::Decisions, hash)));
+    }
     Ok(provenance)
 }
 

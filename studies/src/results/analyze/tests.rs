@@ -32,15 +32,15 @@ fn known_grades(folder: &Path) -> Grades {
 
 fn analysed(study: &Study) -> Report {
     let folder = tempfile::tempdir().unwrap();
-    let grades = known_grades(folder.path());
-    report(study, &grades, &Outcomes::new(study, &grades).unwrap()).unwrap()
+    let grades = StudyGrades::of(study, |_| Ok(known_grades(folder.path()))).unwrap();
+    report(&grades, &Outcomes::new(&grades).unwrap()).unwrap()
 }
 
 /// The study with its participants' file edited.
 fn tariff_with(edit: impl Fn(String) -> String) -> Study {
     let mut study = tariff();
     let people = study.participants.as_mut().unwrap();
-    let text = edit(std::fs::read_to_string(study.folder.join(&people.name)).unwrap());
+    let text = edit(std::fs::read_to_string(study.file.folder.join(&people.name)).unwrap());
     people.table = Table::from_bytes("participants.csv", text.as_bytes()).unwrap();
     study
 }

@@ -2,7 +2,7 @@
 
 mod record;
 
-use std::{fs, path::PathBuf};
+use std::{collections::HashSet, fs, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -47,7 +47,7 @@ impl Plan {
 }
 
 fn prefix(study: &Study) -> String {
-    format!("{}.frozen-", study.stem)
+    format!("{}.frozen-", study.file.stem)
 }
 
 fn name(study: &Study, number: usize, extension: &str) -> String {
@@ -55,13 +55,13 @@ fn name(study: &Study, number: usize, extension: &str) -> String {
 }
 
 pub fn path(study: &Study, number: usize, extension: &str) -> PathBuf {
-    study.folder.join(name(study, number, extension))
+    study.file.folder.join(name(study, number, extension))
 }
 
 /// The study's frozen plans, oldest first. One that is missing or was edited is an error.
 pub fn history(study: &Study) -> Result<Vec<Frozen>> {
     let number = |name: &str| name.strip_prefix(&prefix(study))?.strip_suffix(".json")?.parse::<usize>().ok();
-    let entries = fs::read_dir(study.folder.join("."))?.flatten();
+    let entries = fs::read_dir(study.file.folder.join("."))?.flatten();
     let last = entries.filter_map(|entry| number(&entry.file_name().to_string_lossy())).max().unwrap_or(0);
     let mut history: Vec<Frozen> = Vec::new();
     for path in (1..=last).map(|number| path(study, number, "json")) {
@@ -101,16 +101,17 @@ pub fn account(study: &Study) -> Result<Option<FrozenPlan>> {
 impl Frozen {
     /// The study as it is now, amending the `earlier` plan for a reason.
     pub fn new(study: &Study, earlier: Option<(&Self, &str)>) -> Result<Self> {
-        let handed_in = if study.submissions.get_ref().exists() {
-            Submissions::open(study)?.roll.handins
-        } else {
-            Vec::new()
-        };
+        let mut handed_in = HashSet::new();
+        for task in study.tasks.iter().filter(|task| task.submissions.get_ref().exists()) {
+            let handins = Submissions::open(study, task)?.roll.handins.into_iter();
+            handed_in
+                .extend(handins.filter(|handin| !handin.files.is_empty()).map(|handin| handin.participant));
+        }
         let plan = Plan {
             sheetlab: env!("CARGO_PKG_VERSION").to_owned(),
             amends: earlier.map(|(frozen, _)| frozen.sha256.clone()),
             amendment: earlier.map(|(_, reason)| reason.to_owned()),
-            submissions: handed_in.iter().filter(|handin| !handin.files.is_empty()).count(),
+            submissions: handed_in.len(),
             record: record::of(study),
             applied: Record::new(),
         };
@@ -133,14 +134,16 @@ impl Frozen {
         if self.plan.applied.is_empty() {
             self.plan.applied = record::applied(study);
         }
-        let now = self.plan.applied.get(record::CHOSEN).cloned().unwrap_or_default();
-        for record in [&mut self.plan.record, &mut self.plan.applied] {
-            let Some(chosen) = record.get_mut(record::CHOSEN) else { continue };
-            let unnamed = chosen.iter().map(|(id, file)| {
-                let file = if now.get(id) == Some(file) { "the packaged file" } else { "another file" };
-                (new_id(id).unwrap_or("nobody").to_owned(), file.to_owned())
-            });
-            *chosen = unnamed.collect();
+        for subject in study.tasks.iter().map(|task| task.labelled(record::CHOSEN)) {
+            let now = self.plan.applied.get(&subject).cloned().unwrap_or_default();
+            for record in [&mut self.plan.record, &mut self.plan.applied] {
+                let Some(chosen) = record.get_mut(&subject) else { continue };
+                let unnamed = chosen.iter().map(|(id, file)| {
+                    let file = if now.get(id) == Some(file) { "the packaged file" } else { "another file" };
+                    (new_id(id).unwrap_or("nobody").to_owned(), file.to_owned())
+                });
+                *chosen = unnamed.collect();
+            }
         }
         self
     }
@@ -155,7 +158,7 @@ impl Frozen {
 
     /// Writes the text and then the plan, which is what makes it frozen.
     pub fn write(&self, study: &Study, number: usize) -> Result<()> {
-        let records = Records::lock(study)?;
+        let records = Records::lock(&study.file.folder)?;
         let [text_file, plan_file] = ["md", "json"].map(|extension| path(study, number, extension));
         ensure!(!plan_file.exists(), "{} was frozen just now; run this again", plan_file.display());
         let text = self.text(&study.title);
@@ -191,6 +194,11 @@ impl Frozen {
                  rank-sum test (van Elteren's across strata), his signed-rank test for one group or pairs, or the \
                  Kruskal-Wallis test for more than two conditions. Covariates call for an analysis of covariance. \
                  The pooled result decides. Primary hypotheses are corrected together by Holm's method.\n";
+        if plan.record.contains_key(record::TASKS) {
+            text += "\nParticipants work on several tasks, and one person's attempts are never treated as independent. \
+                     In place of the tests above, two periods get the exact crossover test. Any other design gets a \
+                     mixed model with a random intercept for each participant or, for 0 and 1, a randomisation test.\n";
+        }
         if let Some(rules) = plan.record.get(record::ASSIGNMENT).and_then(|own| own.values().next()) {
             text += &format!(
                 "\nEveryone to whom the participants' table gives no condition is assigned at random {rules}. \

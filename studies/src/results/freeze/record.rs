@@ -8,11 +8,15 @@ use sheetlab_analysis::{Exclusion, Hypothesis};
 use sheetlab_model::{CellId, Role};
 use sheetlab_reports::Deviation;
 
-use crate::{files::hash::sha256, study::Study};
+use crate::{
+    files::hash::sha256,
+    study::{Study, Task},
+};
 
 pub const SUBMISSIONS: &str = "Submissions";
 /// Its properties are ids, with a path each.
 pub const CHOSEN: &str = "Chosen files";
+pub const TASKS: &str = "Tasks";
 pub const ASSIGNMENT: &str = "Assignment";
 
 /// For each subject, such as a hypothesis, its properties.
@@ -20,10 +24,7 @@ pub type Record = BTreeMap<String, BTreeMap<String, String>>;
 
 pub fn of(study: &Study) -> Record {
     let mut record = Record::new();
-    let mut add = |subject: String, properties: Vec<(&str, String)>| {
-        let stated = properties.into_iter().filter(|(_, value)| !value.is_empty());
-        record.entry(subject).or_default().extend(stated.map(|(name, value)| (name.to_owned(), value)));
-    };
+    let mut add = |subject, properties: Vec<(&str, String)>| note(&mut record, subject, properties);
     for (name, own) in &study.hypotheses {
         add(format!("Hypothesis “{name}”"), hypothesis(own));
     }
@@ -55,14 +56,6 @@ pub fn of(study: &Study) -> Record {
     if study.conditions.len() > 1 {
         add(ASSIGNMENT.into(), vec![("randomisation", study.triage.assignment.words())]);
     }
-    let rules = &study.file_rules;
-    let names = Vec::from_iter(rules.names.iter().map(ToString::to_string)).join(", ");
-    let mut matching = vec![("columns of names", names), ("several files", rules.several().into())];
-    matching.extend(rules.team.as_ref().map(|team| ("column of teams", team.to_string())));
-    add(SUBMISSIONS.into(), matching);
-    if !rules.choose.is_empty() {
-        add(CHOSEN.into(), rules.choose.iter().map(|(id, file)| (id.as_str(), file.clone())).collect());
-    }
     for condition in &study.conditions {
         let set = Some(condition.rules.to_string()).filter(|name| !name.starts_with('{'));
         let rules = set.unwrap_or_else(|| compact(&condition.rules));
@@ -70,13 +63,38 @@ pub fn of(study: &Study) -> Record {
         properties.extend(condition.diagnosis.then(|| ("diagnosis", word(&condition.diagnosis))));
         add(format!("Condition “{}”", condition.name), properties);
     }
-    for rule in study.validations.iter().map(|spanned| spanned.get_ref()) {
-        let given = study.conditions.iter().filter(|condition| condition.validations);
+    add("Study".into(), vec![("seed", study.seed.to_string())]);
+    if study.has_tasks() {
+        let names = Vec::from_iter(study.tasks.iter().filter_map(|task| task.name.as_deref()));
+        add(TASKS.into(), vec![("names", names.join(", "))]);
+    }
+    study.tasks.iter().for_each(|task| add_task(&mut record, task));
+    record
+}
+
+fn note(record: &mut Record, subject: String, properties: Vec<(&str, String)>) {
+    let stated = properties.into_iter().filter(|(_, value)| !value.is_empty());
+    record.entry(subject).or_default().extend(stated.map(|(name, value)| (name.to_owned(), value)));
+}
+
+fn add_task(record: &mut Record, task: &Task) {
+    let mut add =
+        |subject: String, properties: Vec<(&str, String)>| note(record, task.labelled(subject), properties);
+    let rules = &task.file_rules;
+    let names = Vec::from_iter(rules.names.iter().map(ToString::to_string)).join(", ");
+    let mut matching = vec![("columns of names", names), ("several files", rules.several().into())];
+    matching.extend(rules.team.as_ref().map(|team| ("column of teams", team.to_string())));
+    add(SUBMISSIONS.into(), matching);
+    if !rules.choose.is_empty() {
+        add(CHOSEN.into(), rules.choose.iter().map(|(id, file)| (id.as_str(), file.clone())).collect());
+    }
+    for rule in task.validations.iter().map(|spanned| spanned.get_ref()) {
+        let given = task.conditions.iter().filter(|condition| condition.validations);
         let conditions = given.map(|condition| condition.name.as_str()).collect::<Vec<_>>().join(", ");
         let properties = vec![("conditions", conditions), ("rule", compact(&rule))];
         add(format!("Validation rule “{}”", rule.name), properties);
     }
-    for hidden in study.hidden.iter().map(|spanned| spanned.get_ref()) {
+    for hidden in task.hidden.iter().map(|spanned| spanned.get_ref()) {
         let properties = vec![
             ("kind", word(&hidden.kind)),
             ("inputs", values(&hidden.inputs)),
@@ -84,7 +102,7 @@ pub fn of(study: &Study) -> Record {
         ];
         add(format!("Hidden scenario “{}”", hidden.name), properties);
     }
-    for visible in study.visible.iter().map(|spanned| spanned.get_ref()) {
+    for visible in task.visible.iter().map(|spanned| spanned.get_ref()) {
         let mut properties = vec![
             ("inputs", values(&visible.inputs)),
             ("checks", ids(&visible.check)),
@@ -95,7 +113,7 @@ pub fn of(study: &Study) -> Record {
         }
         add(format!("Visible scenario “{}”", visible.name), properties);
     }
-    for cell in study.cells.iter().map(|spanned| spanned.get_ref()) {
+    for cell in task.cells.iter().map(|spanned| spanned.get_ref()) {
         let mut properties = vec![("cell", cell.address.to_string()), ("labels", cell.aliases.join(", "))];
         properties.extend(cell.prescribed.then(|| ("prescribed", word(&cell.prescribed))));
         if cell.role == Role::Output {
@@ -110,7 +128,7 @@ pub fn of(study: &Study) -> Record {
             properties,
         );
     }
-    if let Some(writing) = &study.writing {
+    if let Some(writing) = &task.writing {
         let ranges = writing.plausible.iter().map(|(id, [low, high])| format!("{id} = {low} to {high}"));
         let properties = vec![
             ("conditions", writing.conditions.as_ref().map_or("all".into(), |names| names.join(", "))),
@@ -119,17 +137,17 @@ pub fn of(study: &Study) -> Record {
         ];
         add("Scenario writing".into(), properties);
     }
-    if study.points.is_stated {
-        let credit = word(&study.points.follow_through);
-        add("Points".into(), vec![("outputs", values(&study.points.worth)), ("follow-through", credit)]);
+    if task.points.is_stated {
+        let credit = word(&task.points.follow_through);
+        add("Points".into(), vec![("outputs", values(&task.points.worth)), ("follow-through", credit)]);
     }
-    for fault in study.faults.iter().map(|spanned| spanned.get_ref()) {
+    for fault in task.faults.iter().map(|spanned| spanned.get_ref()) {
         let mut properties = vec![("cell", fault.cell.to_string()), ("formula", fault.formula.clone())];
         properties.extend(fault.operator.map(|operator| ("operator", operator.to_string())));
         properties.extend(fault.severity.map(|severity| ("severity", severity.to_string())));
         add(format!("Fault “{}”", fault.id), properties);
     }
-    let books = &study.workbooks;
+    let books = &task.workbooks;
     let reference = books.reference.iter().map(|book| ("Reference workbook".to_owned(), book));
     let accepted = books.accepted.iter().map(|book| (format!("Accepted workbook “{}”", book.name), book));
     for (subject, book) in
@@ -144,8 +162,6 @@ pub fn of(study: &Study) -> Record {
         ];
         add("Handout".into(), properties);
     }
-    add("Study".into(), vec![("seed", study.seed.to_string())]);
-    record
 }
 
 /// The rules that a replication package has applied to its table and files, and so no longer states.
@@ -153,8 +169,9 @@ pub fn applied(study: &Study) -> Record {
     let tables =
         Vec::from_iter(study.participants.iter().flat_map(|people| &people.rules).map(|rules| &rules.0));
     let mut record = of(study);
-    record
-        .retain(|subject, _| tables.contains(&subject) || [SUBMISSIONS, CHOSEN].contains(&subject.as_str()));
+    record.retain(|subject, _| {
+        tables.contains(&subject) || [SUBMISSIONS, CHOSEN].iter().any(|end| subject.ends_with(end))
+    });
     record.values_mut().for_each(|rules| rules.retain(|name, _| !name.starts_with("column of ")));
     record
 }

@@ -89,7 +89,7 @@ impl Identities {
                 known.add_table(study, table, &people.id_column, published)?;
             }
         }
-        for file in study.workbooks.reference.iter().chain(study.workbooks.variants()) {
+        for file in study.tasks.iter().flat_map(|task| task.workbooks.all()) {
             Workbook::from_bytes(file.bytes.clone())?.reworded(&mut |text| {
                 known.add_vocabulary(text);
                 text.to_owned()
@@ -112,7 +112,11 @@ impl Identities {
             |column: &&str| !same_name(column, id_column) && !published.iter().any(|name| name == column);
         for column in table.columns().filter(is_wanted) {
             let cells = table.texts(column)?;
-            let is_named = study.file_rules.names.iter().any(|name| same_name(name.get_ref(), column));
+            let is_named = study
+                .tasks
+                .iter()
+                .flat_map(|task| &task.file_rules.names)
+                .any(|name| same_name(name.get_ref(), column));
             let Some(holds) = is_named.then_some(Holds::Names).or_else(|| columns::holds(column, &cells))
             else {
                 continue;

@@ -1,9 +1,11 @@
 //! What stands for what in a package: ids, and the hashes and names of files.
 
 use anyhow::{Result, anyhow};
+use indexmap::IndexMap;
+use sheetlab_analysis::Table;
 use toml::Value;
 
-use crate::{files::hash::sha256, grading::grades::Grades, study::same_name};
+use crate::{files::hash::sha256, grading::grades::StudyGrades, study::same_name};
 
 /// The fewest digits that are taken for the start of a hash.
 const MIN_HASH_DIGITS: usize = 8;
@@ -25,11 +27,12 @@ pub fn salt() -> Result<[u8; 32]> {
 
 impl Key {
     /// Numbers the participants in an order drawn by the operating system, since the seed is published.
-    pub fn draw(grades: &Grades) -> Result<Self> {
+    pub fn draw(grades: &StudyGrades) -> Result<Self> {
         let salt = salt()?;
-        let mut ids = Vec::from_iter(
-            grades.participants.iter().map(|one| (one.participant.to_string(), String::new())),
-        );
+        let people = grades.attempts().into_iter().map(|attempt| attempt.graded.participant.as_str());
+        // Without a participants' table, two tasks may spell one id differently.
+        let people: IndexMap<_, _> = people.map(|id| (Table::fold(id), id)).collect();
+        let mut ids = Vec::from_iter(people.values().map(|id| (id.to_string(), String::new())));
         let width = ids.len().to_string().len().max(3);
         let mut order = Vec::from_iter(ids.iter_mut());
         order.sort_by_cached_key(|(old, _)| sha256(&[&salt, old.as_bytes()].concat()));

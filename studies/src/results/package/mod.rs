@@ -26,13 +26,19 @@ use crate::{
         submissions::{self, Submissions},
     },
     files::{file_name, hash::sha256, output::Output},
-    grading::{decisions::Decisions, grades::Grades},
+    grading::{
+        decisions::Decisions,
+        grades::{Graded, Grades, StudyGrades},
+    },
     results::{
         freeze,
         identities::{Identities, Person},
     },
-    study::{FILE_NAME, Study},
+    study::{FILE_NAME, Study, StudyWorkbook, Task},
 };
+
+/// The keys whose values are ids.
+const ID_KEYS: [&str; 2] = ["participant", "participants"];
 
 /// A package that gave the study's numbers.
 pub struct Package {
@@ -62,16 +68,20 @@ struct Packer<'a> {
 }
 
 /// Fills the empty `folder`, reruns it, and stores its key.
-pub fn write(study: &Study, grades: &Grades, more_columns: &[String], folder: &Path) -> Result<Package> {
-    let mut file = read_toml(&study.folder.join(&study.file.file))?;
+pub fn write(grades: &StudyGrades, more_columns: &[String], folder: &Path) -> Result<Package> {
+    let study = grades.study;
+    let file = read_toml(&study.file.path())?;
     let columns = table::published(study, &file, more_columns)?;
-    let mut known =
-        Identities::of(study, grades.participants.iter().map(|one| one.participant.as_str()), &columns)?;
+    let key = Key::draw(grades)?;
+    let mut known = Identities::of(study, key.ids.iter().map(|(old, _)| old.as_str()), &columns)?;
     aliases::add_vocabulary(&mut known, &file);
+    for task in &study.tasks {
+        aliases::add_vocabulary(&mut known, &read_toml(&task.file.path())?);
+    }
     let mut packer = Packer {
         study,
         out: Output::new(folder.to_owned()),
-        key: Key::draw(grades)?,
+        key,
         scrubber: Scrubber::new()?,
         aliases: Aliases::new(known)?,
         reworded: IndexSet::new(),
@@ -79,19 +89,18 @@ pub fn write(study: &Study, grades: &Grades, more_columns: &[String], folder: &P
         notes: Vec::new(),
     };
     // What the study's own workbooks say of their authors, every submission may say too.
-    for own in study.workbooks.reference.iter().chain(study.workbooks.variants()) {
+    for own in study.tasks.iter().flat_map(|task| task.workbooks.all()) {
         packer.without_authors(&own.book)?;
     }
-    packer.submissions(grades)?;
-    let people = table::people(study, &columns, more_columns, &packer.key, &packer.aliases)?;
+    grades.tasks().try_for_each(|(task, grades)| packer.submissions(task, grades))?;
+    let people = table::people(grades, &columns, more_columns, &packer.key, &packer.aliases)?;
     packer.text("participants.csv", &String::from_utf8_lossy(&people))?;
-    packer.key.translate("", &mut file, &["participant", "participants"]);
-    let renamed = packer.study_file(file)?;
+    let renamed = packer.study_files(file)?;
     packer.records()?;
     let packaged = Study::open(folder).context("the packaged study cannot be read")?;
     let plans = packer.plans(&packaged, renamed)?;
     let deviations =
-        rerun::compare(study, grades, &packaged, &packer.key).with_context(|| refusal(&packer.reworded))?;
+        rerun::compare(grades, &packaged, &packer.key).with_context(|| refusal(&packer.reworded))?;
     let Packer { out, key, aliases, reworded, texts, mut notes, .. } = packer;
     let stored = stored_keys::store(study, &key.ids)?;
     if deviations > 0 {
@@ -105,7 +114,7 @@ pub fn write(study: &Study, grades: &Grades, more_columns: &[String], folder: &P
          participants' tables are joined and recoded, and may have had more columns.\n\n{list}",
         crate::terminal::one_line(&study.title).replace('<', "&lt;"),
         if study.simulated { "The participants are simulated.\n\n" } else { "" },
-        grades.basis.sheetlab,
+        env!("CARGO_PKG_VERSION"),
         stored.number,
     );
     out.write("README.md", read_me.as_bytes())?;
@@ -130,6 +139,16 @@ fn refusal(reworded: &IndexSet<String>) -> String {
          copy of the study, then grade and package the copy",
         crate::terminal::one_line(&Vec::from_iter(reworded.iter().cloned()).join(", "))
     )
+}
+
+/// Where a task's files lie in the package: empty, or ending in `/`.
+fn folder_of(task: &Task) -> String {
+    task.name.as_ref().map(|name| format!("{name}/")).unwrap_or_default()
+}
+
+/// The name of a task's file in the package, without its extension.
+fn stem_of(task: &Task) -> String {
+    folder_of(task) + if task.name.is_some() { "task" } else { "study" }
 }
 
 fn read_toml(path: &Path) -> Result<Value> {
@@ -171,8 +190,8 @@ impl Packer<'_> {
         Ok(hash)
     }
 
-    fn submissions(&mut self, grades: &Grades) -> Result<()> {
-        let Submissions { store, roll } = Submissions::open(self.study)?;
+    fn submissions(&mut self, task: &Task, grades: &Grades) -> Result<()> {
+        let Submissions { store, roll } = Submissions::open(self.study, task)?;
         // New names would settle the doubt by themselves.
         if let Some(open) = roll.handins.iter().find(|handin| !handin.contested.is_empty()) {
             bail!(
@@ -181,8 +200,12 @@ impl Packer<'_> {
                 open.doubt
             );
         }
-        fs::create_dir_all(self.out.folder().join("submissions"))?;
-        for (graded, (_, id)) in grades.participants.iter().zip(self.key.ids.clone()) {
+        let folder = format!("{}submissions", folder_of(task));
+        fs::create_dir_all(self.out.folder().join(&folder))?;
+        let new_id =
+            |graded: &Graded| self.key.id(graded.participant.as_str()).unwrap_or_default().to_owned();
+        let ids = Vec::from_iter(grades.participants.iter().map(new_id));
+        for (graded, id) in grades.participants.iter().zip(&ids) {
             // Files that tie for review stay apart. Otherwise only the graded one is needed.
             let count = if graded.grade.verdict == Verdict::Review { usize::MAX } else { 1 };
             for (index, file) in graded.files.iter().take(count).enumerate() {
@@ -191,17 +214,17 @@ impl Packer<'_> {
                 // A file that is past the limit on time or memory must not be opened outside a worker.
                 let readable = if graded.grade.verdict == Verdict::Unreadable { &[][..] } else { &bytes };
                 let (name, hash) = self
-                    .submission(&stem, graded.participant.as_str(), readable)
+                    .submission(task, &stem, graded.participant.as_str(), readable)
                     .with_context(|| format!("{} cannot be packaged", file.file))?;
                 self.key.hashes.push((sha256(&bytes), hash));
                 self.key.files.push((file.file.clone(), name));
             }
         }
-        for (index, (old_id, id)) in self.key.ids.clone().into_iter().enumerate() {
-            let person = Vec::from_iter(self.aliases.known.person(&old_id));
+        for (index, (graded, id)) in grades.participants.iter().zip(&ids).enumerate() {
+            let person = Vec::from_iter(self.aliases.known.person(graded.participant.as_str()));
             let own = grades.basis.logs.files.iter().filter(|log| roll.named_in(&log.file) == [index]);
             for (log, number) in own.zip(1..) {
-                let name = format!("submissions/{id}-{number}.{}", log::EXTENSION);
+                let name = format!("{folder}/{id}-{number}.{}", log::EXTENSION);
                 self.text(
                     &name,
                     &self.aliases.log(&String::from_utf8_lossy(&store.read(&log.file)?), &person),
@@ -219,14 +242,15 @@ impl Packer<'_> {
     }
 
     /// The file's new name and hash.
-    fn submission(&mut self, stem: &str, owner: &str, bytes: &[u8]) -> Result<(String, String)> {
-        let (mut name, limits) = (format!("{stem}.xlsx"), &self.study.limits);
-        let path = format!("submissions/{name}");
+    fn submission(&mut self, task: &Task, stem: &str, owner: &str, bytes: &[u8]) -> Result<(String, String)> {
+        let (mut name, limits) = (format!("{stem}.xlsx"), &task.limits);
+        let folder = format!("{}submissions", folder_of(task));
+        let path = format!("{folder}/{name}");
         let hash = match Workbook::from_bytes_within(bytes, limits.of_workbook()) {
             Ok(book) => {
                 let book = book.as_document()?;
                 name = format!("{stem}.{}", book.extension());
-                self.workbook(&format!("submissions/{name}"), &book, Some(owner))?
+                self.workbook(&format!("{folder}/{name}"), &book, Some(owner))?
             }
             Err(ReadError::OtherFormat(format))
                 if let Ok(book) = submissions::workbook(bytes, limits, limits.office().as_ref()) =>
@@ -255,66 +279,85 @@ impl Packer<'_> {
         Ok((name, hash))
     }
 
-    /// Writes the study file and its workbooks. Gives what a frozen plan must now say in other words.
-    fn study_file(&mut self, mut file: Value) -> Result<Vec<(String, String)>> {
+    /// Writes the study file, and each task's file and workbooks. Gives what a frozen plan must now say in other words.
+    fn study_files(&mut self, mut file: Value) -> Result<Vec<(String, String)>> {
         let (study, mut renamed) = (self.study, Vec::new());
-        let mut copy = |own: &crate::study::StudyWorkbook| {
-            let name = if file_name::objection(&own.name).is_none() {
-                own.name.clone()
-            } else {
-                let last = own.name.rsplit(['/', '\\']).next().unwrap_or_default();
-                format!("workbooks/{}-{}", renamed.len() / 2, file_name::of(last, " -.()"))
-            };
-            renamed.push((
-                sha256(&own.bytes),
-                self.workbook(&name, &Workbook::from_bytes(own.bytes.clone())?, None)?,
-            ));
-            renamed.push((format!("“{}”", own.name), format!("“{name}”")));
-            anyhow::Ok(Value::from(name))
-        };
-        let mut workbooks = file.get("workbooks").and_then(Value::as_table).cloned().unwrap_or_default();
-        workbooks.remove("submissions");
-        if let Some(reference) = &study.workbooks.reference {
-            workbooks.insert("reference".into(), copy(reference)?);
+        for task in &study.tasks {
+            let mut own = self.task_file(task, &mut renamed)?;
+            match file.get_mut("task").and_then(|tables| tables.get_mut(task.id.0)?.get_mut("file")) {
+                Some(path) => {
+                    let name = format!("{}.toml", stem_of(task));
+                    self.key.translate("", &mut own, &ID_KEYS);
+                    self.text(&name, &toml::to_string(&own)?)?;
+                    *path = name.into();
+                }
+                None => file = own,
+            }
         }
-        workbooks.insert("solution".into(), copy(&study.workbooks.solution)?);
-        let accepted = study.workbooks.accepted.iter().map(copy).collect::<Result<Vec<_>>>()?;
-        workbooks.insert("accepted".into(), accepted.into());
-        let hashes = Vec::from_iter(renamed.iter().map(|(_, new)| new.clone()));
-        self.aliases.record("", &mut file, &hashes);
-        let mut people = toml::Table::new();
-        people.insert("file".into(), "participants.csv".into());
-        people.insert("id".into(), table::id_column(study).into());
-        if study.participants.as_ref().is_some_and(|people| people.keeps_negative()) {
-            people.insert("missing".into(), Value::Array(Vec::new()));
+        self.key.translate("", &mut file, &ID_KEYS);
+        if study.has_tasks() {
+            self.aliases.record("", &mut file, &[]);
         }
-        for key in ["condition", "stratum"] {
-            people.extend(
-                file.get("participants").and_then(|old| Some((key.to_owned(), old.get(key)?.clone()))),
-            );
-        }
+        let people = table::keys(study, &file);
         if let Value::Table(tables) = &mut file {
-            // Its rules choose among files that the package does not have.
             tables.remove("submissions");
-            tables.insert("workbooks".into(), workbooks.into());
             tables.insert("participants".into(), people.into());
         }
         self.text(FILE_NAME, &toml::to_string(&file)?)?;
         Ok(renamed)
     }
 
-    /// The assignments and the decisions, which lie beside the study file.
+    /// Writes a task's workbooks, and gives its keys as they are in the package.
+    fn task_file(&mut self, task: &Task, renamed: &mut Vec<(String, String)>) -> Result<Value> {
+        let (mut file, mut hashes) = (read_toml(&task.file.path())?, Vec::new());
+        let mut copy = |own: &StudyWorkbook| {
+            let name = if file_name::objection(&own.name).is_none() {
+                own.name.clone()
+            } else {
+                let last = own.name.rsplit(['/', '\\']).next().unwrap_or_default();
+                format!("workbooks/{}-{}", hashes.len(), file_name::of(last, " -.()"))
+            };
+            let hash =
+                self.workbook(&(folder_of(task) + &name), &Workbook::from_bytes(own.bytes.clone())?, None)?;
+            renamed.extend([
+                (sha256(&own.bytes), hash.clone()),
+                (format!("“{}”", own.name), format!("“{name}”")),
+            ]);
+            hashes.push(hash);
+            anyhow::Ok(Value::from(name))
+        };
+        let mut workbooks = file.get("workbooks").and_then(Value::as_table).cloned().unwrap_or_default();
+        workbooks.remove("submissions");
+        if let Some(reference) = &task.workbooks.reference {
+            workbooks.insert("reference".into(), copy(reference)?);
+        }
+        workbooks.insert("solution".into(), copy(&task.workbooks.solution)?);
+        let accepted = task.workbooks.accepted.iter().map(copy).collect::<Result<Vec<_>>>()?;
+        workbooks.insert("accepted".into(), accepted.into());
+        self.aliases.record("", &mut file, &hashes);
+        if let Value::Table(tables) = &mut file {
+            // Its rules choose among files that the package does not have.
+            tables.remove("submissions");
+            tables.insert("workbooks".into(), workbooks.into());
+        }
+        Ok(file)
+    }
+
+    /// The assignments and the decisions, which lie beside the study file and the tasks' files.
     fn records(&mut self) -> Result<()> {
         let study = self.study;
         if let Some(text) = study.triage.renamed(&study.conditions, |id| self.key.id(id))? {
             self.text("study.assignments.toml", &text)?;
         }
-        let path = study.folder.join(Decisions::name(study));
-        if path.exists() {
+        for task in &study.tasks {
+            let path = task.file.folder.join(Decisions::name(task));
+            if !path.exists() {
+                continue;
+            }
             let mut record = read_toml(&path)?;
             self.key.translate("", &mut record, &[]);
             self.aliases.record("", &mut record, &[]);
-            self.text("study.decisions.toml", &toml::to_string(&record)?)?;
+            self.text(&format!("{}.decisions.toml", stem_of(task)), &toml::to_string(&record)?)?;
         }
         Ok(())
     }

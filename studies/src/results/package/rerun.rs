@@ -6,28 +6,32 @@ use serde_json::{Value, json};
 use super::{key::Key, table};
 use crate::{
     files::output::Output,
-    grading::grades::Grades,
+    grading::grades::StudyGrades,
     results::analyze::{self, Outcomes},
-    study::Study,
+    study::{Study, columns},
 };
 
 /// Columns of `outcomes.csv` that name files or people.
-const NAMING: [&str; 5] = [table::ID, "file", "file_rule", "reason", "variant"];
+const NAMING: [&str; 5] = [columns::PARTICIPANT, "file", "file_rule", "reason", "variant"];
 
 /// Fails at the first difference. Gives the number of the packaged study's further deviations from its plan.
-pub fn compare(study: &Study, grades: &Grades, packaged: &Study, key: &Key) -> Result<usize> {
-    let scratch = sheetlab_workbook::Scratch::new()?;
-    let again = Grades::make(packaged, &Output::new(scratch.path().to_owned()))?;
-    let (before, after) = (Outcomes::new(study, grades)?, Outcomes::new(packaged, &again)?);
-    ensure!(again.participants.len() == key.ids.len(), "it has other participants");
-    let mut rows = Vec::from_iter(key.ids.iter().enumerate());
-    rows.sort_by_key(|(_, (_, new))| new);
+pub fn compare(grades: &StudyGrades, packaged: &Study, key: &Key) -> Result<usize> {
+    let (study, scratch) = (grades.study, sheetlab_workbook::Scratch::new()?);
+    let again = StudyGrades::make(packaged, &Output::new(scratch.path().to_owned()))?;
+    let (before, after) = (Outcomes::new(grades)?, Outcomes::new(&again)?);
+    // For each row of the package, the study's row and its old id.
+    let mut rows = Vec::from_iter(grades.attempts().into_iter().enumerate());
+    ensure!(again.attempts().len() == rows.len(), "it has other participants");
+    rows.sort_by_cached_key(|(_, attempt)| {
+        (key.id(attempt.graded.participant.as_str()), attempt.task.name.clone())
+    });
+    let rows = Vec::from_iter(rows.iter().map(|(row, attempt)| (*row, &attempt.graded.participant)));
     for column in
         after.table.columns().filter(|name| !NAMING.contains(name) && *name != table::id_column(study))
     {
         let Ok(was) = before.table.texts(column) else { continue };
         let numbers = before.table.numbers(column).ok().zip(after.table.numbers(column).ok());
-        for (at, (is, &(row, (id, _)))) in after.table.texts(column)?.into_iter().zip(&rows).enumerate() {
+        for (at, (is, &(row, id))) in after.table.texts(column)?.into_iter().zip(&rows).enumerate() {
             ensure!(
                 was[row] == is || numbers.as_ref().is_some_and(|(was, is)| was[row] == is[at]),
                 "`{column}` of {id} is \"{}\" in the study and \"{}\" in the package",
@@ -36,7 +40,7 @@ pub fn compare(study: &Study, grades: &Grades, packaged: &Study, key: &Key) -> R
             );
         }
     }
-    let reports = [analyze::report(study, grades, &before)?, analyze::report(packaged, &again, &after)?];
+    let reports = [analyze::report(grades, &before)?, analyze::report(&again, &after)?];
     let [was, is] = reports.each_ref().map(|report| {
         let mut results = vec![("the count of verdicts".to_owned(), json!(report.everyone))];
         results.push(("confidence against correctness".to_owned(), json!(report.confidence)));

@@ -30,7 +30,7 @@ pub fn store(study: &Study, ids: &[(String, String)]) -> Result<StoredKey> {
     let rows = ids.iter().map(|(old, new)| [old.as_str(), new]);
     add(
         study,
-        &Records::lock(study)?,
+        &Records::lock(&study.file.folder)?,
         &sheetlab_analysis::to_csv([["participant", "in_package"]].into_iter().chain(rows)),
     )
 }
@@ -47,7 +47,7 @@ pub fn rescue(study: &Study, out: &Output) -> Result<Option<StoredKey>> {
     if is_stored()? {
         return Ok(None);
     }
-    add(study, &Records::lock(study)?, &key).map(Some)
+    add(study, &Records::lock(&study.file.folder)?, &key).map(Some)
 }
 
 fn add(study: &Study, records: &Records, key: &[u8]) -> Result<StoredKey> {
@@ -55,15 +55,15 @@ fn add(study: &Study, records: &Records, key: &[u8]) -> Result<StoredKey> {
         all(study)?.into_keys().next_back().unwrap_or(0).checked_add(1).context("no key number is left")?;
     let name = format!("{}{number}.csv", prefix(study));
     records.write(&name, key)?;
-    Ok(StoredKey { number, path: study.folder.join(name) })
+    Ok(StoredKey { number, path: study.file.folder.join(name) })
 }
 
 fn prefix(study: &Study) -> String {
-    format!("{}.package-key-", study.stem)
+    format!("{}.package-key-", study.file.stem)
 }
 
 fn all(study: &Study) -> Result<BTreeMap<u32, PathBuf>> {
-    let (folder, prefix) = (study.folder.join("."), prefix(study).to_lowercase());
+    let (folder, prefix) = (study.file.folder.join("."), prefix(study).to_lowercase());
     let entries = fs::read_dir(&folder).with_context(|| format!("{} cannot be read", folder.display()))?;
     let keys = entries.flatten().filter_map(|entry| {
         let name = entry.file_name().to_string_lossy().to_lowercase();

@@ -5,9 +5,11 @@ use sheetlab_analysis::{Table, to_csv};
 use toml::Value;
 
 use super::{aliases::Aliases, key::Key};
-use crate::study::{Study, did_you_mean, same_name};
+use crate::{
+    grading::grades::{GradedAttempt, StudyGrades},
+    study::{Study, columns, did_you_mean, same_name},
+};
 
-pub const ID: &str = "participant";
 /// The keys of the study file whose values name columns.
 const NAMING: [&str; 9] =
     ["condition", "stratum", "outcome", "paired_with", "covariates", "column", "columns", "balance", "by"];
@@ -26,6 +28,14 @@ fn named_columns(key: &str, value: &Value, named: &mut Vec<String>) {
 pub fn published(study: &Study, file: &Value, more: &[String]) -> Result<Vec<String>> {
     let mut named = more.to_vec();
     named_columns("", file, &mut named);
+    // A drawn condition has a column that no key names.
+    named.extend(
+        study
+            .participants
+            .iter()
+            .filter(|_| study.has_tasks())
+            .filter_map(|people| people.design.condition.clone()),
+    );
     let known = || study.participants.iter().flat_map(|people| people.table.columns());
     if let Some(unknown) = more.iter().find(|name| !known().any(|column| same_name(column, name))) {
         bail!("the participants have no column `{unknown}`; {}", did_you_mean(unknown, known()));
@@ -35,19 +45,32 @@ pub fn published(study: &Study, file: &Value, more: &[String]) -> Result<Vec<Str
     };
     // The package scores its pre-test again.
     let is_derived = |column| file.get("pretest").is_some() && ["pretest_score", "track"].contains(&column);
-    let columns = known().filter(|&column| !same_name(column, id_column(study)) && !is_derived(column));
+    let is_key = |column| {
+        columns::of_attempt(&study.tasks)[1..]
+            .iter()
+            .chain([&id_column(study)])
+            .any(|key| same_name(key, column))
+    };
+    let columns = known().filter(|&column| !is_key(column) && !is_derived(column));
     Ok(columns.filter(is_named).map(str::to_owned).collect())
 }
 
 /// The table, with the new ids in their own order. Names are replaced in the text of the `more` columns.
 pub fn people(
-    study: &Study,
+    grades: &StudyGrades,
     columns: &[String],
     more: &[String],
     key: &Key,
     aliases: &Aliases,
 ) -> Result<Vec<u8>> {
-    let mut rows = Vec::from_iter(key.ids.iter().map(|(_, new)| vec![new.clone()]));
+    let study = grades.study;
+    let mut header = Vec::from_iter(columns::of_attempt(&study.tasks).iter().map(|&name| name.to_owned()));
+    header[0] = id_column(study).to_owned();
+    let start = |attempt: GradedAttempt| {
+        let [id, task, period] = attempt.key();
+        [key.id(&id).unwrap_or_default().to_owned(), task, period][..header.len()].to_vec()
+    };
+    let mut rows = Vec::from_iter(grades.attempts().into_iter().map(start));
     if let Some(people) = &study.participants {
         // Written and read again, so that a number's meaning no longer rests on the other columns.
         let table = Table::from_bytes(&people.name, &people.table.to_csv())?;
@@ -61,10 +84,25 @@ pub fn people(
         }
     }
     rows.sort();
-    rows.insert(0, [&[id_column(study).to_owned()], columns].concat());
+    rows.insert(0, [&header, columns].concat());
     Ok(to_csv(rows))
 }
 
+/// The package's `[participants]`. `file` is the study file.
+pub fn keys(study: &Study, file: &Value) -> toml::Table {
+    let mut keys = toml::Table::new();
+    keys.insert("file".into(), "participants.csv".into());
+    keys.insert("id".into(), id_column(study).into());
+    if study.participants.as_ref().is_some_and(|people| people.keeps_negative()) {
+        keys.insert("missing".into(), Value::Array(Vec::new()));
+    }
+    for key in ["condition", "stratum"] {
+        keys.extend(file.get("participants").and_then(|old| Some((key.to_owned(), old.get(key)?.clone()))));
+    }
+    keys.extend(columns::of_attempt(&study.tasks)[1..].iter().map(|&name| (name.to_owned(), name.into())));
+    keys
+}
+
 pub fn id_column(study: &Study) -> &str {
-    study.participants.as_ref().map_or(ID, |people| &people.id_column)
+    study.participants.as_ref().map_or(columns::PARTICIPANT, |people| &people.id_column)
 }

@@ -6,23 +6,22 @@ use anyhow::Result;
 use sheetlab_analysis::cohen_kappa;
 use sheetlab_model::Verdict;
 use sheetlab_reports::{
-    ConventionStatus, Input, InputRole, Report, Review, ReviewConvention, ReviewDecision, ReviewShares,
-    SecondRating,
+    ConventionStatus, Report, Review, ReviewConvention, ReviewDecision, ReviewShares, SecondRating,
 };
 
-use super::{Decisions, warnings};
-use crate::{grading::grades::Grades, study::Study};
+use crate::{
+    grading::{decisions::Decisions, grades::Grades, unused_decisions::warnings},
+    study::Task,
+};
 
-/// Adds the decisions, the share of reviews, the agreement and their source to a report that has its counts.
-pub fn fill(report: &mut Report, study: &Study, grades: &Grades) -> Result<()> {
-    let decisions = Decisions::read(study)?;
+/// Adds the decisions, the share of reviews and the agreement to a report that has its counts.
+pub fn fill(report: &mut Report, task: &Task, grades: &Grades) -> Result<()> {
+    let decisions = Decisions::read(task)?;
     report.review = on_files(&decisions, grades);
-    report.review.conventions = conventions(study, &decisions, grades);
+    report.review.conventions = conventions(task, &decisions, grades);
     let conditions = report.conditions.iter().map(|group| group.condition.as_deref());
     report.review.shares = conditions.chain([None]).map(|name| shares(name, report, grades)).collect();
-    report.warnings.extend(warnings(study, &decisions, grades));
-    let source = decisions.file.map(|hash| Input::new(InputRole::Decisions, hash.file, hash.sha256));
-    report.provenance.inputs.extend(source);
+    report.warnings.extend(warnings(task, &decisions, grades));
     Ok(())
 }
 
@@ -53,10 +52,9 @@ fn on_files(decisions: &Decisions, grades: &Grades) -> Review {
 }
 
 /// Each convention that a rater decided or that a grade rests on, with the participants whom it concerns.
-fn conventions(study: &Study, decisions: &Decisions, grades: &Grades) -> Vec<ReviewConvention> {
+fn conventions(task: &Task, decisions: &Decisions, grades: &Grades) -> Vec<ReviewConvention> {
     let mut listed = BTreeMap::new();
-    for one in
-        decisions.conventions.iter().map(|entry| entry.get_ref()).filter(|one| !one.is_overruled(study))
+    for one in decisions.conventions.iter().map(|entry| entry.get_ref()).filter(|one| !one.is_overruled(task))
     {
         let status = if one.accepted { ConventionStatus::Accepted } else { ConventionStatus::Refused };
         let reason = one.reason.clone().unwrap_or_default();

@@ -17,14 +17,14 @@ use crate::{
     grading::{
         decisions::{Decisions, Involvement},
         grades::{Examine, Grades},
-        workers::Workers,
     },
-    study::Study,
+    study::{Study, Task},
+    task::workers::Workers,
 };
 
 /// One rater's cases, and the means to grade and open them.
 pub struct Desk<'a> {
-    pub study: &'a Study,
+    pub task: &'a Task,
     pub cases: Vec<Case>,
     pub second_rater: bool,
     workers: Workers<'a, Examine>,
@@ -73,13 +73,13 @@ fn is_uncertain(location: &Location) -> bool {
 }
 
 impl<'a> Desk<'a> {
-    pub fn new(study: &'a Study, grades: &Grades, which: &Cases) -> Result<Self> {
+    pub fn new(study: &Study, task: &'a Task, grades: &Grades, which: &Cases) -> Result<Self> {
         Ok(Self {
-            study,
+            task,
             cases: which.among(study, grades)?,
             second_rater: matches!(which, Cases::Sample(_)),
-            workers: Workers::start(study, &grades.out, 1)?.0,
-            store: Store::open(study)?,
+            workers: Workers::start(task, &grades.out, 1)?.0,
+            store: Store::open(task)?,
             described: RefCell::default(),
         })
     }
@@ -102,12 +102,12 @@ impl<'a> Desk<'a> {
         if standing.locations.is_empty() {
             return Ok(None);
         }
-        let limits = &self.study.limits;
+        let limits = &self.task.limits;
         Ok(submissions::workbook(&self.bytes(case)?, limits, limits.office().as_ref()).ok())
     }
 
     pub fn standing(&self, case: &Case, decisions: &Decisions) -> Result<Standing> {
-        let settled = decisions.settled(self.study, &case.hash, self.second_rater);
+        let settled = decisions.settled(self.task, &case.hash, self.second_rater);
         let grade = self.grade(case, settled.clone())?;
         let standing = if self.second_rater && !grade.locations.is_empty() {
             self.for_second_rater(&grade, &settled)
@@ -140,7 +140,7 @@ impl<'a> Desk<'a> {
                 None => own.clone(),
             }
         };
-        let locations: Vec<_> = self.study.cells.iter().map(|cell| location(cell.get_ref())).collect();
+        let locations: Vec<_> = self.task.cells.iter().map(|cell| location(cell.get_ref())).collect();
         let is_stuck = grade.tally.is_none() && !locations.iter().any(is_uncertain);
         let obstacle = is_stuck.then(|| match grade.conventions.first() {
             Some(first) => format!("{} {}", first.cell, first.convention.phrase()),

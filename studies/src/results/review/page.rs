@@ -5,16 +5,16 @@ use minijinja::{Environment, value::Serde};
 use serde::Deserialize;
 use sheetlab_model::{CellConvention, CellId};
 
-use super::{
-    Cases, Decisions,
-    cases::Case,
-    desk::Desk,
-    entries::{ConventionDecision, Decision},
-    view,
-};
+use super::{Cases, cases::Case, desk::Desk, view};
 use crate::{
-    grading::grades::Grades,
-    study::Study,
+    grading::{
+        decisions::{
+            Decisions,
+            entries::{ConventionDecision, Decision},
+        },
+        grades::Grades,
+    },
+    study::{Study, Task},
     web::{self, Query, Reply, Request},
 };
 
@@ -45,9 +45,9 @@ struct ConventionChoice {
 }
 
 impl<'a> Page<'a> {
-    pub fn new(study: &'a Study, grades: &Grades, which: &Cases) -> Result<Self> {
+    pub fn new(study: &Study, task: &'a Task, grades: &Grades, which: &Cases) -> Result<Self> {
         Ok(Self {
-            desk: Desk::new(study, grades, which)?,
+            desk: Desk::new(study, task, grades, which)?,
             templates: web::templates(&[("review.html", include_str!("../../../templates/review.html"))])?,
             is_finished: false,
         })
@@ -76,7 +76,7 @@ impl<'a> Page<'a> {
     }
 
     fn show(&self, query: Query) -> Result<String> {
-        let (decisions, end) = (Decisions::read(self.desk.study)?, self.desk.cases.len());
+        let (decisions, end) = (Decisions::read(self.desk.task)?, self.desk.cases.len());
         let number = match (query.get::<usize>("case"), query.get("open")) {
             (Some(number), _) => number.min(end),
             (None, Some(from)) => self.desk.next_open(from, &decisions)?.unwrap_or(end),
@@ -88,20 +88,20 @@ impl<'a> Page<'a> {
 
     fn decide(&self, body: &[u8]) -> Result<()> {
         let Choice { case, cell, at, wrong, reason, alike } = serde_json::from_slice(body)?;
-        let Desk { study, second_rater, .. } = self.desk;
+        let Desk { task, second_rater, .. } = self.desk;
         let case = self.desk.cases.get(case).context("there is no such case")?;
         let at = at.map(|at| self.unmasked(case, at)).transpose()?;
         let decision =
             Decision { submission: case.hash.clone(), second_rater, cell, at, like: None, wrong, reason };
         let others = if alike { self.others_for(case, &decision)? } else { Vec::new() };
-        Decisions::record(study, |decisions| {
+        Decisions::record(task, |decisions| {
             decisions.take_back(&decision)?;
             if decision.at.is_some() || decision.wrong.is_some() {
-                decisions.add(study, decision.clone())?;
+                decisions.add(task, decision.clone())?;
             }
             others.into_iter().try_for_each(|other| {
                 let (submission, like) = (other.hash.clone(), Some(case.hash.clone()));
-                decisions.add(study, Decision { submission, like, ..decision.clone() })
+                decisions.add(task, Decision { submission, like, ..decision.clone() })
             })
         })
     }
@@ -111,7 +111,7 @@ impl<'a> Page<'a> {
         if !at.contains('[') {
             return Ok(at);
         }
-        let standing = self.desk.standing(case, &Decisions::read(self.desk.study)?)?;
+        let standing = self.desk.standing(case, &Decisions::read(self.desk.task)?)?;
         let real = self.desk.workbook(case, &standing)?.and_then(|book| case.unmask(&book, &at));
         Ok(real.map_or(at, |real| real.to_string()))
     }
@@ -119,7 +119,7 @@ impl<'a> Page<'a> {
     /// The files that a decision on `case` carries over to. Only its candidates were compared with theirs, so
     /// no other cell carries over, and neither does "absent".
     fn others_for(&self, case: &Case, decision: &Decision) -> Result<Vec<&Case>> {
-        let decisions = Decisions::read(self.desk.study)?;
+        let decisions = Decisions::read(self.desk.task)?;
         let standing = self.desk.standing(case, &decisions)?;
         match decision.cell.as_ref().zip(decision.address()) {
             Some((cell, at)) if standing.candidates(cell).contains(&at) => {
@@ -132,12 +132,12 @@ impl<'a> Page<'a> {
     fn decide_conventions(&self, body: &[u8]) -> Result<()> {
         let ConventionChoice { conventions, accepted } = serde_json::from_slice(body)?;
         ensure!(!self.desk.second_rater, "the second rater changes no grade; give the verdict instead");
-        Decisions::record(self.desk.study, |decisions| {
+        Decisions::record(self.desk.task, |decisions| {
             decisions.take_back_conventions(&conventions)?;
             let Some(accepted) = accepted else { return Ok(()) };
             conventions.into_iter().try_for_each(|CellConvention { cell, convention }| {
                 let decision = ConventionDecision { cell, written: convention, accepted, reason: None };
-                decisions.add_convention(self.desk.study, decision)
+                decisions.add_convention(self.desk.task, decision)
             })
         })
     }

@@ -7,13 +7,14 @@ use sheetlab_model::{Address, CellConvention, CellId, Location, Place, Role};
 use sheetlab_workbook::Workbook;
 
 use super::{
-    Decisions, candidates,
+    candidates,
     cases::Case,
     desk::{Desk, Standing},
     sheet,
 };
 use crate::{
-    study::Study,
+    grading::decisions::Decisions,
+    study::Task,
     web::{Looks, Query},
 };
 
@@ -43,7 +44,7 @@ pub fn of(desk: &Desk, number: usize, decisions: &Decisions, query: Query) -> Re
         anyhow::Ok(json!({
             "id": at.cell,
             "role": at.role,
-            "labels": labels_in_solution(desk.study, &at.cell),
+            "labels": labels_in_solution(desk.task, &at.cell),
             "evidence": Vec::from_iter(at.evidence.iter().map(|evidence| case.mask(&evidence.0))),
             "alike": desk.alike(case, &standing, &at.cell, decisions)?.len(),
         }))
@@ -51,7 +52,7 @@ pub fn of(desk: &Desk, number: usize, decisions: &Decisions, query: Query) -> Re
     let convention_question = conventions.first().map(|first| {
         json!({
             "words": words(&conventions),
-            "labels": labels_in_solution(desk.study, &first.cell),
+            "labels": labels_in_solution(desk.task, &first.cell),
             "accept": json!({ "conventions": conventions, "accepted": true }).to_string(),
             "refuse": json!({ "conventions": conventions, "accepted": false }).to_string(),
         })
@@ -84,9 +85,9 @@ fn name(case: &Case, book: Option<&Workbook>, at: &Address) -> String {
     format!("{tab}!{}", at.position)
 }
 
-fn labels_in_solution(study: &Study, id: &CellId) -> Vec<String> {
-    let book = &study.workbooks.solution.book;
-    let cell = study.cells.iter().map(|cell| cell.get_ref()).find(|cell| cell.id == *id);
+fn labels_in_solution(task: &Task, id: &CellId) -> Vec<String> {
+    let book = &task.workbooks.solution.book;
+    let cell = task.cells.iter().map(|cell| cell.get_ref()).find(|cell| cell.id == *id);
     let at = cell.and_then(|cell| book.find(&cell.address));
     at.map(|at| candidates::nearest_texts(book, at)).unwrap_or_default()
 }
@@ -173,7 +174,7 @@ fn undoable(desk: &Desk, case: &Case, standing: &Standing, decisions: &Decisions
 fn verdict_form(desk: &Desk, case: &Case, decisions: &Decisions) -> Value {
     let stored = decisions.verdict_on(&case.hash, desk.second_rater);
     let wrong = stored.and_then(|one| one.wrong.as_deref()).unwrap_or_default();
-    let outputs = desk.study.cells_with(Role::Output).map(|cell| &cell.get_ref().id);
+    let outputs = desk.task.cells_with(Role::Output).map(|cell| &cell.get_ref().id);
     json!({
         "is_stored": stored.is_some(),
         "outputs": Vec::from_iter(outputs.map(|id| json!({ "id": id, "is_wrong": wrong.contains(id) }))),

@@ -10,8 +10,7 @@ type Sums = (String, Vec<Option<f64>>);
 
 impl Reader<'_> {
     pub(super) fn sum_up(&mut self, table: &Table, keys: &Diary, roster: &Roster) -> Option<Vec<Sums>> {
-        let owned =
-            self.by_participant((table, (0..table.height()).collect()), (&keys.file, &keys.id), roster)?;
+        let owned = self.by_participant((table, (0..table.height()).collect()), keys.owner(), roster)?;
         let minutes = self.durations(table, keys, &owned.concat())?;
         let sums = |counts: &dyn Fn(&usize) -> bool| -> Vec<_> {
             let sum = |rows: &Vec<usize>| {
@@ -40,10 +39,7 @@ impl Reader<'_> {
 
     /// The minutes of each row of the table. Only those in `rows` are read.
     fn durations(&mut self, table: &Table, keys: &Diary, rows: &[usize]) -> Option<Vec<Option<f64>>> {
-        let mut cells = |key: &Option<Text>| match key {
-            Some(key) => self.at(key, table.texts(key.get_ref())),
-            None => Some(vec![None; table.height()]),
-        };
+        let mut cells = |key: &Option<Text>| self.cells(table, key.as_ref());
         let (typed, starts, ends) = (cells(&keys.minutes)?, cells(&keys.start)?, cells(&keys.end)?);
         let numbers = keys.minutes.as_ref().and_then(|key| table.numbers(key.get_ref()).ok());
         let mut minutes = vec![None; table.height()];

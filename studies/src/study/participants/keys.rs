@@ -5,7 +5,10 @@ use serde::Deserialize;
 use sheetlab_analysis::{Codes, cell};
 use toml::{Spanned, Value};
 
-use crate::study::file::{ShortOr, Text};
+use crate::study::{
+    file::{ShortOr, Text},
+    same_name,
+};
 
 /// An empty list of codes, in the words of a frozen plan.
 pub const NO_CODES: &str = "no codes";
@@ -29,12 +32,14 @@ pub enum Unfinished {
     Skip,
 }
 
-/// A table with a row for each participant.
+/// A table with a row for each participant or, with `task` or `period`, for each attempt.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Source {
     pub file: Text,
     pub id: Text,
+    pub task: Option<Text>,
+    pub period: Option<Text>,
     pub duplicates: Option<Duplicates>,
     #[serde(default)]
     pub unfinished: Unfinished,
@@ -58,6 +63,8 @@ pub struct Column {
 pub struct Diary {
     pub file: Text,
     pub id: Text,
+    pub task: Option<Text>,
+    pub period: Option<Text>,
     pub name: Option<Text>,
     pub minutes: Option<Text>,
     pub start: Option<Text>,
@@ -65,7 +72,39 @@ pub struct Diary {
     pub activity: Option<Text>,
 }
 
+/// The columns of a table that say whose a row is.
+#[derive(Clone, Copy)]
+pub struct Owner<'a> {
+    pub file: &'a Text,
+    pub id: &'a Text,
+    pub task: Option<&'a Text>,
+    pub period: Option<&'a Text>,
+}
+
+impl Owner<'_> {
+    pub fn is_attempt(self) -> bool {
+        self.task.or(self.period).is_some()
+    }
+
+    pub fn rules(self) -> impl Iterator<Item = (String, String)> {
+        let keys = [("task", self.task), ("period", self.period)];
+        keys.into_iter().filter_map(|(key, column)| Some((key.to_owned(), column?.to_string())))
+    }
+}
+
 impl Source {
+    pub fn owner(&self) -> Owner<'_> {
+        Owner { file: &self.file, id: &self.id, task: self.task.as_ref(), period: self.period.as_ref() }
+    }
+
+    /// The name of a column once the short names are given.
+    pub fn renamed(&self, column: &Text) -> String {
+        let mut columns = self.columns();
+        let short = columns
+            .find(|(name, keys)| same_name(keys.from.as_ref().unwrap_or(name.get_ref()), column.get_ref()));
+        short.map_or(column, |(name, _)| name).to_string()
+    }
+
     /// Each short name with its keys in their long form.
     pub fn columns(&self) -> impl Iterator<Item = (&Text, Column)> {
         self.columns.iter().map(|(name, keys)| match keys {
@@ -119,6 +158,10 @@ impl Source {
 }
 
 impl Diary {
+    pub fn owner(&self) -> Owner<'_> {
+        Owner { file: &self.file, id: &self.id, task: self.task.as_ref(), period: self.period.as_ref() }
+    }
+
     pub fn name(&self) -> &str {
         self.name.as_ref().map_or("minutes", |name| name.get_ref())
     }
@@ -132,7 +175,11 @@ impl Diary {
             ("activity", &self.activity),
         ];
         let given = keys.into_iter().filter_map(|(key, column)| Some((key, column.as_ref()?)));
-        given.chain([("id", &self.id)]).map(|(key, column)| (key.to_owned(), column.to_string())).collect()
+        given
+            .chain([("id", &self.id)])
+            .map(|(key, column)| (key.to_owned(), column.to_string()))
+            .chain(self.owner().rules())
+            .collect()
     }
 }
 

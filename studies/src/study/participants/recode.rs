@@ -31,8 +31,7 @@ impl Reader<'_> {
         }
         self.at(&keys.file, table.rename(&names))?;
         let same = |a: &str, b: &str| Table::fold(a) == Table::fold(b);
-        let id = names.iter().find(|(from, _)| same(from, keys.id.get_ref()));
-        let id = id.map_or(keys.id.get_ref().as_str(), |(_, name)| name).to_owned();
+        let id = keys.renamed(&keys.id);
 
         let codes = |column: &str| {
             if same(column, &id) {

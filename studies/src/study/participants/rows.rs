@@ -1,34 +1,41 @@
 //! Which rows of a table count, and whose they are.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use indexmap::IndexSet;
 use sheetlab_analysis::Table;
 
 use super::{
-    Reader,
-    keys::{Duplicates, Source, Unfinished},
+    Attempt, Reader,
+    keys::{Duplicates, Owner, Source, Unfinished},
 };
-use crate::study::file::Text;
+use crate::study::{file::Text, same_name};
 
-/// The participants' ids, for finding them in another table.
+/// The rows of the participants' table, for finding them from another table.
 pub struct Roster<'a> {
-    pub ids: &'a [String],
-    exact: HashMap<String, usize>,
-    /// `None` where two ids are the same number.
-    by_number: HashMap<String, Option<usize>>,
+    rows: &'a [Attempt],
+    /// By the folded id.
+    exact: HashMap<String, Vec<usize>>,
+    /// The folded ids that are each number.
+    by_number: HashMap<String, BTreeSet<String>>,
 }
 
 impl<'a> Roster<'a> {
-    pub fn new(ids: &'a [String]) -> Self {
-        let mut by_number = HashMap::new();
-        for (at, number) in ids.iter().enumerate().filter_map(|(at, id)| Some((at, number(id)?))) {
-            by_number.entry(number.to_owned()).and_modify(|one| *one = None).or_insert(Some(at));
+    pub fn new(rows: &'a [Attempt]) -> Self {
+        let mut roster = Self { rows, exact: HashMap::new(), by_number: HashMap::new() };
+        for (row, id) in rows.iter().map(|attempt| attempt.participant.as_str()).enumerate() {
+            roster.exact.entry(Table::fold(id)).or_default().push(row);
+            if let Some(number) = number(id) {
+                roster.by_number.entry(number.to_owned()).or_default().insert(Table::fold(id));
+            }
         }
-        Self { ids, exact: ids.iter().map(|id| Table::fold(id)).zip(0..).collect(), by_number }
+        roster
     }
 
-    fn find(&self, id: &str) -> Option<usize> {
-        self.exact.get(&Table::fold(id)).copied().or_else(|| *self.by_number.get(number(id)?)?)
+    /// The rows of the one person with this id.
+    fn find(&self, id: &str) -> Option<&[usize]> {
+        let only_one = || self.by_number.get(number(id)?).filter(|ids| ids.len() == 1)?.first();
+        self.exact.get(&Table::fold(id)).or_else(|| self.exact.get(only_one()?)).map(Vec::as_slice)
     }
 }
 
@@ -49,39 +56,73 @@ impl Reader<'_> {
         (0..table.height()).filter(|&row| !(skips && table.is_unfinished(row))).collect()
     }
 
-    /// Each participant's rows. Rows of nobody, and participants without one, are noted.
+    /// For each row of the roster, its rows in `table`. Rows of nobody, and participants without one, are noted.
     pub(super) fn by_participant(
         &mut self,
         (table, rows): (&Table, Vec<usize>),
-        (file, id): (&Text, &Text),
+        Owner { file, id, task, period }: Owner,
         roster: &Roster,
     ) -> Option<Vec<Vec<usize>>> {
         let ids = self.at(id, table.texts(id.get_ref()))?;
-        let mut owned = vec![Vec::new(); roster.ids.len()];
+        let (tasks, periods) = (self.cells(table, task)?, self.cells(table, period)?);
+        let name_of = |attempt: &Attempt| self.tasks[attempt.task.0].name.clone();
+        let names = Vec::from_iter(roster.rows.iter().map(name_of));
+        let agree = |given: Option<&str>, own: &Option<String>| {
+            given.zip(own.as_deref()).is_some_and(|(a, b)| same_name(a, b))
+        };
+        let mut owned = vec![Vec::new(); roster.rows.len()];
         for row in rows {
-            match ids[row].map(|id| roster.find(id).ok_or(id)) {
-                Some(Ok(owner)) => owned[owner].push(row),
-                Some(Err(id)) => {
-                    let problem = format!("\"{id}\" is no single participant's id, so the row is left out.");
-                    self.note(file, table.remark(row, problem));
+            let is_meant = |owner: &&usize| {
+                (task.is_none() || agree(tasks[row], &names[**owner]))
+                    && (period.is_none() || agree(periods[row], &roster.rows[**owner].period))
+            };
+            let problem = match ids[row].map(|id| (id, roster.find(id))) {
+                None => "the row has no id, so it is left out.".to_owned(),
+                Some((id, None)) => {
+                    format!("\"{id}\" is no single participant's id, so the row is left out.")
                 }
-                None => self.note(file, table.remark(row, "the row has no id, so it is left out.")),
-            }
+                Some((id, Some(own))) if !own.iter().any(|owner| is_meant(&owner)) => {
+                    format!("{id} has no attempt with this task or period, so the row is left out.")
+                }
+                Some((_, Some(own))) => {
+                    own.iter().filter(is_meant).for_each(|&owner| owned[owner].push(row));
+                    continue;
+                }
+            };
+            self.note(file, table.remark(row, problem));
         }
-        let absent = roster.ids.iter().zip(&owned).filter(|(_, rows)| rows.is_empty());
-        let absent: Vec<_> = absent.map(|(id, _)| id.as_str()).collect();
+        let absent = (0..owned.len()).filter(|&owner| owned[owner].is_empty()).map(|owner| {
+            let id = &roster.rows[owner].participant;
+            names[owner]
+                .as_ref()
+                .filter(|_| task.or(period).is_some())
+                .map_or(id.to_string(), |name| format!("{id} at {name}"))
+        });
+        let absent = Vec::from_iter(IndexSet::<_>::from_iter(absent));
         if !absent.is_empty() {
             self.note(file, format!("{file} has no row for {}.", absent.join(", ")));
         }
         Some(owned)
     }
 
-    /// The rows of the table that says who takes part, grouped by id in the order of the file.
+    /// The cells of a column, which are all empty if the study names none.
+    pub(super) fn cells<'t>(
+        &mut self,
+        table: &'t Table,
+        column: Option<&Text>,
+    ) -> Option<Vec<Option<&'t str>>> {
+        column.map_or(Some(vec![None; table.height()]), |key| self.at(key, table.texts(key.get_ref())))
+    }
+
+    /// The rows of the table that says who takes part, grouped by id and task in the order of the file.
     pub(super) fn by_id(&mut self, table: &Table, keys: &Source) -> Option<Vec<Vec<usize>>> {
         let ids = self.at(&keys.id, table.texts(keys.id.get_ref()))?;
+        let tasks = self.cells(table, keys.task.as_ref())?;
         let (mut firsts, mut groups) = (HashMap::new(), BTreeMap::<_, Vec<_>>::new());
         for row in self.responses(table, keys) {
-            let first = ids[row].map_or(row, |id| *firsts.entry(Table::fold(id)).or_insert(row));
+            let first = ids[row].map_or(row, |id| {
+                *firsts.entry((Table::fold(id), tasks[row].map(Table::fold))).or_insert(row)
+            });
             groups.entry(first).or_default().push(row);
         }
         Some(groups.into_values().collect())
@@ -112,7 +153,11 @@ impl Reader<'_> {
                     self.problems.error(
                         keys.id.span(),
                         error,
-                        "or add `duplicates = \"first\"` or `\"last\"`",
+                        if self.tasks.len() > 1 && !keys.owner().is_attempt() {
+                            "if it has a row for each attempt, name its column of tasks in `task`"
+                        } else {
+                            "or add `duplicates = \"first\"` or `\"last\"`"
+                        },
                     );
                     is_settled = false;
                 }

@@ -4,7 +4,7 @@ use sheetlab_analysis::{Criterion, Exclusion};
 use toml::{Spanned, Value};
 
 use super::{Plan, answer, keys, require_known};
-use crate::{grading::grades, study::Problems};
+use crate::study::{Problems, columns};
 
 pub(super) fn read(tables: &[keys::Exclusion], plan: &Plan, problems: &mut Problems) -> Vec<Exclusion> {
     tables.iter().filter_map(|table| read_one(table, plan, problems)).collect()
@@ -30,7 +30,7 @@ fn read_one(table: &keys::Exclusion, plan: &Plan, problems: &mut Problems) -> Op
                 }
             }
             let ids = ids.iter().map(ToString::to_string).collect();
-            Some(Exclusion::new(grades::COLUMNS[0], Criterion::Participants(ids), reason))
+            Some(Exclusion::new(columns::PARTICIPANT, Criterion::Participants(ids), reason))
         }
         (None, Some(column), [criterion]) => {
             Some(Exclusion::new(&plan.column(column, "column", problems), criterion.clone(), reason))

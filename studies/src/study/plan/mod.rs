@@ -21,17 +21,19 @@ pub(super) struct Plan<'a> {
     file: &'a StudyFile,
     participants: Option<&'a Participants>,
     conditions: Vec<String>,
+    /// The columns that grading gives.
+    graded: &'a [String],
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(file: &'a StudyFile, participants: Option<&'a Participants>) -> Self {
+    pub fn new(file: &'a StudyFile, participants: Option<&'a Participants>, graded: &'a [String]) -> Self {
         // A past study needs no handouts, and has its conditions in the participants' file only.
         let mut conditions: Vec<String> = file.condition.iter().map(|table| table.name.to_string()).collect();
         if conditions.is_empty() {
             conditions = participants.map(Participants::conditions).unwrap_or_default();
             conditions.sort_by_key(|name| name.to_lowercase());
         }
-        Self { file, participants, conditions }
+        Self { file, participants, conditions, graded }
     }
 
     /// Each with its name.
@@ -111,8 +113,7 @@ impl<'a> Plan<'a> {
         // A table that cannot be read has had its error.
         if self.participants.is_some() || self.file.participants.is_none() {
             let given = self.participants.iter().flat_map(|people| people.table.columns());
-            let graded = self.file.graded_columns();
-            require_known(name, given.chain(graded.iter().map(String::as_str)), what, problems);
+            require_known(name, given.chain(self.graded.iter().map(String::as_str)), what, problems);
         }
         name.to_string()
     }

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use sheetlab_model::Position;
 use sheetlab_workbook::{CellRef, Hidden, ReadError, SheetId, Workbook};
 
-use crate::study::Study;
+use crate::study::Task;
 
 /// What stays out of every handout of a study.
 pub struct LeftOut {
@@ -21,20 +21,20 @@ pub struct LeftOut {
 impl LeftOut {
     /// `named` are the cells that the handout's hidden names point at.
     pub fn of(
-        study: &Study,
+        task: &Task,
         reference: &Workbook,
         seeded: &Workbook,
         named: &BTreeSet<CellRef>,
     ) -> Result<Self, ReadError> {
         let mut unasked = reference.hidden_parts()?;
-        unasked.retain(|part| !study.workbooks.keep_hidden.contains(&reference.sheet(part.sheet()).name));
-        let faulty = study.faults.iter().filter_map(|fault| reference.find(&fault.get_ref().cell));
+        unasked.retain(|part| !task.workbooks.keep_hidden.contains(&reference.sheet(part.sheet()).name));
+        let faulty = task.faults.iter().filter_map(|fault| reference.find(&fault.get_ref().cell));
         let own = BTreeSet::from_iter(named.iter().copied().chain(faulty).flat_map(Hidden::around));
 
         let mut hidden = unasked.clone();
         hidden.retain(|part| matches!(part, Hidden::Sheet(_)) || !own.contains(part));
         if !hidden.is_empty() {
-            hidden = &hidden - &read_by_solution(study, reference);
+            hidden = &hidden - &read_by_solution(task, reference);
         }
         // Mending a fault needs what the right formula reads, and the fault itself may read something else.
         let mut before = usize::MAX;
@@ -43,7 +43,7 @@ impl LeftOut {
             hidden = seeded.unread(reference.unread(hidden)?)?;
         }
         Ok(Self {
-            notes: !study.workbooks.keep_notes,
+            notes: !task.workbooks.keep_notes,
             read: sheets(&(&unasked - &hidden)).collect(),
             in_doubt: sheets(&(&hidden & &own)).next(),
             hidden,
@@ -107,10 +107,10 @@ fn sheets(parts: &BTreeSet<Hidden>) -> impl Iterator<Item = SheetId> {
 }
 
 /// The parts of the reference that the tasks need, such as a hidden table of rates.
-fn read_by_solution(study: &Study, reference: &Workbook) -> BTreeSet<Hidden> {
-    let solution = &study.workbooks.solution.book;
+fn read_by_solution(task: &Task, reference: &Workbook) -> BTreeSet<Hidden> {
+    let solution = &task.workbooks.solution.book;
     let is_hidden = |sheet: &str| reference.sheet_named(sheet).is_some_and(|id| reference.sheet(id).hidden);
-    let addresses = study.cells.iter().map(|cell| &cell.get_ref().address).filter(|at| !is_hidden(&at.sheet));
+    let addresses = task.cells.iter().map(|cell| &cell.get_ref().address).filter(|at| !is_hidden(&at.sheet));
     let read = solution.cone(addresses.filter_map(|at| solution.find(at)));
     read.into_iter()
         .filter_map(|cell| reference.find(&solution.address(cell)))

@@ -14,15 +14,13 @@ use toml::Spanned;
 
 use self::left_out::LeftOut;
 use crate::{
-    conduct::submissions::Stamp,
-    design::check,
-    study::{Condition, Problems, Study, without_spans},
-    task::Trial,
+    study::{Condition, Problems, Task, Trial, without_spans},
+    task::stamp::Stamp,
 };
 
 /// What the conditions of one study can be given.
 pub struct Inspections<'a> {
-    study: &'a Study,
+    task: &'a Task,
     /// The fault-free workbook. Names are those of its cells.
     pub reference: &'a Workbook,
     /// The reference with its faults.
@@ -39,34 +37,34 @@ pub struct Inspections<'a> {
 
 impl<'a> Inspections<'a> {
     /// `None` for a study without a reference. `warnings` is told what the visible scenarios had to leave out.
-    pub fn of(study: &'a Study, warnings: &mut Problems) -> Result<Option<Self>, Problems> {
-        Trial::of_reference(study).map(|reference| Self::new(study, &reference, warnings)).transpose()
+    pub fn of(task: &'a Task, warnings: &mut Problems) -> Result<Option<Self>, Problems> {
+        Trial::of_reference(task).map(|reference| Self::new(task, &reference, warnings)).transpose()
     }
 
-    pub fn new(study: &'a Study, reference: &Trial<'a>, warnings: &mut Problems) -> Result<Self, Problems> {
+    pub fn new(task: &'a Task, reference: &Trial<'a>, warnings: &mut Problems) -> Result<Self, Problems> {
         let (file, book) =
-            (study.workbooks.reference.as_ref().unwrap_or(&study.workbooks.solution), reference.book);
+            (task.workbooks.reference.as_ref().unwrap_or(&task.workbooks.solution), reference.book);
         let unreadable = |error| {
-            let mut errors = study.problems();
+            let mut errors = task.problems();
             errors.error(file.span.clone(), error, "");
             errors
         };
-        let seeded = Workbook::from_bytes(check::handout(study, file)?).map_err(unreadable)?;
-        let scenarios = scenarios::resolve(study, reference, warnings);
+        let seeded = task.seeded()?.unwrap_or_else(|| book.clone());
+        let scenarios = scenarios::resolve(task, reference, warnings);
 
-        let addresses = study.visible.iter().flat_map(|table| table.get_ref().intermediates.keys());
+        let addresses = task.visible.iter().flat_map(|table| table.get_ref().intermediates.keys());
         let intermediates = BTreeSet::from_iter(addresses.filter_map(|address| book.find(address)));
         let aligner = (!intermediates.is_empty())
             .then(|| Aligner::new(book, intermediates.iter().copied(), Some(&seeded)));
 
         let named = BTreeSet::from_iter(reference.cells.values().chain(&intermediates).copied());
         let left_out =
-            LeftOut::of(study, book, &seeded, &(&named | &headers(study, book))).map_err(unreadable)?;
+            LeftOut::of(task, book, &seeded, &(&named | &headers(task, book))).map_err(unreadable)?;
         let anchors = named.into_iter().map(|cell| (PlantedName::of(cell), cell)).collect();
         let baseline = Baseline::of(&seeded, &anchors, &without_spans(&scenarios));
         let cells = reference.cells.clone();
         Ok(Self {
-            study,
+            task,
             reference: book,
             seeded,
             cells,
@@ -89,24 +87,25 @@ impl<'a> Inspections<'a> {
     pub fn configuration(&self, condition: &Condition) -> Configuration {
         let mut given = if condition.scenarios { self.scenarios_only() } else { Configuration::default() };
         given.validations =
-            if condition.validations { without_spans(&self.study.validations) } else { Vec::new() };
+            if condition.validations { without_spans(&self.task.validations) } else { Vec::new() };
         (given.rules, given.diagnosis) = (condition.rules.clone(), condition.diagnosis);
         given
     }
 
-    /// The bytes of a condition's handout. Without a condition, it carries the hidden names alone.
+    /// The bytes of a condition's handout. With no condition or task to tell, it carries the hidden names alone.
     pub fn handout(&self, condition: Option<&Condition>) -> Result<Vec<u8>> {
-        match condition {
-            Some(_) => self.stamped_handout(condition, ""),
-            None => self.handout_with(&[]),
+        if condition.is_none() && self.task.name.is_none() {
+            return self.handout_with(&[]);
         }
+        self.stamped_handout(condition, "")
     }
 
     /// A handout by which a submission tells its condition and, unless `id` is empty, its participant.
     pub fn stamped_handout(&self, condition: Option<&Condition>, id: &str) -> Result<Vec<u8>> {
         let mut rows =
             condition.map(|condition| self.configuration(condition)).unwrap_or_default().to_rows()?;
-        rows.push(Stamp::new(id, condition.map_or("", |condition| &condition.name)).row());
+        let stamp = Stamp::new(id, condition.map_or("", |condition| &condition.name));
+        rows.push(stamp.at(self.task.name.as_deref()).row());
         self.handout_with(&rows)
     }
 
@@ -123,13 +122,13 @@ impl<'a> Inspections<'a> {
 
     /// The cells that have a hidden name, in every condition alike.
     pub fn named_cells(&self) -> BTreeSet<CellRef> {
-        let headers = headers(self.study, self.reference);
+        let headers = headers(self.task, self.reference);
         self.cells.values().chain(&self.intermediates).copied().chain(headers).collect()
     }
 
     /// Where the scenarios' cells are in a workbook that has not been graded.
     pub fn locate(&self, book: &Workbook) -> Result<Anchors> {
-        let (solution, cells) = (&self.study.workbooks.solution.book, without_spans(&self.study.cells));
+        let (solution, cells) = (&self.task.workbooks.solution.book, without_spans(&self.task.cells));
         let locations = Locator::new(Some(&self.seeded), solution, &cells)?.locate(book);
         Ok(self.anchors(book, locations.iter().filter_map(|found| Some((&found.cell, found.address()?)))))
     }
@@ -154,6 +153,6 @@ impl<'a> Inspections<'a> {
 }
 
 /// The cells by which validation rules find their columns.
-fn headers(study: &Study, reference: &Workbook) -> BTreeSet<CellRef> {
-    study.validations.iter().flat_map(|rule| rule.get_ref().cells(reference)).collect()
+fn headers(task: &Task, reference: &Workbook) -> BTreeSet<CellRef> {
+    task.validations.iter().flat_map(|rule| rule.get_ref().cells(reference)).collect()
 }

@@ -7,25 +7,22 @@ use sheetlab_model::{Role, Tolerance, Value};
 use sheetlab_workbook::{Calculator, CellRef, PlantedName};
 use toml::Spanned;
 
-use crate::{
-    study::{Expectation, Problems, Study, VisibleScenario},
-    task::Trial,
-};
+use crate::study::{Expectation, Problems, Task, Trial, VisibleScenario};
 
-pub(super) fn resolve(study: &Study, reference: &Trial, warnings: &mut Problems) -> Vec<Spanned<Scenario>> {
+pub(super) fn resolve(task: &Task, reference: &Trial, warnings: &mut Problems) -> Vec<Spanned<Scenario>> {
     let resolve = |table: &Spanned<VisibleScenario>| {
-        let scenario = resolve_one(study, reference, table.get_ref(), &mut |cause, help| {
+        let scenario = resolve_one(task, reference, table.get_ref(), &mut |cause, help| {
             let message = format!("the visible scenario `{}` {cause}", table.get_ref().name);
             warnings.warning(table.span(), message, help);
         });
         let checks_something = scenario.checks().next().is_some();
         checks_something.then(|| Spanned::new(table.span(), scenario))
     };
-    study.visible.iter().filter_map(resolve).collect()
+    task.visible.iter().filter_map(resolve).collect()
 }
 
 fn resolve_one(
-    study: &Study,
+    task: &Task,
     reference: &Trial,
     written: &VisibleScenario,
     warn: &mut dyn FnMut(String, &str),
@@ -39,7 +36,7 @@ fn resolve_one(
 
     // Every input is set, so that the result does not depend on what a participant last typed.
     let (mut inputs, mut calculator) = (BTreeMap::new(), Calculator::new(book));
-    for id in study.cells_with(Role::Input).map(|input| &input.get_ref().id) {
+    for id in task.cells_with(Role::Input).map(|input| &input.get_ref().id) {
         let Some(&cell) = reference.cells.get(id) else { continue };
         let typed = match book.cell(cell) {
             Some(content) => content.formula.is_none().then_some(&content.value),
@@ -51,16 +48,17 @@ fn resolve_one(
         }
     }
 
-    let outputs = study
+    let outputs = task
         .cells_with(Role::Output)
         .map(Spanned::get_ref)
         .filter(|output| written.check.contains(&output.id));
     let outputs = Vec::from_iter(outputs.filter_map(|output| {
         Some((*reference.cells.get(&output.id)?, written.expected.get(&output.id), output.tolerance))
     }));
-    let intermediates = Vec::from_iter(written.intermediates.iter().filter_map(|(address, expectation)| {
-        Some((book.find(address)?, Some(expectation), study.tolerance))
-    }));
+    let intermediates =
+        Vec::from_iter(written.intermediates.iter().filter_map(|(address, expectation)| {
+            Some((book.find(address)?, Some(expectation), task.tolerance))
+        }));
     let audit = |cells: &[CellRef]| Calculator::new(book).audit(cells);
     let is_trusted =
         audit(&Vec::from_iter(intermediates.iter().chain(&outputs).map(|check| check.0))).is_ok();

@@ -12,6 +12,8 @@ use crate::files::hash::sha256;
 
 /// The row's key, and the version of what follows.
 const KEY: &str = "handout=1:";
+/// What may follow it in the same row.
+const TASK_KEY: &str = "task=";
 const DIGITS: usize = 16;
 const MAX_SEARCHED_BYTES: u64 = 50_000_000;
 /// The hidden sheet's first cell starts with this, and lies within the first bytes of its part.
@@ -23,6 +25,8 @@ const HEAD_BYTES: u64 = 16_000;
 pub struct Stamp {
     pub person: String,
     condition: String,
+    /// In a study with `[[task]]`.
+    task: Option<String>,
 }
 
 pub fn digest(text: &str) -> String {
@@ -33,11 +37,20 @@ impl Stamp {
     /// The id is empty in a handout that a whole condition shares.
     pub fn new(id: &str, condition: &str) -> Self {
         let person = digest(id);
-        Self { condition: digest(&format!("{person} {condition}")), person }
+        Self { condition: digest(&format!("{person} {condition}")), person, task: None }
+    }
+
+    pub fn at(self, task: Option<&str>) -> Self {
+        Self { task: task.map(digest), ..self }
+    }
+
+    pub fn is_at(&self, task: &str) -> bool {
+        self.task == Some(digest(task))
     }
 
     pub fn row(&self) -> String {
-        format!("{KEY}{}:{};", self.person, self.condition)
+        let task = self.task.as_ref().map(|task| format!("{TASK_KEY}{task};")).unwrap_or_default();
+        format!("{KEY}{}:{};{task}", self.person, self.condition)
     }
 
     pub fn is_personal(&self) -> bool {
@@ -49,13 +62,23 @@ impl Stamp {
     }
 
     pub fn of(file: &[u8]) -> Option<Self> {
-        let text = parts(file, |name| name.starts_with("xl/") || name == "content.xml");
-        memmem::find_iter(&text, KEY).find_map(|start| {
+        Self::in_text(&text_of(file))
+    }
+
+    pub fn in_text(text: &[u8]) -> Option<Self> {
+        memmem::find_iter(text, KEY).find_map(|start| {
             let rest = str::from_utf8(text[start + KEY.len()..].get(..2 * DIGITS + 2)?).ok()?;
             let (person, condition) = rest.strip_suffix(';')?.split_once(':')?;
-            Some(Self { person: person.to_owned(), condition: condition.to_owned() })
+            let task = text[start + KEY.len() + rest.len()..].strip_prefix(TASK_KEY.as_bytes());
+            let task = task.and_then(|task| Some(str::from_utf8(task.get(..DIGITS)?).ok()?.to_owned()));
+            Some(Self { person: person.to_owned(), condition: condition.to_owned(), task })
         })
     }
+}
+
+/// The markup that holds a workbook's texts.
+pub fn text_of(file: &[u8]) -> Vec<u8> {
+    parts(file, |name| name.starts_with("xl/") || name == "content.xml")
 }
 
 /// A file's own date changes with every download and copy; this one does not.

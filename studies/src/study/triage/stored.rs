@@ -1,6 +1,6 @@
 //! `study.assignments.toml`: who was sent where.
 
-use std::{collections::HashSet, fs, io::ErrorKind, path::Path};
+use std::{collections::HashSet, fs, io::ErrorKind};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ use crate::{
         hash::{FileHash, sha256},
         records::Records,
     },
-    study::Study,
+    study::Document,
 };
 
 pub(super) const FORMAT: u32 = 1;
@@ -31,17 +31,45 @@ pub struct Entry {
     pub score: Option<f64>,
     pub track: Option<String>,
     pub condition: Option<String>,
+    /// In a study of several tasks, what they do in each period. `condition` is then absent.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sequence: Vec<Step>,
     /// A digest of what `assign` decided, so that a later edit shows.
     pub check: Option<String>,
     /// Why the entry was edited.
     pub reason: Option<String>,
 }
 
+/// One period of a sequence.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Step {
+    pub task: String,
+    pub condition: Option<String>,
+}
+
 impl Entry {
-    pub(super) fn digest(&self) -> String {
+    /// The one condition, or that of each period.
+    pub fn conditions(&self) -> Vec<&str> {
+        let of_steps = self.sequence.iter().filter_map(|step| step.condition.as_deref());
+        self.condition.as_deref().into_iter().chain(of_steps).collect()
+    }
+
+    /// The condition or the sequence in words, if there is one.
+    pub fn place(&self) -> Option<String> {
+        let words = |Step { task, condition }: &Step| {
+            condition.as_ref().map_or(task.clone(), |name| format!("{task} ({name})"))
+        };
+        let steps = Vec::from_iter(self.sequence.iter().map(words));
+        self.condition.clone().or_else(|| (!steps.is_empty()).then(|| steps.join(", then ")))
+    }
+
+    pub fn digest(&self) -> String {
         let [track, condition] = [&self.track, &self.condition].map(|name| name.as_deref().map(fold));
-        let decided = serde_json::json!([fold(self.id.as_str()), self.round, self.seed, track, condition]);
-        sha256(decided.to_string().as_bytes())[..CHECK_DIGITS].to_owned()
+        let mut decided =
+            serde_json::json!([fold(self.id.as_str()), self.round, self.seed, track, condition]).to_string();
+        decided.extend(self.place().filter(|_| !self.sequence.is_empty()).map(|steps| fold(&steps)));
+        sha256(decided.as_bytes())[..CHECK_DIGITS].to_owned()
     }
 }
 
@@ -97,8 +125,8 @@ pub struct Stored {
 }
 
 impl Stored {
-    pub fn read(study_file: &Path) -> Result<Self> {
-        let path = study_file.with_extension("assignments.toml");
+    pub fn read(study: &Document) -> Result<Self> {
+        let path = study.path().with_extension("assignments.toml");
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let (text, file) = match fs::read_to_string(&path) {
             Ok(text) => (text.clone(), FileHash::new(&name, Some(text.as_bytes()))),
@@ -119,10 +147,10 @@ impl Stored {
     }
 
     /// Appends, so that comments in the file stay.
-    pub fn add(&self, study: &Study, assigned: &[Entry], rules: &Assignment) -> Result<()> {
-        let records = Records::lock(study)?;
+    pub fn add(&self, study: &Document, assigned: &[Entry], rules: &Assignment) -> Result<()> {
+        let records = Records::lock(&study.folder)?;
         ensure!(
-            Self::read(&study.folder.join(&study.file.file))?.text == self.text,
+            Self::read(study)?.text == self.text,
             "{} changed while this round was drawn, and nobody was added; run `sheetlab assign` again",
             self.file.file
         );

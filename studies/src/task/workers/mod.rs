@@ -25,7 +25,7 @@ pub use self::{
     serve::{ARGUMENT, serve},
     worker::Failure,
 };
-use crate::{files::output::Output, study::Study};
+use crate::{files::output::Output, study::Task};
 
 const MOST_WORKERS: usize = 8;
 /// What the workers share. One file at a time may go past its share, up to the study's limit.
@@ -40,7 +40,7 @@ pub trait Job: Serialize + DeserializeOwned {
     type Answer: Serialize + DeserializeOwned;
 
     /// Does the work that is the same for every file, which counts towards no limit.
-    fn prepare(study: &Study) -> Result<(Self::Greeting, Answerer<'_, Self>)>;
+    fn prepare(task: &Task) -> Result<(Self::Greeting, Answerer<'_, Self>)>;
 
     /// Whether another try would give the same. Only such an answer is cached.
     fn is_final(answer: &Self::Answer) -> bool;
@@ -51,7 +51,7 @@ pub type Answerer<'a, J> = Box<dyn Fn(J, &[u8]) -> <J as Job>::Answer + 'a>;
 
 /// The workers for one kind of job. They end when this is dropped.
 pub struct Workers<'a, J> {
-    study: &'a Study,
+    task: &'a Task,
     fingerprint: String,
     cache: Cache,
     threads: ThreadPool,
@@ -67,18 +67,18 @@ fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
 
 impl<'a, J: Job> Workers<'a, J> {
     /// Starts as many workers as there are threads, unless fewer `files` are to come.
-    pub fn start(study: &'a Study, out: &Output, files: usize) -> Result<(Self, J::Greeting)> {
+    pub fn start(task: &'a Task, out: &Output, files: usize) -> Result<(Self, J::Greeting)> {
         let count = rayon::current_num_threads().min(files).clamp(1, MOST_WORKERS);
         let workers = Self {
-            study,
-            fingerprint: fingerprint(study)?,
+            task,
+            fingerprint: fingerprint(task)?,
             cache: Cache::new(out, J::NAME),
             threads: ThreadPoolBuilder::new().num_threads(count).build()?,
             idle: Mutex::default(),
             heavy: Mutex::default(),
             job: PhantomData,
         };
-        let mut started = (0..count).map(|_| Worker::start(J::NAME, study)).collect::<Result<Vec<_>>>()?;
+        let mut started = (0..count).map(|_| Worker::start(J::NAME, task)).collect::<Result<Vec<_>>>()?;
         let mut greetings = started.iter_mut().map(|one| workers.greet(one)).collect::<Result<Vec<_>>>()?;
         *locked(&workers.idle) = started;
         Ok((workers, greetings.swap_remove(0)))
@@ -89,12 +89,12 @@ impl<'a, J: Job> Workers<'a, J> {
             Ok((fingerprint, greeting)) if fingerprint == self.fingerprint => Ok(greeting),
             Ok(_) => Err(anyhow!("the study changed while this command ran; run it again")),
             // If the study is at fault, this gives the error that points into it.
-            Err(error) => Err(J::prepare(self.study).err().unwrap_or(error)),
+            Err(error) => Err(J::prepare(self.task).err().unwrap_or(error)),
         }
     }
 
     fn fresh(&self) -> Result<Worker> {
-        let mut worker = Worker::start(J::NAME, self.study)?;
+        let mut worker = Worker::start(J::NAME, self.task)?;
         self.greet(&mut worker)?;
         Ok(worker)
     }
@@ -127,9 +127,9 @@ impl<'a, J: Job> Workers<'a, J> {
     }
 
     fn run(&self, job: &str, file: &[u8]) -> Result<Result<Vec<u8>, Failure>> {
-        let memory_mb = self.study.limits.memory_mb();
+        let memory_mb = self.task.limits.memory_mb();
         let attempt = |mut worker: Worker, memory_mb| {
-            let answer = worker.ask(job, file, &self.study.limits, memory_mb);
+            let answer = worker.ask(job, file, &self.task.limits, memory_mb);
             locked(&self.idle).extend(answer.is_ok().then_some(worker));
             answer
         };

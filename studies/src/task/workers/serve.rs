@@ -5,9 +5,7 @@
 use std::{
     convert::Infallible,
     io::{self, BufRead, Write},
-    panic,
-    path::Path,
-    process,
+    panic, process,
     sync::mpsc,
     thread,
 };
@@ -16,13 +14,13 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::{Job, cache::fingerprint, family::Family};
-use crate::{study::Study, terminal::one_line};
+use crate::{study::Task, terminal::one_line};
 
-/// The first argument of a worker. The name of its job and the study file follow.
+/// The first argument of a worker. The name of its job, the study file and the place of the task follow.
 pub const ARGUMENT: &str = "--internal-worker";
 
 /// Answers until the process is ended.
-pub fn serve<J: Job>(study: &Path) -> Result<Infallible> {
+pub fn serve<J: Job>(task: &Task) -> Result<Infallible> {
     panic::set_hook(Box::new(|panic| {
         eprintln!("{}", one_line(panic.payload_as_str().unwrap_or("no cause is known")));
     }));
@@ -35,9 +33,8 @@ pub fn serve<J: Job>(study: &Path) -> Result<Infallible> {
         Family::of(process::id()).end_descendants();
         process::exit(0)
     })?;
-    let study = Study::open(study)?;
-    let (greeting, answer) = J::prepare(&study)?;
-    send(&(fingerprint(&study)?, greeting))?;
+    let (greeting, answer) = J::prepare(task)?;
+    send(&(fingerprint(task)?, greeting))?;
     loop {
         let (job, file) = requests.recv()?;
         send(&answer(serde_json::from_str(&job)?, &file))?;

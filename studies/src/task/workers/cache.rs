@@ -13,26 +13,22 @@ use sheetlab_workbook::LibreOffice;
 
 use super::locked;
 use crate::{
-    files::{
-        hash::{FileHash, sha256},
-        output::Output,
-    },
-    grading::grades::task_hash,
-    study::Study,
+    files::{hash::sha256, output::Output},
+    study::Task,
 };
 
 const FOLDER: &str = ".sheetlab-cache";
 
 /// A hash of all that a worker knows besides its job: the study, this program and LibreOffice.
 ///
-/// It covers the whole study file, so that a key which comes to matter cannot be forgotten here. Programs are told
+/// It covers the task's whole file, so that a key which comes to matter cannot be forgotten here. Programs are told
 /// apart by size and date, since two builds may have one version and hashing them would take longer than grading.
-pub fn fingerprint(study: &Study) -> Result<String> {
+pub fn fingerprint(task: &Task) -> Result<String> {
     let build =
         |program: &Path| fs::metadata(program).and_then(|file| Ok((file.len(), file.modified()?))).ok();
     let office = LibreOffice::find().map(|office| build(office.program()));
     let programs = format!("{} {:?} {office:?}", env!("CARGO_PKG_VERSION"), build(&env::current_exe()?));
-    let known = (programs, &study.file.sha256, task_hash(study)?, FileHash::of_workbooks(study));
+    let known = (programs, &task.file.hash, task.hash()?, task.workbook_hashes());
     Ok(sha256(&serde_json::to_vec(&known)?))
 }
 

@@ -19,7 +19,7 @@ use super::{
     ARGUMENT,
     family::{Family, ProcessorTime},
 };
-use crate::study::{Limits, Study};
+use crate::study::{Limits, Task};
 
 /// How often a busy worker is looked at. Most files are done before the first look.
 const WATCH: Duration = Duration::from_millis(100);
@@ -90,13 +90,14 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn start(job: &str, study: &Study) -> Result<Self> {
+    pub fn start(job: &str, task: &Task) -> Result<Self> {
         let no_room = || format!("no temporary file can be made in {}", env::temp_dir().display());
         let scratch = Scratch::new().with_context(no_room)?;
         let errors = tempfile::tempfile().with_context(no_room)?;
         let mut process = Command::new(env::current_exe()?)
             .args([ARGUMENT, job])
-            .arg(&study.path)
+            .arg(&task.study)
+            .arg(task.id.0.to_string())
             .env("RAYON_NUM_THREADS", "1")
             .envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, scratch.path())))
             .stdin(Stdio::piped())

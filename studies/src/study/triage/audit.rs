@@ -4,7 +4,7 @@ use anyhow::Result;
 use sheetlab_reports::Deviation;
 
 use super::{
-    Assignment, Entry, Triage,
+    Assignment, Design, Entry, Triage,
     stored::{FORMAT, File, StoredRound},
 };
 use crate::{study::Condition, terminal::counted};
@@ -12,14 +12,22 @@ use crate::{study::Condition, terminal::counted};
 impl Assignment {
     /// How people are drawn into conditions.
     pub fn words(&self) -> String {
+        let (unit, orders) = match self.design {
+            None => ("condition", ""),
+            Some(Design::Parallel) => ("condition", ", with the tasks in counterbalanced orders"),
+            Some(Design::Crossover) => (
+                "order of conditions",
+                ", as a crossover with counterbalanced orders (Williams squares) of conditions and of tasks",
+            ),
+        };
         let size =
-            self.block.as_ref().map_or("that hold each condition once".into(), |size| format!("of {size}"));
+            self.block.as_ref().map_or(format!("that hold each {unit} once"), |size| format!("of {size}"));
         let columns = Vec::from_iter(self.balance.iter().map(ToString::to_string));
         let balance = match &columns[..] {
             [] => String::new(),
             _ => format!(", balanced on {} by constrained randomisation", columns.join(" and ")),
         };
-        format!("in permuted blocks {size}{balance}")
+        format!("in permuted blocks {size}{balance}{orders}")
     }
 }
 
@@ -43,7 +51,7 @@ impl Entry {
 impl Triage {
     /// Each entry that is not as `assign` wrote it, and each round that has lost entries.
     pub fn edits(&self, conditions: &[Condition]) -> Vec<Deviation> {
-        let place = |entry: &Entry| entry.condition.clone().unwrap_or_else(|| "no condition".into());
+        let place = |entry: &Entry| entry.place().unwrap_or_else(|| "no condition".into());
         let edited = self.stored.entries.iter().filter(|entry| !entry.is_intact()).map(|entry| {
             Deviation::new(
                 format!("Assignment of {}", entry.id),
@@ -84,7 +92,7 @@ impl Triage {
 
     /// For a methods paragraph, if any condition was drawn.
     pub fn randomisation(&self) -> Option<String> {
-        let placed = self.people.iter().map(|person| &person.entry).filter(|entry| entry.condition.is_some());
+        let placed = self.people.iter().map(|person| &person.entry).filter(|entry| entry.place().is_some());
         let (drawn, given): (Vec<_>, Vec<_>) = placed.partition(|entry| entry.seed.is_some());
         let mut seeds = Vec::from_iter(drawn.iter().filter_map(|entry| entry.seed));
         seeds.sort_unstable();

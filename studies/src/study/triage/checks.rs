@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use super::{Triage, fold};
-use crate::study::{Condition, Problems, did_you_mean, same_name};
+use crate::study::{Condition, Problems, Task, did_you_mean, same_name};
 
 const LARGEST_BLOCK: u32 = 1_000;
 
-pub fn check(triage: &Triage, conditions: &[Condition], problems: &mut Problems) {
+pub fn check(triage: &Triage, conditions: &[Condition], tasks: &[Task], problems: &mut Problems) {
     let Triage { pretest, assignment, stored, .. } = triage;
     let declared = || conditions.iter().map(|condition| condition.name.as_str());
     for question in &pretest.question {
@@ -46,18 +46,24 @@ pub fn check(triage: &Triage, conditions: &[Condition], problems: &mut Problems)
         problems.error(block.span(), format!("a block holds from 1 to {LARGEST_BLOCK} people"), "");
     }
     let tracks = Vec::from_iter(pretest.track.iter().map(|track| track.name.get_ref().as_str()));
+    let task_names = Vec::from_iter(tasks.iter().map(|task| task.name.as_deref().unwrap_or_default()));
     let mut reported = HashSet::new();
     for entry in &stored.entries {
-        let names =
-            [("condition", &entry.condition, declared().collect()), ("track", &entry.track, tracks.clone())];
-        for (what, name, known) in names {
-            if let Some(name) = name
-                && !known.is_empty()
-                && !known.iter().any(|known| same_name(known, name))
-                && reported.insert(name)
-            {
-                let message = format!("{} gives {} the unknown {what} `{name}`", stored.file.file, entry.id);
-                problems.error(0..0, message, "spell it the same in both files");
+        let names = [
+            ("condition", entry.conditions(), declared().collect()),
+            ("track", Vec::from_iter(entry.track.as_deref()), tracks.clone()),
+            ("task", entry.sequence.iter().map(|step| step.task.as_str()).collect(), task_names.clone()),
+        ];
+        for (what, names, known) in names {
+            for name in names {
+                if !known.is_empty()
+                    && !known.iter().any(|known| same_name(known, name))
+                    && reported.insert(name)
+                {
+                    let message =
+                        format!("{} gives {} the unknown {what} `{name}`", stored.file.file, entry.id);
+                    problems.error(0..0, message, "spell it the same in both files");
+                }
             }
         }
     }

@@ -1,0 +1,78 @@
+//! The names of the columns that grading gives. Hypotheses, exclusions and figures can use them.
+
+use indexmap::IndexSet;
+
+use super::Task;
+
+pub const PARTICIPANT: &str = "participant";
+pub const TASK: &str = "task";
+pub const PERIOD: &str = "period";
+pub const CORRECT: &str = "correct";
+pub const STRICT_CORRECT: &str = "strict_correct";
+pub const POINTS: &str = "points";
+pub const FAULTS_FIXED: &str = "faults_fixed";
+
+/// Those of `grades.csv`, after the ones that tell the attempt.
+pub const GRADE: [&str; 12] = [
+    "verdict",
+    "wrong_outputs",
+    "strict_verdict",
+    "strict_wrong_outputs",
+    "regression_failures",
+    "new_failures",
+    "variant",
+    "which_outputs",
+    "calculated_by",
+    "file",
+    "file_rule",
+    "reason",
+];
+
+/// From the logs of live inspection.
+pub const USAGE: [&str; 4] = ["logged_minutes", "inspections_seen", "marked_false", "marked_later"];
+
+/// From judging written scenarios. From the fourth on, each lies between 0 and 1.
+pub const WRITING: [&str; 9] = [
+    "scenarios_written",
+    "scenarios_correct",
+    "faults_revealed",
+    "wrote_correct_scenario",
+    "wrote_effective_scenario",
+    "input_completeness",
+    "input_correctness",
+    "output_completeness",
+    "output_correctness",
+];
+
+/// The open findings under the attempt's own condition, by kind.
+pub const FINDINGS: [&str; 5] =
+    ["findings", "static_findings", "scenario_findings", "validation_findings", "outdated_scenarios"];
+
+pub fn findings_if(condition: &str) -> String {
+    format!("findings_if_{condition}")
+}
+
+pub fn fixed(fault: &str) -> String {
+    format!("fixed_{fault}")
+}
+
+/// The columns that tell one attempt from another.
+pub fn of_attempt(tasks: &[Task]) -> &'static [&'static str] {
+    if tasks.iter().any(|task| task.name.is_some()) { &[PARTICIPANT, TASK, PERIOD] } else { &[PARTICIPANT] }
+}
+
+/// The columns of `outcomes.csv` that do not come from the participants' table.
+pub fn graded(tasks: &[Task]) -> Vec<String> {
+    let mut columns: IndexSet<_> = of_attempt(tasks).iter().map(|&name| name.to_owned()).collect();
+    for task in tasks {
+        let mut named = [&GRADE[..], &[CORRECT, STRICT_CORRECT], &USAGE].concat();
+        named.extend(task.writing.iter().flat_map(|_| WRITING));
+        named.extend(FINDINGS.iter().filter(|_| !task.conditions.is_empty()));
+        columns.extend(named.into_iter().map(str::to_owned));
+        columns.extend(task.conditions.iter().map(|condition| findings_if(&condition.name)));
+        columns.extend((!task.faults.is_empty()).then(|| FAULTS_FIXED.to_owned()));
+        columns.extend(task.faults.iter().map(|fault| fixed(&fault.get_ref().id)));
+        columns.extend(task.points.is_stated.then(|| POINTS.to_owned()));
+    }
+    columns.into_iter().collect()
+}
