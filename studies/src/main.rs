@@ -26,7 +26,7 @@ use sheetlab_workbook::Scratch;
 
 use crate::{
     commands::Command,
-    conduct::live,
+    conduct::{attempt, live},
     grading::{causes, grades, points},
     study::Study,
     task::workers::{self, Job},
@@ -59,6 +59,8 @@ enum Start {
         study: PathBuf,
         task: OsString,
     },
+    /// A worker of `serve`.
+    Inspector,
 }
 
 impl Start {
@@ -67,6 +69,7 @@ impl Start {
             [_, first, job, study, task] if first == workers::ARGUMENT => {
                 Self::Worker { job: job.clone(), study: study.into(), task: task.clone() }
             }
+            [_, first, job] if first == workers::ARGUMENT && job == attempt::JOB => Self::Inspector,
             _ => live::launch::kit_folder().map_or_else(|| Self::Command(Cli::parse().into()), Self::Kit),
         }
     }
@@ -96,6 +99,7 @@ fn main() -> ExitCode {
             }
             Start::Kit(folder) => live::launch::run(&folder),
             Start::Worker { job, study, task } => work(&job, &study, &task),
+            Start::Inspector => workers::serve_on_call(attempt::inspect).map(|never| match never {}),
         }),
         Err(error) => Err(error.into()),
     };

@@ -1,5 +1,6 @@
 //! The loopback server for every page. It passes on only the requests that come from its own page.
 
+pub mod bundle;
 mod look;
 mod sheet_view;
 

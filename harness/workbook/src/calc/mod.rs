@@ -22,7 +22,9 @@ use std::{collections::BTreeMap, sync::Arc};
 
 pub use audit::Doubt;
 pub(crate) use audit::agrees;
-pub(crate) use functions::{Takes, is_built_in, number_format::format as format_number, takes, takes_arguments};
+pub(crate) use functions::{
+    Takes, is_built_in, number_format::format as format_number, takes, takes_arguments,
+};
 pub use recalculation::{Difference, Recalculation, recalculate};
 use rustc_hash::FxHashSet;
 use serde::Serialize;

@@ -25,14 +25,21 @@ pub struct Change(Step);
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
 enum Step {
     /// Without a content, the cell is cleared.
-    Cell { sheet: SheetKey, at: Position, content: Option<Content> },
+    Cell {
+        sheet: SheetKey,
+        at: Position,
+        content: Option<Content>,
+    },
     /// Inserting and removing shift the cells, which keeps the edit small. After any other move they are sent anew.
     Move {
         cells: Move,
         #[serde(default)]
         is_undo: bool,
     },
-    Layout { sheet: SheetKey, layout: Arc<Layout> },
+    Layout {
+        sheet: SheetKey,
+        layout: Arc<Layout>,
+    },
     /// All sheets in their order. A new one starts empty.
     Sheets(Vec<Tab>),
     /// All defined names.
@@ -73,9 +80,12 @@ impl Grid {
                 self.pins.follow(cells, *is_undo);
             }
             Step::Layout { sheet, layout } => {
-                for (lines, edge) in [(&layout.rows, Position::LAST.row), (&layout.columns, Position::LAST.column)] {
+                for (lines, edge) in
+                    [(&layout.rows, Position::LAST.row), (&layout.columns, Position::LAST.column)]
+                {
                     let are_in_order = lines.is_sorted_by(|before, after| before.last < after.first);
-                    let are_inside = lines.iter().all(|lines| lines.first <= lines.last && lines.last <= edge);
+                    let are_inside =
+                        lines.iter().all(|lines| lines.first <= lines.last && lines.last <= edge);
                     require(are_in_order && are_inside, "rows or columns overlap, or lie outside the sheet")?;
                     require(lines.iter().all(|lines| self.has_format(lines.format)), "a format is unknown")?;
                 }
@@ -119,7 +129,8 @@ impl Grid {
             && let Ok(sheet) = self.sheet_mut(key)
         {
             let cells = Arc::unwrap_or_clone(std::mem::take(&mut sheet.cells)).into_iter();
-            let shifted = cells.filter_map(|(at, content)| Some((edit.follow(key, at.into())?.1.first, content)));
+            let shifted =
+                cells.filter_map(|(at, content)| Some((edit.follow(key, at.into())?.1.first, content)));
             sheet.cells = Arc::new(shifted.collect());
         }
     }
@@ -128,7 +139,10 @@ impl Grid {
         require((1..=MOST_SHEETS).contains(&tabs.len()), "there is no sheet, or there are too many")?;
         for (place, tab) in tabs.iter().enumerate() {
             let is_other = |other: &Tab| other.id != tab.id && !same_name(&other.name, &tab.name);
-            require(!tab.name.is_empty() && tabs[..place].iter().all(is_other), "each sheet needs its own name")?;
+            require(
+                !tab.name.is_empty() && tabs[..place].iter().all(is_other),
+                "each sheet needs its own name",
+            )?;
         }
         let sheet = |tab: &Tab| match self.sheet(&tab.id) {
             Some(sheet) => GridSheet { tab: tab.clone(), ..sheet.clone() },

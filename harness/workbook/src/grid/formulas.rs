@@ -25,7 +25,8 @@ pub(super) fn without_prefixes(text: &str) -> String {
     let bare = |code: &str| PREFIXES.iter().fold(code.to_owned(), |code, prefix| code.replace(prefix, ""));
     // Every second piece is text in quotes.
     let pieces = text.split('"').enumerate();
-    Vec::from_iter(pieces.map(|(place, piece)| if place % 2 == 0 { bare(piece) } else { piece.to_owned() })).join("\"")
+    Vec::from_iter(pieces.map(|(place, piece)| if place % 2 == 0 { bare(piece) } else { piece.to_owned() }))
+        .join("\"")
 }
 
 /// The text for the grid. An `@` says where a plain formula takes one cell of a range.
@@ -80,17 +81,22 @@ pub(super) fn is_several(node: &Expr, is_range: IsRange) -> bool {
         ExprKind::Reference(Reference::Cells(cells)) => cells.is_range,
         ExprKind::Reference(Reference::Name { name, .. }) => is_range(name),
         ExprKind::Reference(Reference::Table(table)) => {
-            table.rows != TableRows::ThisRow || table.columns.as_ref().is_none_or(|[first, last]| first != last)
+            table.rows != TableRows::ThisRow
+                || table.columns.as_ref().is_none_or(|[first, last]| first != last)
         }
-        ExprKind::Array(_) | ExprKind::Unary(UnaryOp::Spill, _) | ExprKind::Binary(BinaryOp::Range, ..) => true,
+        ExprKind::Array(_) | ExprKind::Unary(UnaryOp::Spill, _) | ExprKind::Binary(BinaryOp::Range, ..) => {
+            true
+        }
         ExprKind::Call(name, arguments) => match (name.as_str(), &arguments[..]) {
             ("ROW" | "COLUMN", [cells]) | ("OFFSET", [cells, _, _]) => is_several(cells, is_range),
             ("OFFSET", _) => true,
-            ("INDEX", [_, places @ ..]) => places
-                .iter()
-                .any(|place| matches!(place.kind, ExprKind::Omitted | ExprKind::Constant(Value::Number(0.0)))),
-            ("XLOOKUP", [_, _, results, ..]) => matches!(&results.kind, ExprKind::Reference(Reference::Cells(cells))
-                if [cells.rows, cells.columns].iter().all(|ends| ends.is_none_or(|[first, last]| first != last))),
+            ("INDEX", [_, places @ ..]) => places.iter().any(|place| {
+                matches!(place.kind, ExprKind::Omitted | ExprKind::Constant(Value::Number(0.0)))
+            }),
+            ("XLOOKUP", [_, _, results, ..]) => {
+                matches!(&results.kind, ExprKind::Reference(Reference::Cells(cells))
+                if [cells.rows, cells.columns].iter().all(|ends| ends.is_none_or(|[first, last]| first != last)))
+            }
             _ => GIVE_ARRAYS.split(' ').any(|function| function == name),
         },
         _ => false,
@@ -120,7 +126,9 @@ fn ranges_for_one_value<'a>(tree: &'a Expr, is_range: IsRange) -> Vec<&'a Expr> 
                     _ if taken == Takes::Array => Takes::Array,
                     _ => Takes::Range,
                 };
-                waiting.extend(arguments.iter().enumerate().map(|(place, argument)| (argument, taken_in(place))));
+                waiting.extend(
+                    arguments.iter().enumerate().map(|(place, argument)| (argument, taken_in(place))),
+                );
                 // A variable may hold a range.
                 if name == "LET" && node.nodes().any(|inner| is_several(inner, is_range)) {
                     found.push(node);

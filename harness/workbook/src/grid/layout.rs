@@ -81,9 +81,18 @@ pub(super) struct ConditionalFormat {
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub(super) enum Rule {
     /// Every rule that highlights cells comes down to a formula, written as seen from the first cell.
-    Formula { formula: String, format: Format },
-    Scale { stops: Vec<Stop>, colours: Vec<Colour> },
-    Bar { stops: Vec<Stop>, colours: Vec<Colour> },
+    Formula {
+        formula: String,
+        format: Format,
+    },
+    Scale {
+        stops: Vec<Stop>,
+        colours: Vec<Colour>,
+    },
+    Bar {
+        stops: Vec<Stop>,
+        colours: Vec<Colour>,
+    },
 }
 
 /// A point of a scale, such as `percentile` and `50`.

@@ -47,8 +47,12 @@ pub fn losses(book: &Workbook, has_function: impl Fn(&str) -> bool) -> Result<Ve
     }
     for (at, formula) in book.formulas() {
         let effects = match (formula.kind(), formula.tree()) {
-            (FormulaKind::DataTable(_), _) => vec!["data tables keep their values, and are not calculated".into()],
-            (_, Ok(tree)) => tree.nodes().filter_map(|node| miscalculated(book, at, node, &has_function)).collect(),
+            (FormulaKind::DataTable(_), _) => {
+                vec!["data tables keep their values, and are not calculated".into()]
+            }
+            (_, Ok(tree)) => {
+                tree.nodes().filter_map(|node| miscalculated(book, at, node, &has_function)).collect()
+            }
             (_, Err(_)) => Vec::new(),
         };
         effects.iter().for_each(|effect| losses.add(effect, || Some(book.address(at).to_string()), true));
@@ -73,7 +77,9 @@ fn unshown(book: &Workbook, sheet: &Sheet) -> Result<Vec<&'static str>, ReadErro
             "sheetData" => xml.skip(&tag)?,
             "autoFilter" => effects.push("filters cannot be changed"),
             "hyperlink" => effects.push("hyperlinks are plain text"),
-            "sheetProtection" if tag.flag("sheet") == Some(true) => effects.push("protected cells can be changed"),
+            "sheetProtection" if tag.flag("sheet") == Some(true) => {
+                effects.push("protected cells can be changed")
+            }
             "iconSet" | "sparkline" => effects.push("icons and sparklines are not shown"),
             "cfRule" if tag.get("id").is_some() && tag.text_of("type") != "dataBar" => {
                 effects.push("conditional formats that read another sheet are not shown");
@@ -84,17 +90,26 @@ fn unshown(book: &Workbook, sheet: &Sheet) -> Result<Vec<&'static str>, ReadErro
     Ok(effects)
 }
 
-fn miscalculated(book: &Workbook, at: CellRef, node: &Expr, has_function: impl Fn(&str) -> bool) -> Option<String> {
+fn miscalculated(
+    book: &Workbook,
+    at: CellRef,
+    node: &Expr,
+    has_function: impl Fn(&str) -> bool,
+) -> Option<String> {
     let is_link = |sheet: &Option<String>| sheet.as_ref().is_some_and(|sheet| sheet.contains('['));
     Some(match &node.kind {
-        ExprKind::Reference(Reference::Cells(cells)) if is_link(&cells.sheet) => "links to other workbooks give errors".into(),
+        ExprKind::Reference(Reference::Cells(cells)) if is_link(&cells.sheet) => {
+            "links to other workbooks give errors".into()
+        }
         ExprKind::Reference(Reference::Cells(cells)) if cells.last_sheet.is_some() => {
             "references across several sheets give errors".into()
         }
         ExprKind::Binary(BinaryOp::Union | BinaryOp::Intersection, ..) => {
             "ranges that are joined by a comma or a space give errors".into()
         }
-        ExprKind::Call(name, _) if name != CALL_IN_PLACE && !has_function(name) && book.name(name, at.sheet).is_none() => {
+        ExprKind::Call(name, _)
+            if name != CALL_IN_PLACE && !has_function(name) && book.name(name, at.sheet).is_none() =>
+        {
             format!("the function {name} gives #NAME?")
         }
         _ => return None,

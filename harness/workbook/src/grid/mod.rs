@@ -120,7 +120,8 @@ impl Grid {
 
     /// The cells that have a content or a format, and the rows that have a look of their own.
     pub fn size(&self) -> usize {
-        let rows = |layout: &Layout| -> u32 { layout.rows.iter().map(|rows| rows.last - rows.first + 1).sum() };
+        let rows =
+            |layout: &Layout| -> u32 { layout.rows.iter().map(|rows| rows.last - rows.first + 1).sum() };
         self.sheets.iter().map(|sheet| sheet.cells.len() + rows(&sheet.layout) as usize).sum()
     }
 

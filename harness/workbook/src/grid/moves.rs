@@ -16,12 +16,33 @@ pub(super) enum Axis {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub(super) enum Move {
-    Insert { sheet: SheetKey, axis: Axis, at: u32, count: u32 },
-    Remove { sheet: SheetKey, axis: Axis, at: u32, count: u32 },
+    Insert {
+        sheet: SheetKey,
+        axis: Axis,
+        at: u32,
+        count: u32,
+    },
+    Remove {
+        sheet: SheetKey,
+        axis: Axis,
+        at: u32,
+        count: u32,
+    },
     /// Whole rows or columns are dragged, and land before the one that is now at `to`.
-    Drag { sheet: SheetKey, axis: Axis, at: u32, count: u32, to: u32 },
+    Drag {
+        sheet: SheetKey,
+        axis: Axis,
+        at: u32,
+        count: u32,
+        to: u32,
+    },
     /// Cells are cut, and replace those from `to` on.
-    Cut { sheet: SheetKey, area: Area, to_sheet: SheetKey, to: Position },
+    Cut {
+        sheet: SheetKey,
+        area: Area,
+        to_sheet: SheetKey,
+        to: Position,
+    },
 }
 
 impl Axis {
@@ -31,7 +52,8 @@ impl Axis {
 
     /// `None` beyond the sheet's edge.
     fn with(self, at: Position, line: u32) -> Option<Position> {
-        let moved = if self == Self::Rows { Position { row: line, ..at } } else { Position { column: line, ..at } };
+        let moved =
+            if self == Self::Rows { Position { row: line, ..at } } else { Position { column: line, ..at } };
         moved.offset(0, 0)
     }
 }
@@ -49,7 +71,8 @@ impl Move {
         let ends = |axis: Axis| [axis.of(range.first), axis.of(range.last)];
         match *self {
             Self::Insert { ref sheet, axis, at, count } if sheet == on => {
-                let [first, last] = ends(axis).map(|line| if line < at { line } else { line.saturating_add(count) });
+                let [first, last] =
+                    ends(axis).map(|line| if line < at { line } else { line.saturating_add(count) });
                 between(axis, first, last)
             }
             Self::Remove { ref sheet, axis, at, count } if sheet == on => {
@@ -78,7 +101,8 @@ impl Move {
                 if sheet == on && encloses(area, range) {
                     return Some((to_sheet.clone(), shifted(range)?));
                 }
-                let is_replaced = to_sheet == on && shifted(area).is_some_and(|target| encloses(target, range));
+                let is_replaced =
+                    to_sheet == on && shifted(area).is_some_and(|target| encloses(target, range));
                 (!is_replaced).then(|| (on.clone(), range))
             }
             _ => Some((on.clone(), range)),

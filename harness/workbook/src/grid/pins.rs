@@ -22,7 +22,12 @@ pub(super) const FORMER_PIVOT_TABLE: &str = "_sheetlab_pivot_";
 #[derive(Debug, Clone)]
 pub(super) enum Pinned {
     Name(PlantedName),
-    Table { name: String, has_header: bool, has_totals: bool, columns: Vec<String> },
+    Table {
+        name: String,
+        has_header: bool,
+        has_totals: bool,
+        columns: Vec<String>,
+    },
     PivotTable,
     /// Rows that a filter has hidden.
     Filter,
@@ -85,9 +90,18 @@ impl Grid {
     pub fn tables(&self) -> Vec<GridTable> {
         let of_sheet = |sheet: &GridSheet| {
             Vec::from_iter(self.pins.on(&sheet.tab.id).filter_map(|(what, area)| {
-                let Pinned::Table { ref name, has_header, has_totals, ref columns } = *what else { return None };
+                let Pinned::Table { ref name, has_header, has_totals, ref columns } = *what else {
+                    return None;
+                };
                 let columns = column_names(sheet, area, has_header, columns);
-                Some(GridTable { sheet: sheet.tab.id.clone(), name: name.clone(), area, has_header, has_totals, columns })
+                Some(GridTable {
+                    sheet: sheet.tab.id.clone(),
+                    name: name.clone(),
+                    area,
+                    has_header,
+                    has_totals,
+                    columns,
+                })
             }))
         };
         self.sheets.iter().flat_map(of_sheet).collect()
@@ -109,9 +123,11 @@ fn column_names(sheet: &GridSheet, area: Area, has_header: bool, first_names: &[
 impl Workbook {
     /// Turns the names of [`FORMER_PIVOT_TABLE`] into the places of pivot tables.
     pub(crate) fn take_former_pivot_tables(&mut self) {
-        let former = Vec::from_iter(self.names.extract_if(.., |name| name.name.starts_with(FORMER_PIVOT_TABLE)));
+        let former =
+            Vec::from_iter(self.names.extract_if(.., |name| name.name.starts_with(FORMER_PIVOT_TABLE)));
         for name in former {
-            if let Ok(ExprKind::Reference(Reference::Cells(cells))) = name.formula.tree().map(|tree| &tree.kind)
+            if let Ok(ExprKind::Reference(Reference::Cells(cells))) =
+                name.formula.tree().map(|tree| &tree.kind)
                 && let Some(sheet) = name.scope.and_then(|id| self.sheets.get_mut(id.index()))
             {
                 sheet.pivot_tables.push(cells.area(Position::default()));

@@ -70,7 +70,12 @@ impl State {
 }
 
 impl Attempt {
-    pub(super) fn findings(&self, request: Request, inspectors: &Inspectors, store: Store) -> Result<Value, Refusal> {
+    pub(super) fn findings(
+        &self,
+        request: Request,
+        inspectors: &Inspectors,
+        store: Store,
+    ) -> Result<Value, Refusal> {
         let _alone = locked(&self.inspecting);
         // An action means what was on screen. After a restart, that must be found again first.
         if locked(&self.state).shown.revision.is_none() {
@@ -88,7 +93,8 @@ impl Attempt {
 
     fn act(&self, action: Action, store: Store) -> Result<(), Refusal> {
         let state = &mut *locked(&self.state);
-        let events = state.replay.feedback.events(action, Some(&state.shown.listing), state.shown.diagnosis.as_ref());
+        let events =
+            state.replay.feedback.events(action, Some(&state.shown.listing), state.shown.diagnosis.as_ref());
         let is_answer = events.iter().any(live::log::Event::is_answer);
         state.record(events.into_iter().map(Event::Feedback), store)?;
         if is_answer {
@@ -115,13 +121,19 @@ impl Attempt {
         match answer {
             Ok((listing, changes)) => {
                 if let Some(event) = state.replay.feedback.inspection(&hash, None, &listing, changes) {
-                    state.record([Event::Inspected { revision, sha256: hash.clone() }, Event::Feedback(event)], store)?;
+                    state.record(
+                        [Event::Inspected { revision, sha256: hash.clone() }, Event::Feedback(event)],
+                        store,
+                    )?;
                 }
                 (state.shown.listing, state.shown.problem) = (listing, None);
                 state.shown.copies.insert(hash, bytes.into());
             }
             Err(Unanswered::Workbook(reason)) => {
-                state.record([Event::Feedback(live::log::Event::Unreadable { reason: reason.clone() })], store)?;
+                state.record(
+                    [Event::Feedback(live::log::Event::Unreadable { reason: reason.clone() })],
+                    store,
+                )?;
                 (state.shown.listing, state.shown.problem) = (Listing::default(), Some(reason));
             }
             Err(Unanswered::Server(error)) => return Err(Refusal::new(503, error)),
@@ -136,14 +148,20 @@ impl Attempt {
 
     fn scenarios_to_diagnose(&self, listing: &Listing) -> Vec<sheetlab_inspect::Scenario> {
         let configuration = &self.setup.configuration;
-        if configuration.diagnosis { diagnosis::usable(&configuration.scenarios, &listing.findings) } else { Vec::new() }
+        if configuration.diagnosis {
+            diagnosis::usable(&configuration.scenarios, &listing.findings)
+        } else {
+            Vec::new()
+        }
     }
 
     fn diagnose(&self, inspectors: &Inspectors, store: Store) -> Result<(), Refusal> {
         let state = locked(&self.state);
         let (shown, feedback) = (&state.shown, &state.replay.feedback);
         let is_due = shown.diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.is_busy);
-        let Some(bytes) = shown.copies.get(&feedback.sha256).filter(|_| is_due).cloned() else { return Ok(()) };
+        let Some(bytes) = shown.copies.get(&feedback.sha256).filter(|_| is_due).cloned() else {
+            return Ok(());
+        };
         let (scenarios, answers) = (self.scenarios_to_diagnose(&shown.listing), feedback.answers.clone());
         drop(state);
         let panel = match inspectors.diagnose(&self.setup.configuration, &bytes, scenarios, answers) {
@@ -182,7 +200,8 @@ impl Attempt {
         let state = &mut *locked(&self.state);
         let cards = cards::all(&state.shown.listing, &state.replay.feedback.tracker, Some(finding.0));
         let is_current = state.shown.revision == Some(state.replay.revision);
-        let scenario = cards.iter().find(|card| is_current && card.chosen().is_some()).and_then(Card::scenario);
+        let scenario =
+            cards.iter().find(|card| is_current && card.chosen().is_some()).and_then(Card::scenario);
         let Some(scenario) = scenario else { return Ok(Value::Null) };
         let changed = scenario.inputs.iter().filter(|input| input.is_changed);
         let inputs = Vec::from_iter(changed.map(|input| json!({ "cell": input.cell, "value": input.value })));

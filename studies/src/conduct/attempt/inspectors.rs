@@ -17,8 +17,8 @@ use crate::{
         listing::Listing,
         tracking::{FindingId, Trace, Tracker},
     },
-    grading::workers::OnCall,
     study::Limits,
+    task::workers::OnCall,
 };
 
 /// The name of the job on a worker's command line.
@@ -51,8 +51,15 @@ pub struct Job<'a> {
 #[derive(Serialize, Deserialize)]
 enum Question {
     /// The job's file is the `earlier` workbooks, which have these hashes and lengths, and then the present one.
-    Follow { sha256: String, tracker: Tracker, earlier: Vec<(String, usize)> },
-    Diagnose { scenarios: Vec<Scenario>, answers: Vec<(Asked, Reply)> },
+    Follow {
+        sha256: String,
+        tracker: Tracker,
+        earlier: Vec<(String, usize)>,
+    },
+    Diagnose {
+        scenarios: Vec<Scenario>,
+        answers: Vec<(Asked, Reply)>,
+    },
 }
 
 /// A finding in an uploaded workbook.
@@ -72,11 +79,12 @@ impl Inspectors {
 
     /// The findings in a file that was made in another program, the most serious first. An error can be shown.
     pub fn findings_in(&self, setup: &Setup, file: &[u8]) -> Result<Vec<Card>> {
-        let mut findings = match self.follow(&setup.configuration, file, "", Tracker::default(), &HashMap::new()) {
-            Ok((listing, _)) => listing.findings,
-            Err(Unanswered::Workbook(reason)) => return Err(anyhow!(reason)),
-            Err(Unanswered::Server(error)) => return Err(error),
-        };
+        let mut findings =
+            match self.follow(&setup.configuration, file, "", Tracker::default(), &HashMap::new()) {
+                Ok((listing, _)) => listing.findings,
+                Err(Unanswered::Workbook(reason)) => return Err(anyhow!(reason)),
+                Err(Unanswered::Server(error)) => return Err(error),
+            };
         findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         let cards = findings.into_iter().map(|finding| Card {
             guide: Guide::of(finding.rule),
@@ -117,17 +125,20 @@ impl Inspectors {
         file: &[u8],
     ) -> Result<T, Unanswered> {
         let job = Job { limits: self.limits, configuration: Cow::Borrowed(configuration), question };
-        let answer: Result<Result<T, String>, _> = self.workers.ask(&job, file).map_err(Unanswered::Server)?;
+        let answer: Result<Result<T, String>, _> =
+            self.workers.ask(&job, file).map_err(Unanswered::Server)?;
         answer.unwrap_or_else(|failure| Err(failure.to_string())).map_err(Unanswered::Workbook)
     }
 }
 
 /// What a worker does with a job.
 pub fn inspect(Job { limits, configuration, question }: Job, mut file: &[u8]) -> Result<Value, String> {
-    let open = |bytes| Workbook::from_bytes_within(bytes, limits.of_workbook()).map_err(|error| error.to_string());
+    let open =
+        |bytes| Workbook::from_bytes_within(bytes, limits.of_workbook()).map_err(|error| error.to_string());
     match question {
         Question::Follow { sha256, tracker, earlier } => {
-            let copies = earlier.iter().filter_map(|(hash, length)| Some((hash.as_str(), file.split_off(..*length)?)));
+            let copies =
+                earlier.iter().filter_map(|(hash, length)| Some((hash.as_str(), file.split_off(..*length)?)));
             let (copies, book) = (HashMap::<_, _>::from_iter(copies), open(file)?);
             let formats = book.formats().map_err(|error| error.to_string())?;
             let (mut listing, _) = Listing::of(&book, &formats, &configuration);

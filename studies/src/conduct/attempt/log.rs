@@ -17,14 +17,25 @@ pub struct Entry {
 #[serde(rename_all = "lowercase")]
 pub enum Event {
     /// It leads to the next revision of the workbook. The handout is revision 0.
-    Edit { id: String, changes: Vec<Change> },
+    Edit {
+        id: String,
+        changes: Vec<Change>,
+    },
     /// The revision of which the inspection that follows was made. Further edits may have come meanwhile.
-    Inspected { revision: u32, sha256: String },
+    Inspected {
+        revision: u32,
+        sha256: String,
+    },
     /// What a kit's log has too.
     Feedback(live::log::Event),
     /// The inputs of this scenario were put into the sheet for a look. They are no part of the workbook.
-    Trial { scenario: String },
-    Flag { cell: Address, is_set: bool },
+    Trial {
+        scenario: String,
+    },
+    Flag {
+        cell: Address,
+        is_set: bool,
+    },
 }
 
 impl Entry {

@@ -84,7 +84,8 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 fn read<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {
-    serde_json::from_slice(body).map_err(|error| Refusal::new(400, format!("The request cannot be read: {error}.")))
+    serde_json::from_slice(body)
+        .map_err(|error| Refusal::new(400, format!("The request cannot be read: {error}.")))
 }
 
 /// Stores events, and gives their entries.
@@ -110,12 +111,19 @@ impl Attempt {
         let log = Vec::from_iter(log);
         let mut replay = Replay::new(setup.clone());
         log.iter().for_each(|entry| replay.apply(entry));
-        let shown = Shown::with_copies(earlier_workbooks(&setup, &log, &findings::needed_copies(&replay.feedback)));
+        let shown =
+            Shown::with_copies(earlier_workbooks(&setup, &log, &findings::needed_copies(&replay.feedback)));
         Self { setup, state: Mutex::new(State { replay, shown }), inspecting: Mutex::default() }
     }
 
     /// Does a call of the page, and gives the JSON of its answer.
-    pub fn answer(&self, call: &str, body: &[u8], inspectors: &Inspectors, store: Store) -> Result<String, Refusal> {
+    pub fn answer(
+        &self,
+        call: &str,
+        body: &[u8],
+        inspectors: &Inspectors,
+        store: Store,
+    ) -> Result<String, Refusal> {
         let is_inspected = self.setup.is_inspected();
         let answer = match call {
             "open" => self.open(store),
@@ -158,13 +166,17 @@ impl Attempt {
     fn edit(&self, Edit { base, id, changes }: Edit, store: Store) -> Result<Value, Refusal> {
         let replay = &mut locked(&self.state).replay;
         // The page sends an edit again if the answer was lost.
-        let is_repeated = replay.last_edit.as_ref() == Some(&id) && base.checked_add(1) == Some(replay.revision);
+        let is_repeated =
+            replay.last_edit.as_ref() == Some(&id) && base.checked_add(1) == Some(replay.revision);
         if !is_repeated {
             if base != replay.revision {
                 return Err(Refusal::new(409, "The workbook was changed in another tab."));
             }
             let mut grid = replay.grid.clone();
-            changes.iter().try_for_each(|change| grid.apply(change)).map_err(|error| Refusal::new(422, error))?;
+            changes
+                .iter()
+                .try_for_each(|change| grid.apply(change))
+                .map_err(|error| Refusal::new(422, error))?;
             let most = GROWTH * self.setup.grid.size() + FURTHER_CELLS;
             if grid.size() > most {
                 return Err(Refusal::new(413, format!("the workbook would have more than {most} cells")));

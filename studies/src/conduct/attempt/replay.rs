@@ -19,6 +19,8 @@ use crate::conduct::live::{
 /// The state that the entries so far lead to.
 pub struct Replay {
     pub(super) grid: Grid,
+    /// The number of entries.
+    pub(super) entries: u32,
     /// The number of edits.
     pub(super) revision: u32,
     pub(super) last_edit: Option<String>,
@@ -33,10 +35,18 @@ impl Replay {
 
     fn at_start(setup: &Setup) -> Self {
         let grid = setup.grid.clone();
-        Self { grid, revision: 0, last_edit: None, feedback: Feedback::default(), flags: IndexSet::new() }
+        Self {
+            grid,
+            entries: 0,
+            revision: 0,
+            last_edit: None,
+            feedback: Feedback::default(),
+            flags: IndexSet::new(),
+        }
     }
 
     pub fn apply(&mut self, entry: &Entry) {
+        self.entries += 1;
         match &entry.event {
             Event::Edit { id, changes } => {
                 // An edit is stored only once each of its changes has been made, on this very grid.
@@ -52,6 +62,7 @@ impl Replay {
 
     /// Takes in an edit that has been made on a copy of the grid.
     pub(super) fn advance(&mut self, grid: Grid, id: String) {
+        self.entries += 1;
         (self.grid, self.revision, self.last_edit) = (grid, self.revision + 1, Some(id));
     }
 
@@ -93,7 +104,10 @@ impl Replay {
             None => (&trace.cell, if trace.rule.is_static() { "warning" } else { "error" }, title(trace)),
         });
         let flags = self.flags.iter().map(|cell| (cell, "error", format!("Flag at {cell}")));
-        findings.chain(flags).map(|(cell, tone, title)| json!({ "cell": cell, "tone": tone, "title": title })).collect()
+        findings
+            .chain(flags)
+            .map(|(cell, tone, title)| json!({ "cell": cell, "tone": tone, "title": title }))
+            .collect()
     }
 }
 
@@ -107,7 +121,8 @@ pub fn recording(setup: &Setup, log: &[Entry]) -> Result<String> {
     for entry in log {
         replay.apply(entry);
         if let Some(caption) = replay.caption(&entry.event) {
-            let mut step = json!({ "seconds": (entry.time.0 - log[0].time.0).num_seconds(), "caption": caption });
+            let mut step =
+                json!({ "seconds": (entry.time.0 - log[0].time.0).num_seconds(), "caption": caption });
             if let Event::Edit { changes, .. } = &entry.event {
                 (step["changes"], step["tables"]) = (json!(changes), json!(replay.grid.tables()));
             }

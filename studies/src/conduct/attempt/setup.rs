@@ -58,10 +58,18 @@ impl Setup {
             Some(Worksheet { sheet, headings: role.row, roles: role.column, cells: found.cell?.column })
         };
         let worksheet = (options.activity == Activity::WriteScenarios)
-            .then(|| worksheet().context("the handout has no worksheet for scenarios; add `[scenario_writing]`"))
+            .then(|| {
+                worksheet().context("the handout has no worksheet for scenarios; add `[scenario_writing]`")
+            })
             .transpose()?;
         let whole = ("list.html", r#"{% from "findings.html" import cards %}{{ cards(list, true) }}"#);
-        Ok(Self { grid, configuration, options, worksheet, templates: web::templates(&[list::TEMPLATE, whole])? })
+        Ok(Self {
+            grid,
+            configuration,
+            options,
+            worksheet,
+            templates: web::templates(&[list::TEMPLATE, whole])?,
+        })
     }
 
     /// Whether there can be findings. A participant's own scenarios run under any condition.

@@ -58,7 +58,8 @@ pub fn sharing_a_card(listing: &Listing, id: FindingId) -> Vec<FindingId> {
 pub fn all<'a>(listing: &'a Listing, tracker: &Tracker, chosen: Option<u32>) -> Vec<Card<'a>> {
     let Listing { findings, traces, failed, shown_inputs } = listing;
     let scenarios = failed.iter().zip(shown_inputs);
-    let mut cards = Vec::from_iter(scenarios.map(|scenario| Card { entries: Vec::new(), scenario: Some(scenario) }));
+    let mut cards =
+        Vec::from_iter(scenarios.map(|scenario| Card { entries: Vec::new(), scenario: Some(scenario) }));
     for ((finding, trace), behind) in findings.iter().zip(traces).zip(checks_behind(findings, failed)) {
         let (id, check) = (trace.id, behind.map(|(_, check)| check));
         let entry = Entry { id, finding, mark: tracker.mark(id), is_chosen: chosen == Some(id.0), check };

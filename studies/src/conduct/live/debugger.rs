@@ -53,7 +53,9 @@ impl Debugger {
         }
         let (book, problem) = (inspected.book.clone(), diagnosis::problem(&scenarios, &inspected.anchors));
         let ((to_worker, jobs), (panels, from_worker)) = (mpsc::channel(), mpsc::channel());
-        thread::Builder::new().stack_size(STACK_BYTES).spawn(move || work(&book, &problem, &jobs, &panels))?;
+        thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn(move || work(&book, &problem, &jobs, &panels))?;
         self.worker = Some((to_worker, from_worker));
         Ok(())
     }
@@ -67,7 +69,8 @@ impl Debugger {
 
     /// The diagnosis that was asked for last, once, when it is ready.
     pub fn collect(&mut self) -> Option<&Panel> {
-        let (_, panel) = self.worker.as_ref()?.1.try_iter().find(|(round, _)| *round == self.diagnosis.round)?;
+        let (_, panel) =
+            self.worker.as_ref()?.1.try_iter().find(|(round, _)| *round == self.diagnosis.round)?;
         self.diagnosis.is_busy = false;
         Some(self.diagnosis.panel.insert(panel))
     }
@@ -78,7 +81,8 @@ fn work(book: &Workbook, problem: &Problem, jobs: &Receiver<Job>, panels: &Sende
     let mut interview = None;
     for (round, answers) in jobs {
         let panel = panic::catch_unwind(AssertUnwindSafe(|| {
-            let interview = interview.get_or_insert_with(|| Interview::new(book, problem.clone(), Kinds::Both));
+            let interview =
+                interview.get_or_insert_with(|| Interview::new(book, problem.clone(), Kinds::Both));
             Panel::after(book, interview, &answers)
         }));
         if panels.send((round, panel.unwrap_or_else(|_| Panel::failed()))).is_err() {

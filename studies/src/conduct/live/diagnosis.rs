@@ -88,7 +88,11 @@ pub fn usable(scenarios: &[Scenario], findings: &[Finding]) -> Vec<Scenario> {
     };
     // What an outdated scenario expects may no longer be right.
     let current = || scenarios.iter().filter(|scenario| !has(scenario, RuleId::OutdatedScenario));
-    if current().any(|scenario| has(scenario, RuleId::Scenario)) { current().cloned().collect() } else { Vec::new() }
+    if current().any(|scenario| has(scenario, RuleId::Scenario)) {
+        current().cloned().collect()
+    } else {
+        Vec::new()
+    }
 }
 
 pub fn problem(scenarios: &[Scenario], anchors: &Anchors) -> Problem {

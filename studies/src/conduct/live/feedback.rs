@@ -75,7 +75,12 @@ impl Feedback {
     }
 
     /// There are none for what is out of date or changes nothing, such as a second click.
-    pub fn events(&self, action: Action, listing: Option<&Listing>, diagnosis: Option<&Diagnosis>) -> Vec<Event> {
+    pub fn events(
+        &self,
+        action: Action,
+        listing: Option<&Listing>,
+        diagnosis: Option<&Diagnosis>,
+    ) -> Vec<Event> {
         let panel = |round| diagnosis?.panel_of(round);
         let answer = |round, answer| {
             Some(Event::Answer { question: panel(round)?.question.as_ref()?.asked.clone(), answer })
@@ -89,16 +94,17 @@ impl Feedback {
             Action::False(finding) => return marks(finding, Some(Mark::False)),
             Action::Later(finding) => return marks(finding, Some(Mark::Later)),
             Action::Undo(finding) => return marks(finding, None),
-            Action::Seen(inspection) => {
-                (inspection > self.last_seen && inspection <= self.number).then_some(Event::Seen { inspection })
-            }
+            Action::Seen(inspection) => (inspection > self.last_seen && inspection <= self.number)
+                .then_some(Event::Seen { inspection }),
             Action::Open(finding) => self.tracker.has(finding).then_some(Event::Open { finding }),
             Action::Suspect(place) => (diagnosis.and_then(|diagnosis| diagnosis.suspects().get(place)))
                 .map(|suspect| Event::Suspect { cell: suspect.cell.clone() }),
             Action::Right(round) => answer(round, Reply::Right),
             Action::Wrong(round) => answer(round, Reply::Wrong),
             Action::Unknown(round) => answer(round, Reply::Unknown),
-            Action::Retract(round) => panel(round).filter(|_| !self.answers.is_empty()).map(|_| Event::Retract),
+            Action::Retract(round) => {
+                panel(round).filter(|_| !self.answers.is_empty()).map(|_| Event::Retract)
+            }
         })
     }
 }

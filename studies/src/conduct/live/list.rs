@@ -54,14 +54,22 @@ pub struct List<'a> {
 }
 
 impl<'a> List<'a> {
-    pub fn new(listing: &'a Listing, feedback: &Feedback, diagnosis: Option<&'a Diagnosis>, choice: Choice) -> Self {
+    pub fn new(
+        listing: &'a Listing,
+        feedback: &Feedback,
+        diagnosis: Option<&'a Diagnosis>,
+        choice: Choice,
+    ) -> Self {
         let chosen = choice.show.or(choice.chosen);
         let cards = cards::all(listing, &feedback.tracker, chosen);
         let shown = cards.iter().position(|card| card.chosen().is_some() && choice.show.is_some());
         let pointed = || diagnosis?.cells().nth(choice.show?.checked_sub(FIRST_SUSPECT)? as usize);
         let from = shown.or(choice.from).unwrap_or(0).min(cards.len().saturating_sub(1)) / LISTED * LISTED;
         Self {
-            target: shown.and_then(|index| cards[index].chosen()).map(|entry| &entry.finding.cell).or_else(pointed),
+            target: shown
+                .and_then(|index| cards[index].chosen())
+                .map(|entry| &entry.finding.cell)
+                .or_else(pointed),
             chosen,
             inspection: feedback.number,
             diagnosis,
@@ -85,11 +93,13 @@ impl<'a> List<'a> {
             }
         }
         let marker = |entries: Vec<&Entry>| {
-            let first = entries.iter().min_by_key(|entry| (entry.mark.is_some(), !entry.is_chosen, entry.rank()))?;
+            let first =
+                entries.iter().min_by_key(|entry| (entry.mark.is_some(), !entry.is_chosen, entry.rank()))?;
             let is_chosen = entries.iter().any(|entry| entry.is_chosen);
             Some(Marker { key: first.id.0, tone: first.tone(), title: first.summary(), is_chosen })
         };
-        let mut markers = by_cell.into_iter().filter_map(|(cell, entries)| Some((cell, marker(entries)?))).collect();
+        let mut markers =
+            by_cell.into_iter().filter_map(|(cell, entries)| Some((cell, marker(entries)?))).collect();
         if let Some(diagnosis) = self.diagnosis {
             self.mark_suspects(&mut markers, diagnosis);
         }

@@ -22,8 +22,11 @@ impl Listing {
     pub fn of(book: &Workbook, formats: &Formats, configuration: &Configuration) -> (Self, Anchors) {
         let anchors = configuration.anchors_in(book);
         let Report { findings, failed, .. } = sheetlab_inspect::report(book, configuration, &anchors);
-        let inputs = |scenario: &FailedScenario| scenario.inputs.iter().map(|input| shown(input, book, formats)).collect();
-        let (traces, shown_inputs) = (Trace::of_all(book, &findings, &failed), failed.iter().map(inputs).collect());
+        let inputs = |scenario: &FailedScenario| {
+            scenario.inputs.iter().map(|input| shown(input, book, formats)).collect()
+        };
+        let (traces, shown_inputs) =
+            (Trace::of_all(book, &findings, &failed), failed.iter().map(inputs).collect());
         (Self { findings, traces, failed, shown_inputs }, anchors)
     }
 }

@@ -20,7 +20,8 @@ pub struct Page(Environment<'static>);
 
 impl Page {
     pub fn new() -> Result<Self> {
-        web::templates(&[("view.html", include_str!("../../../templates/live-view.html")), list::TEMPLATE]).map(Self)
+        web::templates(&[("view.html", include_str!("../../../templates/live-view.html")), list::TEMPLATE])
+            .map(Self)
     }
 
     pub fn answer(&self, request: Request, session: &mut Session) -> Result<Reply> {
@@ -109,4 +110,3 @@ fn tabs<'a>(book: &'a Workbook, current: Option<SheetId>, cards: &[Card]) -> Vec
     };
     book.sheets().filter(|(_, sheet)| !sheet.hidden).map(tab).collect()
 }
-

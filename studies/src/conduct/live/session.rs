@@ -76,7 +76,9 @@ impl Session {
         let Inspected { book, sha256, saved, listing, .. } = &mut inspected;
         let changes = self.feedback.tracker.identify(book, sha256, &mut listing.traces, earlier);
         let is_older = self.inspected.is_none() && *saved < self.started;
-        if let Some(event) = self.feedback.inspection(sha256, is_older.then(|| (*saved).into()), listing, changes) {
+        if let Some(event) =
+            self.feedback.inspection(sha256, is_older.then(|| (*saved).into()), listing, changes)
+        {
             self.record(event)?;
         }
         let inspected = self.inspected.insert(inspected);

@@ -5,6 +5,7 @@
 
 mod cache;
 mod family;
+mod on_call;
 mod serve;
 mod worker;
 
@@ -22,7 +23,8 @@ use self::{
     worker::Worker,
 };
 pub use self::{
-    serve::{ARGUMENT, serve},
+    on_call::OnCall,
+    serve::{ARGUMENT, serve, serve_on_call},
     worker::Failure,
 };
 use crate::{files::output::Output, study::Task};

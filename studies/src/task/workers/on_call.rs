@@ -55,7 +55,9 @@ impl OnCall {
 
     fn wait_for_turn(&self) -> Instant {
         let mut running = locked(&self.running);
-        while running.len() >= MOST_JOBS || running.iter().filter(|began| began.elapsed() < SLOW).count() >= self.usual {
+        while running.len() >= MOST_JOBS
+            || running.iter().filter(|began| began.elapsed() < SLOW).count() >= self.usual
+        {
             running = self.ended.wait_timeout(running, SLOW / 4).unwrap_or_else(PoisonError::into_inner).0;
         }
         *running.push_mut(Instant::now())

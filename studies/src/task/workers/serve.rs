@@ -6,12 +6,12 @@ use std::{
     convert::Infallible,
     io::{self, BufRead, Write},
     panic, process,
-    sync::mpsc,
+    sync::mpsc::{self, Receiver},
     thread,
 };
 
 use anyhow::{Context, Result};
-use serde::Serialize;
+use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Job, cache::fingerprint, family::Family};
 use crate::{study::Task, terminal::one_line};
@@ -21,6 +21,21 @@ pub const ARGUMENT: &str = "--internal-worker";
 
 /// Answers until the process is ended.
 pub fn serve<J: Job>(task: &Task) -> Result<Infallible> {
+    let requests = listen()?;
+    let (greeting, answer) = J::prepare(task)?;
+    send(&(fingerprint(task)?, greeting))?;
+    answer_all(&requests, answer)
+}
+
+/// Like [`serve`], for a worker of [`OnCall`](super::OnCall). It has no study, and no greeting.
+pub fn serve_on_call<J: DeserializeOwned, A: Serialize>(
+    answer: impl Fn(J, &[u8]) -> A,
+) -> Result<Infallible> {
+    answer_all(&listen()?, answer)
+}
+
+/// Gives each job with its file.
+fn listen() -> Result<Receiver<(String, Vec<u8>)>> {
     panic::set_hook(Box::new(|panic| {
         eprintln!("{}", one_line(panic.payload_as_str().unwrap_or("no cause is known")));
     }));
@@ -33,8 +48,13 @@ pub fn serve<J: Job>(task: &Task) -> Result<Infallible> {
         Family::of(process::id()).end_descendants();
         process::exit(0)
     })?;
-    let (greeting, answer) = J::prepare(task)?;
-    send(&(fingerprint(task)?, greeting))?;
+    Ok(requests)
+}
+
+fn answer_all<J: DeserializeOwned, A: Serialize>(
+    requests: &Receiver<(String, Vec<u8>)>,
+    answer: impl Fn(J, &[u8]) -> A,
+) -> Result<Infallible> {
     loop {
         let (job, file) = requests.recv()?;
         send(&answer(serde_json::from_str(&job)?, &file))?;

@@ -1,7 +1,9 @@
 //! One worker, as the command that started it sees it.
 
 use std::{
-    env, fmt,
+    env,
+    ffi::OsStr,
+    fmt,
     fs::File,
     io::{self, BufRead, BufReader, Read, Seek, Write},
     process::{Child, ChildStdin, Command, Stdio},
@@ -91,13 +93,17 @@ pub struct Worker {
 
 impl Worker {
     pub fn start(job: &str, task: &Task) -> Result<Self> {
+        Self::with(&[job.as_ref(), task.study.as_ref(), task.id.0.to_string().as_ref()])
+    }
+
+    /// The arguments follow [`ARGUMENT`].
+    pub fn with(arguments: &[&OsStr]) -> Result<Self> {
         let no_room = || format!("no temporary file can be made in {}", env::temp_dir().display());
         let scratch = Scratch::new().with_context(no_room)?;
         let errors = tempfile::tempfile().with_context(no_room)?;
         let mut process = Command::new(env::current_exe()?)
-            .args([ARGUMENT, job])
-            .arg(&task.study)
-            .arg(task.id.0.to_string())
+            .arg(ARGUMENT)
+            .args(arguments)
             .env("RAYON_NUM_THREADS", "1")
             .envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, scratch.path())))
             .stdin(Stdio::piped())

@@ -14,7 +14,11 @@ use crate::{
 };
 
 /// The rules of one `conditionalFormatting` element, each with its priority.
-pub(super) fn read(xml: &mut Xml, group: &Tag, looks: &Looks) -> Result<Vec<(u32, ConditionalFormat)>, ReadError> {
+pub(super) fn read(
+    xml: &mut Xml,
+    group: &Tag,
+    looks: &Looks,
+) -> Result<Vec<(u32, ConditionalFormat)>, ReadError> {
     let (areas, mut found) = (areas(&group.text_of("sqref")), Vec::new());
     while let Some(tag) = xml.next_inside(group)? {
         let (mut formulas, mut stops, mut colours) = (Vec::new(), Vec::new(), Vec::new());
@@ -32,7 +36,9 @@ pub(super) fn read(xml: &mut Xml, group: &Tag, looks: &Looks) -> Result<Vec<(u32
             "dataBar" => (stops.len() == 2 && colours.len() == 1).then_some(Rule::Bar { stops, colours }),
             _ => {
                 let format = tag.parse::<usize>("dxfId").and_then(|place| looks.formats.get(place).cloned());
-                condition(&tag, &formulas, first).zip(format).map(|(formula, format)| Rule::Formula { formula, format })
+                condition(&tag, &formulas, first)
+                    .zip(format)
+                    .map(|(formula, format)| Rule::Formula { formula, format })
             }
         };
         let priority = tag.parse("priority").unwrap_or(u32::MAX);
@@ -54,7 +60,11 @@ fn condition(rule: &Tag, formulas: &[String], area: Area) -> Option<String> {
         ("uniqueValues", _) => format!("COUNTIF({range},{cell})=1"),
         ("top10", _) => {
             let rank: u32 = rule.parse("rank")?;
-            let rank = if is_set("percent") { format!("MAX(1,INT(COUNT({range})*{rank}%))") } else { rank.to_string() };
+            let rank = if is_set("percent") {
+                format!("MAX(1,INT(COUNT({range})*{rank}%))")
+            } else {
+                rank.to_string()
+            };
             let test = if is_set("bottom") { "<=SMALL" } else { ">=LARGE" };
             format!("AND(ISNUMBER({cell}),{cell}{test}({range},MIN({rank},COUNT({range}))))")
         }

@@ -34,7 +34,8 @@ pub(super) fn read(book: &Workbook, sheet: &Sheet, looks: &Looks) -> Result<Layo
                 layout.height = pixels("defaultRowHeight", PIXELS_PER_POINT).unwrap_or(layout.height);
             }
             "col" => {
-                let [first, last] = ["min", "max"].map(|end| tag.parse::<u32>(end).unwrap_or(1).saturating_sub(1));
+                let [first, last] =
+                    ["min", "max"].map(|end| tag.parse::<u32>(end).unwrap_or(1).saturating_sub(1));
                 let (last, format) = (last.min(Position::LAST.column), tag.parse("style").unwrap_or(0));
                 let size = pixels("width", PIXELS_PER_DIGIT);
                 let (size, is_hidden) = (size.filter(|&size| size > 0), is_hidden || size == Some(0));
@@ -45,7 +46,10 @@ pub(super) fn read(book: &Workbook, sheet: &Sheet, looks: &Looks) -> Result<Layo
                 next_row = row.saturating_add(1);
                 let format = tag.parse("s").filter(|_| tag.flag("customFormat") == Some(true)).unwrap_or(0);
                 let size = pixels("ht", PIXELS_PER_POINT).filter(|&size| size != layout.height);
-                add(&mut layout.rows, Lines { first: row, last: row.min(Position::LAST.row), size, is_hidden, format });
+                add(
+                    &mut layout.rows,
+                    Lines { first: row, last: row.min(Position::LAST.row), size, is_hidden, format },
+                );
                 xml.skip(&tag)?;
             }
             "dataValidation" => layout.validations.extend(validation(&mut xml, &tag)?),
@@ -80,7 +84,9 @@ fn validation(xml: &mut Xml, tag: &Tag) -> Result<Option<Validation>, ReadError>
     let is_extension = list.is_empty();
     while let Some(inner) = xml.next_inside(tag)? {
         match (inner.name(), is_extension) {
-            ("formula1" | "formula2", false) | ("f", true) => formulas.push(without_prefixes(&xml.text(&inner)?)),
+            ("formula1" | "formula2", false) | ("f", true) => {
+                formulas.push(without_prefixes(&xml.text(&inner)?))
+            }
             ("sqref", true) => list = xml.text(&inner)?.into_owned(),
             _ => {}
         }
@@ -92,7 +98,8 @@ fn validation(xml: &mut Xml, tag: &Tag) -> Result<Option<Validation>, ReadError>
         operator: tag.get("operator"),
         formulas,
         allows_blank: tag.flag("allowBlank") == Some(true),
-        refuses: tag.flag("showErrorMessage") == Some(true) && tag.get("errorStyle").is_none_or(|style| style == "stop"),
+        refuses: tag.flag("showErrorMessage") == Some(true)
+            && tag.get("errorStyle").is_none_or(|style| style == "stop"),
         error: message("error"),
         prompt: message("prompt").filter(|_| tag.flag("showInputMessage") == Some(true)),
     };

@@ -47,9 +47,12 @@ impl Grid {
     pub fn of(book: &Workbook) -> Result<Self, ReadError> {
         let (formats, looks) = (book.formats()?, Looks::of(book)?);
         let names = names(book);
-        let ranges = range_names(&names, book.sheets().flat_map(|(_, sheet)| &sheet.tables).map(|table| &*table.name));
+        let ranges =
+            range_names(&names, book.sheets().flat_map(|(_, sheet)| &sheet.tables).map(|table| &*table.name));
         let is_range = |name: &str| ranges.iter().any(|range| same_name(range, name));
-        let is_planted = |id| book.planted.as_ref().is_some_and(|rows| rows.sheet == id && book.sheet(id).extent().is_none());
+        let is_planted = |id| {
+            book.planted.as_ref().is_some_and(|rows| rows.sheet == id && book.sheet(id).extent().is_none())
+        };
         let mut sheets = Vec::new();
         for (id, sheet) in book.sheets().filter(|(id, _)| !is_planted(*id)) {
             let mut layout = layout::read(book, sheet, &looks)?;
@@ -60,7 +63,8 @@ impl Grid {
             let cells = Arc::new(cells(id, sheet, &formats, &is_range));
             sheets.push(GridSheet { tab, layout: Arc::new(layout), cells });
         }
-        let formats = if formats.list().is_empty() { vec![Format::default()] } else { formats.list().to_vec() };
+        let formats =
+            if formats.list().is_empty() { vec![Format::default()] } else { formats.list().to_vec() };
         Ok(Self {
             sheets,
             names,
@@ -88,7 +92,8 @@ pub(super) fn range_names<'a>(names: &'a [Name], tables: impl Iterator<Item = &'
 
 /// Without the planted ones, Excel's own, and those of linked workbooks.
 fn names(book: &Workbook) -> Vec<Name> {
-    let is_own = |name: &str| PlantedName::parse(name).is_none() && !name.starts_with("_xl") && !name.starts_with('[');
+    let is_own =
+        |name: &str| PlantedName::parse(name).is_none() && !name.starts_with("_xl") && !name.starts_with('[');
     let names = book.names().iter().filter(|defined| is_own(&defined.name)).map(|defined| Name {
         name: defined.name.clone(),
         formula: formulas::without_prefixes(&defined.formula.text_at(Position::default())),
@@ -98,8 +103,14 @@ fn names(book: &Workbook) -> Vec<Name> {
     names.collect()
 }
 
-fn cells(id: SheetId, sheet: &Sheet, formats: &Formats, is_range: formulas::IsRange) -> BTreeMap<Position, Content> {
-    let mut cells = BTreeMap::from_iter(sheet.cells().iter().map(|cell| (cell.position, content(cell, is_range))));
+fn cells(
+    id: SheetId,
+    sheet: &Sheet,
+    formats: &Formats,
+    is_range: formulas::IsRange,
+) -> BTreeMap<Position, Content> {
+    let mut cells =
+        BTreeMap::from_iter(sheet.cells().iter().map(|cell| (cell.position, content(cell, is_range))));
     for (at, format) in formats.of_cells(id).filter(|(_, format)| *format != 0) {
         cells.entry(at).or_default().format = known(formats, format);
     }
@@ -110,21 +121,30 @@ fn cells(id: SheetId, sheet: &Sheet, formats: &Formats, is_range: formulas::IsRa
 fn content(cell: &Cell, is_range: formulas::IsRange) -> Content {
     let array = |area: Area, is_fixed| Some(Array { rows: area.height(), columns: area.width(), is_fixed });
     let (formula, array) = match cell.formula.as_ref().map(|formula| (formula, formula.kind())) {
-        None | Some((_, FormulaKind::DataTable(_))) => return Content { value: cell.value.clone(), ..Content::default() },
+        None | Some((_, FormulaKind::DataTable(_))) => {
+            return Content { value: cell.value.clone(), ..Content::default() };
+        }
         Some((formula, _)) if formula.anchor(cell.position) != cell.position => return Content::default(),
         Some((formula, FormulaKind::Plain)) => (formula, None),
         Some((formula, FormulaKind::Array(area))) => (formula, array(area, true)),
         Some((formula, FormulaKind::Spill(area))) => (formula, array(area, false)),
     };
-    Content { formula: Some(formulas::shown(formula, cell.position, is_range).into()), array, ..Content::default() }
+    Content {
+        formula: Some(formulas::shown(formula, cell.position, is_range).into()),
+        array,
+        ..Content::default()
+    }
 }
 
 fn pins(book: &Workbook) -> Pins {
     let pin = |what, sheet, area| Pin { what: Arc::new(what), sheet: key(sheet), area };
     // The names on a copy of a sheet count only once the original is gone.
-    let (originals, copies): (Vec<_>, Vec<_>) = book.planted_names().partition(|(_, scope, _)| scope.is_none());
-    let planted = BTreeMap::from_iter(copies.into_iter().chain(originals).map(|(name, _, cell)| (name, cell)));
-    let planted = planted.into_iter().map(|(name, cell)| pin(Pinned::Name(name), cell.sheet, cell.position.into()));
+    let (originals, copies): (Vec<_>, Vec<_>) =
+        book.planted_names().partition(|(_, scope, _)| scope.is_none());
+    let planted =
+        BTreeMap::from_iter(copies.into_iter().chain(originals).map(|(name, _, cell)| (name, cell)));
+    let planted =
+        planted.into_iter().map(|(name, cell)| pin(Pinned::Name(name), cell.sheet, cell.position.into()));
     let mut pins = Vec::from_iter(planted);
     for (id, sheet) in book.sheets() {
         for crate::Table { name, area, has_header, has_totals, columns } in sheet.tables.iter().cloned() {
@@ -140,7 +160,8 @@ impl Looks {
     fn of(book: &Workbook) -> Result<Self, ReadError> {
         let links = book.package.relationships(&book.package.main_part()?)?;
         let part = |kind: &str| links.iter().find(|link| link.kind == kind && book.package.has(&link.target));
-        let styles = part("styles").map(|link| book.package.text(&link.target)).transpose()?.unwrap_or_default();
+        let styles =
+            part("styles").map(|link| book.package.text(&link.target)).transpose()?.unwrap_or_default();
         let theme = part("theme").map(|link| link.target.as_str());
         let palette = Palette::read(&book.package, Xml::new("the styles", &styles), theme)?;
         Ok(Self { formats: conditional_formats(Xml::new("the styles", &styles), &palette)?, palette })

@@ -47,7 +47,8 @@ fn root(name: &str, attributes: &str, content: &str) -> String {
 
 /// Like `$A$1:$B$2`.
 pub(super) fn absolute(area: Area) -> String {
-    let [first, last] = [area.first, area.last].map(|at: Position| format!("${}${}", at.column_letters(), at.row + 1));
+    let [first, last] =
+        [area.first, area.last].map(|at: Position| format!("${}${}", at.column_letters(), at.row + 1));
     if first == last { first } else { format!("{first}:{last}") }
 }
 
@@ -68,11 +69,23 @@ impl Grid {
             let xml = sheet::xml(sheet, is_filtered, &table_links, &is_range, &mut conditional_formats);
             let link = package.add(WORKBOOK, "worksheet", part, xml);
             let state = if sheet.tab.is_hidden { "hidden" } else { "visible" };
-            let attributes = attribute("name", &sheet.tab.name) + &attribute("sheetId", number) + &attribute("state", state);
+            let attributes = attribute("name", &sheet.tab.name)
+                + &attribute("sheetId", number)
+                + &attribute("state", state);
             tabs.push(element("", "sheet", &(attributes + &link), ""));
         }
-        package.add(WORKBOOK, "styles", "xl/styles.xml".into(), styles::xml(&self.formats, &conditional_formats));
-        package.add(WORKBOOK, "sheetMetadata", "xl/metadata.xml".into(), root("metadata", "", DYNAMIC_ARRAYS));
+        package.add(
+            WORKBOOK,
+            "styles",
+            "xl/styles.xml".into(),
+            styles::xml(&self.formats, &conditional_formats),
+        );
+        package.add(
+            WORKBOOK,
+            "sheetMetadata",
+            "xl/metadata.xml".into(),
+            root("metadata", "", DYNAMIC_ARRAYS),
+        );
         let linked = self.add_carried(&mut package);
         let first_visible = self.sheets.iter().position(|sheet| !sheet.tab.is_hidden).unwrap_or(0);
         let options = attribute("iterate", self.iterates)
@@ -123,7 +136,9 @@ impl Grid {
                 let target = format!("'{}'!{}", sheet.tab.name.replace('\'', "''"), absolute(area));
                 entries.extend(match what {
                     Pinned::Name(name) => Some(entry(&name.to_string(), None, true, &target)),
-                    Pinned::PivotTable => Some(entry(&format!("{FORMER_PIVOT_TABLE}{number}"), Some(place), true, &target)),
+                    Pinned::PivotTable => {
+                        Some(entry(&format!("{FORMER_PIVOT_TABLE}{number}"), Some(place), true, &target))
+                    }
                     Pinned::Table { .. } | Pinned::Filter => None,
                 });
             }
@@ -141,6 +156,8 @@ fn table_xml(table: &GridTable, id: u32) -> String {
         attribute("headerRowCount", u8::from(table.has_header)),
         attribute("totalsRowCount", u8::from(table.has_totals)),
     ];
-    let column = |(name, id): (&String, u32)| element("", "tableColumn", &(attribute("id", id) + &attribute("name", name)), "");
+    let column = |(name, id): (&String, u32)| {
+        element("", "tableColumn", &(attribute("id", id) + &attribute("name", name)), "")
+    };
     root("table", &attributes.concat(), &list("tableColumns", table.columns.iter().zip(1..).map(column)))
 }

@@ -37,7 +37,9 @@ impl Package {
             None if folder.is_empty() => part.clone(),
             None => part.replacen("xl/", "../", 1),
         };
-        let link = attribute("Id", &id) + &attribute("Type", format!("{LINKS}/{kind}")) + &attribute("Target", target);
+        let link = attribute("Id", &id)
+            + &attribute("Type", format!("{LINKS}/{kind}"))
+            + &attribute("Target", target);
         links.push(element("", "Relationship", &link, ""));
         let content = match kind {
             "officeDocument" => "spreadsheetml.sheet.main".to_owned(),
@@ -57,14 +59,20 @@ impl Package {
     }
 
     pub fn zip(mut self) -> ZipResult<Vec<u8>> {
-        let root = |name, kind, content: &str| element("", name, &attribute("xmlns", format!("{PACKAGE}/{kind}")), content);
+        let root = |name, kind, content: &str| {
+            element("", name, &attribute("xmlns", format!("{PACKAGE}/{kind}")), content)
+        };
         for (part, links) in self.links {
             self.parts.insert(part, root("Relationships", "relationships", &links.concat()));
         }
         let links = r#"<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>"#;
-        self.parts.insert("[Content_Types].xml".into(), root("Types", "content-types", &format!("{links}{}", self.types)));
+        self.parts.insert(
+            "[Content_Types].xml".into(),
+            root("Types", "content-types", &format!("{links}{}", self.types)),
+        );
         // Neither the clock nor the operating system may show in the bytes.
-        let options = SimpleFileOptions::default().last_modified_time(DateTime::default()).system(System::Dos);
+        let options =
+            SimpleFileOptions::default().last_modified_time(DateTime::default()).system(System::Dos);
         let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
         for (part, xml) in self.parts {
             writer.start_file(part, options.compression_level(Some(QUICKEST)))?;

@@ -10,7 +10,9 @@ use crate::{
     grid::{
         Content, GridSheet,
         formulas::{self, IsRange},
-        layout::{ConditionalFormat, Layout, Lines, PIXELS_PER_DIGIT, PIXELS_PER_POINT, Rule, Stop, Validation},
+        layout::{
+            ConditionalFormat, Layout, Lines, PIXELS_PER_DIGIT, PIXELS_PER_POINT, Rule, Stop, Validation,
+        },
     },
     patch::{element, escape, new_cell},
 };
@@ -24,7 +26,8 @@ pub(super) fn xml<'a>(
     overlays: &mut Vec<&'a Format>,
 ) -> String {
     let layout = &sheet.layout;
-    let sizes = attribute("defaultColWidth", digits(layout.width)) + &attribute("defaultRowHeight", points(layout.height));
+    let sizes = attribute("defaultColWidth", digits(layout.width))
+        + &attribute("defaultRowHeight", points(layout.height));
     let conditional = layout.conditional_formats.iter().zip(1..);
     let content = [
         element("", "sheetPr", &attribute("filterMode", is_filtered), ""),
@@ -32,7 +35,10 @@ pub(super) fn xml<'a>(
         element("", "sheetFormatPr", &sizes, ""),
         list("cols", layout.columns.iter().map(|columns| columns_xml(columns, layout))),
         element("", "sheetData", "", &rows(sheet, is_range)),
-        list("mergeCells", layout.merged.iter().map(|area| element("", "mergeCell", &attribute("ref", area), ""))),
+        list(
+            "mergeCells",
+            layout.merged.iter().map(|area| element("", "mergeCell", &attribute("ref", area), "")),
+        ),
         conditional.map(|(format, priority)| conditional_format(format, priority, overlays)).collect(),
         list("dataValidations", layout.validations.iter().map(validation)),
         list("tableParts", table_links.iter().map(|link| element("", "tablePart", link, ""))),
@@ -74,8 +80,11 @@ fn rows(sheet: &GridSheet, is_range: IsRange) -> String {
     let mut rows = BTreeMap::<u32, (String, String)>::new();
     for lines in &sheet.layout.rows {
         let mut attributes = attribute("hidden", lines.is_hidden);
-        attributes.extend(lines.size.map(|size| attribute("ht", points(size)) + &attribute("customHeight", true)));
-        attributes.extend((lines.format != 0).then(|| attribute("s", lines.format) + &attribute("customFormat", true)));
+        attributes
+            .extend(lines.size.map(|size| attribute("ht", points(size)) + &attribute("customHeight", true)));
+        attributes.extend(
+            (lines.format != 0).then(|| attribute("s", lines.format) + &attribute("customFormat", true)),
+        );
         rows.extend((lines.first..=lines.last).map(|row| (row, (attributes.clone(), String::new()))));
     }
     for (&at, content) in sheet.cells.iter() {
@@ -108,16 +117,22 @@ fn formula(name: &str, text: &str) -> String {
 }
 
 fn validation(rule: &Validation) -> String {
-    let mut attributes = areas(&rule.areas) + &attribute("type", &rule.kind) + &attribute("allowBlank", rule.allows_blank);
+    let mut attributes =
+        areas(&rule.areas) + &attribute("type", &rule.kind) + &attribute("allowBlank", rule.allows_blank);
     attributes += &(attribute("showErrorMessage", rule.refuses) + &attribute("showInputMessage", true));
     for (name, text) in [("operator", &rule.operator), ("error", &rule.error), ("prompt", &rule.prompt)] {
         attributes.extend(text.iter().map(|text| attribute(name, text)));
     }
-    let formulas = ["formula1", "formula2"].iter().zip(&rule.formulas).map(|(name, text)| formula(name, text));
+    let formulas =
+        ["formula1", "formula2"].iter().zip(&rule.formulas).map(|(name, text)| formula(name, text));
     element("", "dataValidation", &attributes, &String::from_iter(formulas))
 }
 
-fn conditional_format<'a>(format: &'a ConditionalFormat, priority: u32, overlays: &mut Vec<&'a Format>) -> String {
+fn conditional_format<'a>(
+    format: &'a ConditionalFormat,
+    priority: u32,
+    overlays: &mut Vec<&'a Format>,
+) -> String {
     let stop = |Stop { kind, value }: &Stop| {
         let value = value.as_ref().map(|value| attribute("val", value)).unwrap_or_default();
         element("", "cfvo", &(attribute("type", kind) + &value), "")
@@ -125,7 +140,10 @@ fn conditional_format<'a>(format: &'a ConditionalFormat, priority: u32, overlays
     let (attributes, content) = match &format.rule {
         Rule::Formula { formula: text, format } => {
             overlays.push(format);
-            (attribute("type", "expression") + &attribute("dxfId", overlays.len() - 1), formula("formula", text))
+            (
+                attribute("type", "expression") + &attribute("dxfId", overlays.len() - 1),
+                formula("formula", text),
+            )
         }
         Rule::Scale { stops, colours } | Rule::Bar { stops, colours } => {
             let kind = if matches!(format.rule, Rule::Bar { .. }) { "dataBar" } else { "colorScale" };

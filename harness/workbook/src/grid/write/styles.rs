@@ -10,10 +10,12 @@ const RESERVED_FILLS: [&str; 2] = ["none", "gray125"];
 
 pub(super) fn xml(formats: &[Format], conditional: &[&Format]) -> String {
     let numbered = formats.iter().enumerate();
-    let codes = numbered.clone().filter(|(_, format)| !format.number_format.is_empty()).map(|(place, format)| {
-        let attributes = attribute("numFmtId", FIRST_NUMBER_FORMAT + place) + &attribute("formatCode", &format.number_format);
-        element("", "numFmt", &attributes, "")
-    });
+    let codes =
+        numbered.clone().filter(|(_, format)| !format.number_format.is_empty()).map(|(place, format)| {
+            let attributes = attribute("numFmtId", FIRST_NUMBER_FORMAT + place)
+                + &attribute("formatCode", &format.number_format);
+            element("", "numFmt", &attributes, "")
+        });
     let fills = RESERVED_FILLS.map(|pattern| pattern_fill(pattern, "")).into_iter();
     let plain = r#"<xf numFmtId="0" fontId="0" fillId="0" borderId="0"/>"#;
     let overlay = |format: &&Format| {
@@ -37,8 +39,11 @@ pub(super) fn colour(name: &str, Colour([red, green, blue]): Colour) -> String {
 }
 
 fn font(format: &Format) -> String {
-    let flags = [("b", format.bold), ("i", format.italic), ("strike", format.struck), ("u", format.underlined)];
-    let mut content = String::from_iter(flags.iter().filter(|(_, is_set)| *is_set).map(|(name, _)| element("", name, "", "")));
+    let flags =
+        [("b", format.bold), ("i", format.italic), ("strike", format.struck), ("u", format.underlined)];
+    let mut content = String::from_iter(
+        flags.iter().filter(|(_, is_set)| *is_set).map(|(name, _)| element("", name, "", "")),
+    );
     content.extend(format.size.map(|size| element("", "sz", &attribute("val", size), "")));
     content.extend(format.colour.map(|ink| colour("color", ink)));
     content.extend(format.font.iter().map(|name| element("", "name", &attribute("val", name), "")));
@@ -50,7 +55,9 @@ fn pattern_fill(pattern: &str, colours: &str) -> String {
 }
 
 fn fill(format: &Format) -> String {
-    format.fill.map_or_else(|| pattern_fill("none", ""), |fill| pattern_fill("solid", &colour("fgColor", fill)))
+    format
+        .fill
+        .map_or_else(|| pattern_fill("none", ""), |fill| pattern_fill("solid", &colour("fgColor", fill)))
 }
 
 fn frame(format: &Format) -> String {
@@ -78,6 +85,8 @@ fn combination(place: usize, format: &Format) -> String {
         VerticalAlignment::Centre => "center",
         VerticalAlignment::Bottom => "bottom",
     };
-    let alignment = attribute("horizontal", horizontal) + &attribute("vertical", vertical) + &attribute("wrapText", format.wraps);
+    let alignment = attribute("horizontal", horizontal)
+        + &attribute("vertical", vertical)
+        + &attribute("wrapText", format.wraps);
     element("", "xf", &(ids + applied), &element("", "alignment", &alignment, ""))
 }
