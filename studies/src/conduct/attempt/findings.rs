@@ -45,6 +45,11 @@ pub(super) struct Request {
 }
 
 #[derive(Deserialize)]
+pub(super) struct Seen {
+    inspection: u32,
+}
+
+#[derive(Deserialize)]
 pub(super) struct Trial {
     finding: FindingId,
 }
@@ -89,6 +94,10 @@ impl Attempt {
             self.diagnose(inspectors, store)?;
         }
         self.view(&locked(&self.state), request.choice)
+    }
+
+    pub(super) fn seen(&self, Seen { inspection }: Seen, store: Store) -> Result<Value, Refusal> {
+        self.act(Action::Seen(inspection), store).map(|()| Value::Null)
     }
 
     fn act(&self, action: Action, store: Store) -> Result<(), Refusal> {
@@ -186,7 +195,6 @@ impl Attempt {
             "inspection": replay.feedback.number,
             "html": html.map_err(|error| Refusal::new(500, error))?,
             "markers": list.markers(),
-            "open": list.counts[0],
             "target": list.target,
             "chosen": list.chosen,
             "from": list.from,

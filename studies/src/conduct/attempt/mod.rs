@@ -127,9 +127,11 @@ impl Attempt {
         let is_inspected = self.setup.is_inspected();
         let answer = match call {
             "open" => self.open(store),
+            "revision" => Ok(json!(locked(&self.state).replay.revision)),
             "edit" if self.setup.options.activity != Activity::Flag => self.edit(read(body)?, store),
             "flag" if self.setup.options.activity == Activity::Flag => self.flag(read(body)?, store),
             "findings" if is_inspected => self.findings(read(body)?, inspectors, store),
+            "seen" if is_inspected => self.seen(read(body)?, store),
             "try" if is_inspected => self.try_inputs(read(body)?, store),
             _ => Err(Refusal::new(404, "This task has no such call.")),
         };

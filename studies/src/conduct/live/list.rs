@@ -47,7 +47,7 @@ pub struct List<'a> {
     /// The cards of this page.
     items: Vec<Item<'a>>,
     /// For each section.
-    pub counts: [usize; 3],
+    counts: [usize; 3],
     pub from: usize,
     earlier: Option<usize>,
     later: Option<usize>,
