@@ -41,7 +41,7 @@ impl Review {
             eprintln!("Review at {}\nEach decision is saved at once. End with Finish.", server.address());
             open_browser(&server.address());
             while !page.is_finished {
-                server.answer(Duration::from_secs(1), |request| page.answer(request))?;
+                server.answer(Duration::from_secs(1), |request| page.answer(request));
             }
             finish(study, out)
         })

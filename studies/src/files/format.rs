@@ -22,3 +22,9 @@ pub fn refuse_later<E>(file: impl Display, version: Result<Version, E>, latest: 
     }
     Ok(())
 }
+
+impl From<u32> for Version {
+    fn from(format: u32) -> Self {
+        Self { format }
+    }
+}

@@ -1,5 +1,6 @@
 //! Files of any study: their hashes, names and versions, the output folder and the stored records.
 
+pub mod database;
 pub mod file_name;
 pub mod format;
 pub mod hash;

@@ -87,7 +87,7 @@ impl Live {
             server.answer(TICK, |request| {
                 is_used = true;
                 page.answer(request, &mut session)
-            })?;
+            });
             for result in saves.try_iter() {
                 is_used = true;
                 session.update(result);

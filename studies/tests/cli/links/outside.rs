@@ -3,14 +3,14 @@
 use std::{
     collections::BTreeSet,
     fs,
+    io::{BufRead, BufReader, Write},
+    net::{TcpListener, TcpStream},
     path::{Path, PathBuf},
     process::{Command, Stdio},
     sync::{Arc, Mutex},
     thread,
     time::{Duration, Instant},
 };
-
-use tiny_http::{Response, Server};
 
 use super::files::{ods, sheet};
 use crate::{browser::Running, lab::Lab};
@@ -31,16 +31,27 @@ pub struct Outside {
     requests: Arc<Mutex<BTreeSet<String>>>,
 }
 
+/// Notes the path of one request, and answers with the marker.
+fn answer(mut connection: &TcpStream, noted: &Mutex<BTreeSet<String>>) {
+    let lines = BufReader::new(connection).lines().map_while(Result::ok);
+    let head = Vec::from_iter(lines.take_while(|line| !line.is_empty()));
+    let Some(path) = head.first().and_then(|line| line.split(' ').nth(1)) else { return };
+    noted.lock().unwrap().insert(path[1..].to_owned());
+    let headers = format!("Content-Type: text/plain\r\nContent-Length: {}\r\nConnection: close", MARKER.len());
+    let body = if head[0].starts_with("HEAD") { "" } else { MARKER };
+    write!(connection, "HTTP/1.1 200 OK\r\n{headers}\r\n\r\n{body}").ok();
+}
+
 impl Outside {
     pub fn new() -> Self {
-        let server = Server::http("127.0.0.1:0").unwrap();
+        let server = TcpListener::bind("127.0.0.1:0").unwrap();
         let (web, requests) =
-            (format!("http://{}", server.server_addr()), Arc::<Mutex<BTreeSet<_>>>::default());
+            (format!("http://{}", server.local_addr().unwrap()), Arc::<Mutex<BTreeSet<_>>>::default());
         let noted = Arc::clone(&requests);
         thread::spawn(move || {
-            for request in server.incoming_requests() {
-                noted.lock().unwrap().insert(request.url()[1..].to_owned());
-                request.respond(Response::from_string(MARKER)).ok();
+            for connection in server.incoming().flatten() {
+                let noted = Arc::clone(&noted);
+                thread::spawn(move || answer(&connection, &noted));
             }
         });
         let folder = Lab::empty();

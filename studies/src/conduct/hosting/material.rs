@@ -1,0 +1,105 @@
+//! What people are given to work on: for each task or training and each condition, a handout and its inspection.
+
+use std::{collections::HashMap, sync::Arc};
+
+use anyhow::{Context, Result};
+use sheetlab_inspect::Configuration;
+
+use crate::{
+    conduct::attempt::{Activity, Options, Setup},
+    files::{database::{Database, StoredAttempt}, hash::sha256, output::Output},
+    study::{
+        Study, Task, TaskId, same_name,
+        steps::{Kind, Leg, Period, Training},
+    },
+    task::{answer_key, inspection::Inspections, worksheet::with_worksheet},
+    web::bundle,
+};
+
+pub struct Material {
+    /// It holds neither the condition's name nor its inspection.
+    pub handout: Vec<u8>,
+    pub extension: &'static str,
+    pub has_inspection: bool,
+    pub options: Options,
+    configuration: Configuration,
+    setup: Arc<Setup>,
+}
+
+impl Material {
+    /// `condition` is `None` in a study without conditions.
+    pub fn new(study: &Study, task: &Task, condition: Option<&str>, is_uploaded: bool) -> Result<Self> {
+        let file = task.file.path();
+        let inspections = Inspections::of(task, &mut task.problems())?.with_context(|| {
+            format!("{} has no workbook to hand out; add `workbooks.reference`, which may be an empty workbook", file.display())
+        })?;
+        let known = |name| task.conditions.iter().find(|known| same_name(&known.name, name));
+        let condition = condition.filter(|_| !task.conditions.is_empty()).map(|name| {
+            known(name).with_context(|| format!("{} has no condition `{name}`; add it, or name another in `as_condition`", file.display()))
+        });
+        let condition = condition.transpose()?;
+        let name = condition.map_or("", |condition| &condition.name);
+        let activity = match &task.writing {
+            Some(writing) if writing.is_asked_of(name) => Activity::WriteScenarios,
+            _ => Activity::Edit,
+        };
+        let plain = inspections.handout(None)?;
+        let handout = if is_uploaded { with_worksheet(task, name, &plain)? } else { plain };
+        let configuration = condition.map(|condition| inspections.configuration(condition)).unwrap_or_default();
+        let options = Options { activity, decimal_comma: study.way.hosting.decimal_comma };
+        Ok(Self {
+            setup: Setup::new(&handout, configuration.clone(), options)?.into(),
+            extension: inspections.extension(),
+            has_inspection: condition.is_some_and(|condition| condition.has_inspection()),
+            handout,
+            options,
+            configuration,
+        })
+    }
+
+    /// An attempt keeps the handout that it began with, even if the study has another by now.
+    pub fn setup_of(&self, attempt: &StoredAttempt, database: &Database) -> Result<Arc<Setup>> {
+        if attempt.handout == sha256(&self.handout) {
+            return Ok(Arc::clone(&self.setup));
+        }
+        Ok(Setup::new(&database.handout(&attempt.handout)?, self.configuration.clone(), self.options)?.into())
+    }
+}
+
+/// By the index of a step, a task and a condition.
+pub(super) struct Materials(HashMap<(usize, TaskId, Option<String>), Material>);
+
+impl Materials {
+    /// All are made before anyone comes, so that a mistake shows at once. Drawn faults are pinned.
+    pub fn new(study: &Study, out: &Output) -> Result<Self> {
+        let mut materials = HashMap::new();
+        for (index, step) in study.way.steps.iter().enumerate() {
+            let Kind::Work { is_uploaded, training } = &step.kind else { continue };
+            if !is_uploaded {
+                bundle::require()?;
+            }
+            let practice = training.as_ref().map(|training| Study::open(&training.path)).transpose()?;
+            for period in Period::possible(&study.conditions, &study.tasks).iter().filter(|period| step.applies_to(period)) {
+                let task = practice.as_ref().map_or(period.task, |practice| &practice.tasks[0]);
+                let condition = training.as_ref().and_then(|Training { condition, .. }| condition.as_deref()).or(period.condition);
+                materials.insert(key(index, period), Material::new(study, task, condition, *is_uploaded)?);
+            }
+        }
+        for task in &study.tasks {
+            task.seeded()?.map(|seeded| answer_key::write(task, &task.output(out), &seeded)).transpose()?;
+        }
+        Ok(Self(materials))
+    }
+
+    pub fn of(&self, leg: Leg) -> Result<&Material> {
+        let period = leg.period.context("a task came before the assignment")?;
+        self.0.get(&key(leg.index, &period)).with_context(|| {
+            format!("someone is in the condition \"{}\", which the study does not have", period.condition.unwrap_or_default())
+        })
+    }
+}
+
+fn key(step: usize, period: &Period) -> (usize, TaskId, Option<String>) {
+    let condition = period.condition.filter(|_| !period.task.conditions.is_empty());
+    (step, period.task.id, condition.map(crate::study::triage::fold))
+}
