@@ -92,7 +92,7 @@ fn main() -> ExitCode {
         Ok(threads) => threads.install(|| match start {
             Start::Command(cli) => {
                 Scratch::remove_abandoned(&env::temp_dir());
-                cli.command.run()
+                cli.command.run(as_json)
             }
             Start::Kit(folder) => live::launch::run(&folder),
             Start::Worker { job, study, task } => work(&job, &study, &task),

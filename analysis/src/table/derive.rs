@@ -1,4 +1,4 @@
-//! Tables made from another: with a further column, or with fewer rows.
+//! Tables made from another: with a further column, or with other rows.
 
 use super::{Table, TableError, fold};
 
@@ -24,6 +24,16 @@ impl Table {
         fields.extend(added.fields.pop());
         columns.push(cells.iter().map(Option::as_deref).collect());
         Self::assemble(self.file.clone(), self.lines.clone(), fields, &columns)
+    }
+
+    /// Adds a row for each of the `cells`, which is empty but for that cell in `column`.
+    pub fn with_rows(&self, column: &str, cells: &[&str]) -> Result<Self, TableError> {
+        let own = self.position(column)?;
+        let longer = |at| self.cells(at).into_iter().chain(cells.iter().map(move |&cell| (at == own).then_some(cell))).collect();
+        let columns: Vec<Vec<_>> = (0..self.fields.len()).map(longer).collect();
+        let next = self.lines.iter().max().unwrap_or(&1) + 1;
+        let lines = self.lines.iter().copied().chain(next..next + cells.len()).collect();
+        Self::assemble(self.file.clone(), lines, self.fields.clone(), &columns)
     }
 
     /// These rows alone, counted from 0. A row that the table does not have is an error.

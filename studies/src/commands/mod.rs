@@ -25,6 +25,7 @@ mod recalc;
 mod review;
 mod run;
 mod score;
+mod serve;
 mod share;
 mod simulate;
 mod stats;
@@ -87,6 +88,13 @@ pub enum Command {
         "prepare study.toml --each --program sheetlab.exe",
     ))]
     Prepare(prepare::Prepare),
+    /// Host the study, so that participants need only a browser
+    #[command(after_help = examples!(
+        "serve study.toml",
+        "serve study.toml --host 0.0.0.0",
+        "serve study.toml --port 8400 --public-url https://example.org/study",
+    ))]
+    Serve(serve::Serve),
     /// Grade the submissions against the hidden scenarios
     #[command(after_help = examples!(
         "grade study.toml",
@@ -194,7 +202,7 @@ pub struct TaskArgs {
 }
 
 impl Command {
-    pub fn run(self) -> Result<Summary> {
+    pub fn run(self, as_json: bool) -> Result<Summary> {
         match self {
             Self::Demo(demo) => demo.run(),
             Self::Init(init) => init.run(),
@@ -204,6 +212,7 @@ impl Command {
             Self::Freeze(freeze) => freeze.run(),
             Self::Assign(args) => args.with_study(|study, _| assign::run(study)),
             Self::Prepare(prepare) => prepare.run(),
+            Self::Serve(serve) => serve.run(as_json),
             Self::Grade(args) => args.with_study(grade::run),
             Self::Review(review) => review.run(),
             Self::Run(args) => args.with_study(run::run),
@@ -235,15 +244,20 @@ impl StudyArgs {
         study: Study,
         command: impl FnOnce(&Study, &Output) -> Result<Summary>,
     ) -> Result<Summary> {
+        command(&study, &self.output(&study)?)
+    }
+
+    /// The output folder, ready for use.
+    fn output(self, study: &Study) -> Result<Output> {
         let out = Output::new(self.out.unwrap_or_else(|| study.file.folder.join("out")));
         for task in &study.tasks {
             require_outside(task.submissions.get_ref(), out.folder(), "the output folder")?;
         }
         sheetlab_workbook::Scratch::remove_abandoned(out.folder());
-        if let Some(key) = crate::results::package::stored_keys::rescue(&study, &out)? {
+        if let Some(key) = crate::results::package::stored_keys::rescue(study, &out)? {
             eprintln!("The key to an earlier package was copied to {}; keep it private.", key.path.display());
         }
-        command(&study, &out)
+        Ok(out)
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod assign;
 pub mod attempt;
+pub mod hosting;
 pub mod live;
 pub mod submissions;
 pub mod withdrawn;

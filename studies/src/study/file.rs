@@ -20,6 +20,9 @@ use toml::Spanned;
 use super::{Problems, did_you_mean, participants::keys as tables, plan::keys, problems::Source};
 use crate::files::hash::FileHash;
 
+/// The keys that only say how the study is taken in a browser.
+pub const HOSTING_KEYS: [&str; 2] = ["hosting", "step"];
+
 /// The version of the format that this program reads.
 const FORMAT: u32 = 1;
 
@@ -93,6 +96,9 @@ pub struct StudyFile {
     pub confidence: Option<keys::Confidence>,
     pub pretest: Option<super::triage::Pretest>,
     pub assignment: Option<super::triage::Assignment>,
+    pub hosting: Option<super::steps::keys::Hosting>,
+    #[serde(default)]
+    pub step: Vec<super::steps::keys::StepTable>,
 }
 
 #[derive(Deserialize)]
@@ -116,11 +122,12 @@ pub struct Workbooks {
     pub keep_notes: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Participants {
-    pub file: Text,
-    pub id: Text,
+    /// A hosted study needs none.
+    pub file: Option<Text>,
+    pub id: Option<Text>,
     pub condition: Option<Text>,
     pub stratum: Option<Text>,
     pub task: Option<Text>,

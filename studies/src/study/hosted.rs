@@ -1,6 +1,6 @@
 //! The people who took the study in a browser, as they were when the study was opened.
 
-use std::{collections::HashMap, path::Path};
+use std::{collections::{HashMap, HashSet}, path::Path};
 
 use anyhow::{Context, Result};
 use sheetlab_analysis::{Table, TableError};
@@ -69,6 +69,17 @@ impl Hosted {
         Ok(hosted)
     }
 
+    /// Takes back what the study file says of simulated people, and gives the hosted ones a table.
+    pub(super) fn adapt(&self, keys: &mut StudyFile) {
+        if self.is_used {
+            keys.participants.get_or_insert_default();
+        }
+        if self.replaces_simulated {
+            keys.simulated = false;
+            keys.submissions = None;
+        }
+    }
+
     pub(super) fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.people.iter().map(|(_, entry)| entry)
     }
@@ -85,20 +96,15 @@ impl Hosted {
         })
     }
 
-    /// The table with a row for everyone who had none.
-    pub(super) fn enrolled(&self, table: &Table, id_column: &str) -> Result<Table, TableError> {
-        let mut absent = self.by_id.clone();
-        for id in table.texts(id_column)?.into_iter().flatten() {
-            absent.remove(&fold(id));
-        }
-        let mut absent = Vec::from_iter(absent.into_values());
-        absent.sort_unstable();
-        table.with_rows(id_column, &Vec::from_iter(absent.into_iter().map(|at| self.people[at].0.id.as_str())))
+    /// Those who have no row yet, in the order in which they came.
+    pub(super) fn absent_from(&self, rows: &[Attempt]) -> impl Iterator<Item = &ParticipantId> + use<'_> {
+        let listed: HashSet<_> = rows.iter().map(|row| fold(row.participant.as_str())).collect();
+        self.people.iter().map(|(person, _)| &person.id).filter(move |id| !listed.contains(&fold(id.as_str())))
     }
 
-    /// Adds what the steps asked and timed once for each person. `ids` has the owner of each row.
-    pub(super) fn with_answers(&self, table: Table, way: &Way, ids: &[&ParticipantId]) -> Result<Table, TableError> {
-        let rows = Vec::from_iter(ids.iter().map(|id| (self.person(id.as_str()), "")));
+    /// Adds what the steps asked and timed once for each person.
+    pub(super) fn with_answers(&self, table: Table, way: &Way, rows: &[Attempt]) -> Result<Table, TableError> {
+        let rows = Vec::from_iter(rows.iter().map(|row| (self.person(row.participant.as_str()), "")));
         let table = filled(table, way.steps.iter().filter(|step| !step.each_task), &rows)?;
         let completed = |(person, _): &(Option<&Person>, _)| Some(if (*person)?.finished.is_some() { "yes" } else { "no" }.to_owned());
         overlaid(table, COMPLETED, rows.iter().map(completed).collect())

@@ -13,6 +13,7 @@ mod figures;
 mod file;
 mod file_rules;
 mod fill;
+pub mod hosted;
 mod limits;
 mod participants;
 mod pinned;
@@ -23,6 +24,7 @@ mod random;
 mod scenarios;
 #[cfg(test)]
 mod schema_tests;
+pub mod steps;
 mod task;
 pub mod triage;
 mod trial;
@@ -33,20 +35,24 @@ mod writing;
 use std::{
     collections::HashSet,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result, bail};
 use sheetlab_analysis::{ConfidenceScale, Exclusion, Hypothesis};
+use sheetlab_model::ParticipantId;
 use toml::Spanned;
 
 pub use conditions::Condition;
 pub use expectation::Expectation;
 pub use figures::{Answer, Figure};
-pub use file::{Document, with_straight_quotes};
+pub use file::{Document, HOSTING_KEYS, with_straight_quotes};
 use file::{StudyFile, Text};
 pub use file_rules::FileRules;
 pub use fill::{Extent, Fill};
+use hosted::Hosted;
 pub use limits::Limits;
+use steps::Way;
 pub use participants::{Attempt, Participants};
 pub use pinned::{Pinned, original};
 pub use plan::{Published, PublishedData};
@@ -77,6 +83,9 @@ pub struct Study {
     pub tasks: Vec<Task>,
     pub participants: Option<Participants>,
     pub triage: Triage,
+    /// The steps that participants take in a browser.
+    pub way: Way,
+    pub hosted: Arc<Hosted>,
     pub conditions: Vec<Condition>,
     /// Each with its name.
     pub hypotheses: Vec<(String, Hypothesis)>,
@@ -87,37 +96,52 @@ pub struct Study {
     pub published: Vec<Published>,
 }
 
+/// What a study is opened for.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Use,
+    Draft,
+    Serve,
+}
+
 impl Study {
     /// Reads a study file, or the `study.toml` of a folder. Mistakes in it come back as [`Problems`].
     pub fn open(path: &Path) -> Result<Self> {
-        Self::load(path, false)
+        Self::load(path, Purpose::Use)
     }
 
     /// Reads a study that need not have a hidden scenario yet.
     pub fn open_draft(path: &Path) -> Result<Self> {
-        Self::load(path, true)
+        Self::load(path, Purpose::Draft)
     }
 
-    fn load(path: &Path, is_draft: bool) -> Result<Self> {
+    /// Reads a study as it will be once real people have taken it in a browser.
+    pub fn open_to_serve(path: &Path) -> Result<Self> {
+        Self::load(path, Purpose::Serve)
+    }
+
+    fn load(path: &Path, purpose: Purpose) -> Result<Self> {
         let file = Document::open(&if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() })?;
         let mut problems = file.problems();
-        match Self::read(file, is_draft, &mut problems) {
+        match Self::read(file, purpose, &mut problems) {
             Some(study) => Ok(problems.into_result().map(|_| study)?),
             None => Err(problems.into()),
         }
     }
 
-    fn read(file: Document, is_draft: bool, problems: &mut Problems) -> Option<Self> {
-        let keys = StudyFile::parse(file.text(), problems)?;
+    fn read(file: Document, purpose: Purpose, problems: &mut Problems) -> Option<Self> {
+        let mut keys = StudyFile::parse(file.text(), problems)?;
+        let hosted = Hosted::read(&file.path(), &keys, purpose == Purpose::Serve);
+        let hosted = Arc::new(hosted.map_err(|error| problems.error(0..0, format!("{error:#}"), "")).ok()?);
+        hosted.adapt(&mut keys);
         let conditions = conditions::read(&keys.condition, problems);
-        let tasks =
-            read_tasks(&Setting { study: &file, keys: &keys, conditions: &conditions, is_draft }, problems)?;
-        let table = keys.participants.as_ref();
-        let mut people = table.and_then(|table| Participants::read(table, &file.folder, &tasks, problems));
-        let triage = Triage::read(&keys, &file, (&conditions, &tasks), people.as_mut(), problems)?;
-        let participants = people
-            .zip(table)
-            .and_then(|(people, table)| people.by_attempt(table, &file.folder, &tasks, &triage, problems));
+        let is_draft = purpose == Purpose::Draft;
+        let tasks = read_tasks(&Setting { study: &file, keys: &keys, conditions: &conditions, hosted: &hosted, is_draft }, problems)?;
+        let way = Way::read(&keys, &file.folder, (&conditions, &tasks), problems);
+        let (table, context) = (keys.participants.as_ref(), (&tasks[..], &way, &*hosted));
+        let mut people = table.and_then(|table| Participants::read(table, &file.folder, context, problems));
+        let triage = Triage::read(&keys, &file, (&conditions, &tasks, &hosted), people.as_mut(), problems)?;
+        let participants = people.zip(table).and_then(|(people, table)| people.by_attempt(table, &file.folder, context, &triage, problems));
         let graded = columns::graded(&tasks);
         let plan = plan::Plan::new(&keys, participants.as_ref(), &graded);
         Some(Self {
@@ -133,6 +157,8 @@ impl Study {
             conditions,
             participants,
             triage,
+            way,
+            hosted,
             file,
         })
     }
@@ -152,6 +178,12 @@ impl Study {
             (Some(name), tasks) => task_called(tasks, name)
                 .with_context(|| format!("the study has no task `{name}`; {}", did_you_mean(name, names()))),
         }
+    }
+
+    /// Those in the participants' file who take part, or may once they have a score. Each has a personal link.
+    pub fn listed(&self) -> impl Iterator<Item = &ParticipantId> {
+        let people = self.triage.people.iter().take(self.participants.as_ref().map_or(0, |people| people.in_file));
+        people.filter(|person| self.triage.admits(&person.entry) || self.triage.is_waiting(person)).map(|person| &person.entry.id)
     }
 
     /// The attempts at a task, in the order of the participants' table. Without a table, none is known.

@@ -3,6 +3,7 @@
 mod attempts;
 mod clock;
 mod diary;
+mod hosted;
 pub(super) mod keys;
 mod recode;
 mod rows;
@@ -13,7 +14,7 @@ use sheetlab_analysis::{Design, Table, TableError};
 use sheetlab_model::ParticipantId;
 
 use super::{
-    Problems, Span, Task,
+    Problems, Span, Task, Way, columns, hosted::Hosted,
     file::{self, Text},
     resolve,
 };
@@ -32,6 +33,8 @@ pub struct Participants {
     pub id_column: String,
     /// Everyone who takes part, once.
     pub ids: Vec<ParticipantId>,
+    /// How many people the file itself lists. Those who came by the open link follow them.
+    pub in_file: usize,
     /// One for each row.
     pub attempts: Vec<Attempt>,
     /// The columns of tasks and periods, if the file itself has a row for each attempt.
@@ -53,13 +56,24 @@ impl Participants {
     pub(super) fn read(
         keys: &file::Participants,
         folder: &Path,
-        tasks: &[Task],
+        (tasks, way, hosted): (&[Task], &Way, &Hosted),
         problems: &mut Problems,
     ) -> Option<Self> {
-        let (name, span) = (keys.file.to_string(), keys.file.span());
-        let main = Source {
-            file: keys.file.clone(),
-            id: keys.id.clone(),
+        let unwritten = |text: &str| Text::new(0..0, text.to_owned());
+        let (file, id) = match (keys.file.clone(), keys.id.clone()) {
+            (Some(file), Some(id)) => (file, id),
+            (None, id) if hosted.is_used => (unwritten(&hosted.name), id.unwrap_or(unwritten(columns::PARTICIPANT))),
+            (file, id) => {
+                let lacking = if file.is_none() { "file" } else { "id" };
+                let span = file.or(id).map(|given| given.span()).unwrap_or_default();
+                problems.error(span, format!("the key `{lacking}` is missing"), "add it to `[participants]`");
+                return None;
+            }
+        };
+        let (name, span) = (file.to_string(), file.span());
+        let mut main = Source {
+            file,
+            id,
             task: keys.task.clone(),
             period: keys.period.clone(),
             duplicates: keys.duplicates,
@@ -67,17 +81,33 @@ impl Participants {
             missing: keys.missing.clone(),
             columns: keys.columns.clone(),
         };
-        let mut reader = Reader { folder, tasks, problems, files: Vec::new(), notes: Vec::new() };
+        let mut reader = Reader { folder, tasks, hosted, problems, files: Vec::new(), notes: Vec::new() };
         reader.require_tasks(keys)?;
-        let (mut table, id_column) = reader.main(&main)?;
-        let attempts = reader.attempts(&table, &id_column, &main)?;
-        reader.further_tables(&mut table, keys, &attempts, false)?;
+        let (mut table, id_column) = if keys.file.is_some() { reader.main(&main)? } else { reader.blank(&main)? };
+        let mut attempts = reader.attempts(&table, &id_column, &main)?;
+        let mut in_file = attempts::first_rows(&attempts).len();
+        if hosted.replaces_simulated {
+            reader.further_tables(&mut table, keys, &attempts, false)?;
+            (table, attempts, in_file) = (reader.set_aside(&table, &main)?, Vec::new(), 0);
+            (main.task, main.period) = (None, None);
+            reader.enrol(&mut table, &mut attempts, &id_column, &main)?;
+        } else {
+            reader.enrol(&mut table, &mut attempts, &id_column, &main)?;
+            reader.further_tables(&mut table, keys, &attempts, false)?;
+        }
+        if hosted.is_used {
+            table = reader.at(&main.file, hosted.with_answers(table, way, &attempts))?;
+        }
+        // Triage fills it.
+        if let Some(column) = keys.condition.as_ref().filter(|column| hosted.is_used && table.texts(column.get_ref()).is_err()) {
+            table = reader.at(column, table.with_filled(column.get_ref(), &vec![None; attempts.len()]))?;
+        }
         let first_rows = attempts::first_rows(&attempts);
         let ids = first_rows.iter().map(|&row| attempts[row].participant.clone()).collect();
-        let by_person = reader.at(&keys.file, table.only_rows(&first_rows))?;
-        let listed = keys.task.is_some().then_some((table, attempts));
+        let by_person = reader.at(&main.file, table.only_rows(&first_rows))?;
+        let listed = main.task.is_some().then_some((table, attempts));
         let table = by_person;
-        let attempt_columns = keys.task.iter().chain(&keys.period).map(|key| main.renamed(key)).collect();
+        let attempt_columns = main.task.iter().chain(&main.period).map(|key| main.renamed(key)).collect();
         let mut rules = vec![("Participants".to_owned(), main.rules())];
         rules.extend(keys.join.iter().zip(1..).map(|(keys, number)| {
             let id = ("id".to_owned(), keys.id.to_string());
@@ -102,6 +132,7 @@ impl Participants {
             span,
             id_column,
             ids,
+            in_file,
             attempts: Vec::new(),
             attempt_columns,
             listed,
@@ -129,6 +160,7 @@ impl Participants {
 struct Reader<'a> {
     folder: &'a Path,
     tasks: &'a [Task],
+    hosted: &'a Hosted,
     problems: &'a mut Problems,
     files: Vec<FileHash>,
     notes: Vec<(Span, String)>,

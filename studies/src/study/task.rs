@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeMap, HashMap},
     path::PathBuf,
-    sync::OnceLock,
+    sync::{Arc, OnceLock},
 };
 
 use anyhow::Result;
@@ -14,7 +14,7 @@ use sheetlab_workbook::{CellRef, Workbook};
 use toml::Spanned;
 
 use super::{
-    Condition, Document, FileRules, Limits, Pinned, Problems, VisibleScenario, Workbooks, Writing,
+    hosted::Hosted,    Condition, Document, FileRules, Limits, Pinned, Problems, VisibleScenario, Workbooks, Writing,
     cells::Cells, descriptions, faults, file::StudyFile, points, random, resolve, scenarios, validations,
     without_spans, writing,
 };
@@ -32,6 +32,7 @@ pub(super) struct Setting<'a> {
     pub study: &'a Document,
     pub keys: &'a StudyFile,
     pub conditions: &'a [Condition],
+    pub hosted: &'a Arc<Hosted>,
     /// Whether the task need not have a hidden scenario yet.
     pub is_draft: bool,
 }
@@ -43,12 +44,13 @@ pub struct Task {
     pub name: Option<String>,
     pub file: Document,
     pub title: String,
-    /// The study file. The next four fields are the study's too.
+    /// The study file. The next five fields are the study's too.
     pub study: PathBuf,
     pub seed: u64,
     pub simulated: bool,
     pub limits: Limits,
     pub conditions: Vec<Condition>,
+    pub hosted: Arc<Hosted>,
     pub workbooks: Workbooks,
     /// A folder or a zip. It need not exist yet.
     pub submissions: Spanned<PathBuf>,
@@ -104,6 +106,7 @@ impl Task {
             simulated: setting.keys.simulated,
             limits: setting.keys.limits,
             conditions: setting.conditions.to_vec(),
+            hosted: Arc::clone(setting.hosted),
             submissions: Spanned::new(submissions.span(), resolve(&file.folder, submissions)),
             file_rules: keys
                 .submissions

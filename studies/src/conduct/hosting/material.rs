@@ -20,15 +20,14 @@ pub struct Material {
     /// It holds neither the condition's name nor its inspection.
     pub handout: Vec<u8>,
     pub extension: &'static str,
-    pub has_inspection: bool,
     pub options: Options,
     configuration: Configuration,
-    setup: Arc<Setup>,
+    pub setup: Arc<Setup>,
 }
 
 impl Material {
     /// `condition` is `None` in a study without conditions.
-    pub fn new(study: &Study, task: &Task, condition: Option<&str>, is_uploaded: bool) -> Result<Self> {
+    pub fn new(study: &Study, task: &Task, condition: Option<&str>) -> Result<Self> {
         let file = task.file.path();
         let inspections = Inspections::of(task, &mut task.problems())?.with_context(|| {
             format!("{} has no workbook to hand out; add `workbooks.reference`, which may be an empty workbook", file.display())
@@ -43,14 +42,12 @@ impl Material {
             Some(writing) if writing.is_asked_of(name) => Activity::WriteScenarios,
             _ => Activity::Edit,
         };
-        let plain = inspections.handout(None)?;
-        let handout = if is_uploaded { with_worksheet(task, name, &plain)? } else { plain };
+        let handout = with_worksheet(task, name, &inspections.handout(None)?)?;
         let configuration = condition.map(|condition| inspections.configuration(condition)).unwrap_or_default();
         let options = Options { activity, decimal_comma: study.way.hosting.decimal_comma };
         Ok(Self {
             setup: Setup::new(&handout, configuration.clone(), options)?.into(),
             extension: inspections.extension(),
-            has_inspection: condition.is_some_and(|condition| condition.has_inspection()),
             handout,
             options,
             configuration,
@@ -82,7 +79,7 @@ impl Materials {
             for period in Period::possible(&study.conditions, &study.tasks).iter().filter(|period| step.applies_to(period)) {
                 let task = practice.as_ref().map_or(period.task, |practice| &practice.tasks[0]);
                 let condition = training.as_ref().and_then(|Training { condition, .. }| condition.as_deref()).or(period.condition);
-                materials.insert(key(index, period), Material::new(study, task, condition, *is_uploaded)?);
+                materials.insert(key(index, period), Material::new(study, task, condition)?);
             }
         }
         for task in &study.tasks {

@@ -92,7 +92,7 @@ impl Hosting {
         )?;
         let invited = study.listed().map(|id| (personal_token(&secret, id), id.clone())).collect();
         let host = Arc::new(Host {
-            inspectors: Inspectors::start(study)?,
+            inspectors: Inspectors::start(study.tasks[0].limits)?,
             seats: Seats::default(),
             arrivals: Mutex::new(entrance::ARRIVALS.full()),
             placing: Mutex::default(),

@@ -16,7 +16,7 @@ impl Host {
     pub(super) fn place(&self, person: &Person, stop: &Stop) -> Result<()> {
         let _alone = locked(&self.placing);
         // `sheetlab assign` may have run since the server started.
-        let stored = Stored::read(&self.study.file)?;
+        let stored = Stored::counting(&self.study.file, &self.study.hosted)?;
         let mut assigned = stored.entries.iter().filter(|entry| fold(entry.id.as_str()) == fold(person.id.as_str()));
         let entry = match listed_attempts(self.study, person).or_else(|| assigned.next().cloned()) {
             Some(entry) => entry,
@@ -41,7 +41,7 @@ impl Host {
 
 /// Fails now for a study in which every draw would fail, such as one whose blocks cannot hold its conditions.
 pub fn rehearse(study: &Study) -> Result<()> {
-    let (triage, table) = Triage::of_hosted(study, Stored::read(&study.file)?, &[])?;
+    let (triage, table) = Triage::of_hosted(study, Stored::counting(&study.file, &study.hosted)?, &[])?;
     Round::new(study, &triage, &table).map(drop)
 }
 

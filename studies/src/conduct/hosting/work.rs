@@ -156,7 +156,7 @@ impl Host {
         let latest = self.database.uploads::<serde_json::Value>(self.attempt(run, leg)?.number, 1)?.pop();
         let values = context! {
             has_upload => latest.is_some(),
-            has_inspection => self.materials.of(leg)?.has_inspection,
+            has_inspection => self.materials.of(leg)?.setup.is_inspected(),
             findings => Serde(latest.map(|upload| upload.findings)),
             most_megabytes => UPLOAD_KILOBYTES / 1000,
             problem,

@@ -55,6 +55,12 @@ pub struct Entry {
     pub event: Event,
 }
 
+impl Entry {
+    pub fn new(time: Time, event: Event) -> Self {
+        Self { format: FORMAT, time, event }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
 pub enum Event {
@@ -73,6 +79,8 @@ pub enum Event {
         changed: Vec<Trace>,
         gone: Vec<FindingId>,
     },
+    /// The workbook was changed in the browser, where every change is a save.
+    Edit,
     /// The page drew this inspection while it was visible.
     Seen {
         inspection: u32,
@@ -156,7 +164,7 @@ impl Log {
 
     /// Opens the file for each entry, so that it can be copied and handed in at any time.
     pub fn append(&mut self, event: Event) -> Result<Event> {
-        let entry = Entry { format: FORMAT, time: SystemTime::now().into(), event };
+        let entry = Entry::new(SystemTime::now().into(), event);
         let line =
             format!("{}{}\n", if self.ends_mid_line { "\n" } else { "" }, serde_json::to_string(&entry)?);
         let file = File::options().create(true).append(true).open(&self.path);

@@ -44,22 +44,26 @@ impl Usage {
             match event {
                 Event::Start { kit, .. } => usage.kits.extend(kit.clone()),
                 // The first inspection is of the file as it was at the start.
-                Event::Inspection { number: 2.., saved, .. } => {
-                    let seconds = (saved.unwrap_or(time).0 - start.0).num_seconds();
-                    usage.seconds = usage.seconds.max((seconds >= 0).then_some(seconds));
-                }
+                Event::Inspection { number: 2.., saved, .. } => usage.worked(start, saved.unwrap_or(time)),
+                Event::Edit => usage.worked(start, time),
                 Event::Seen { .. } => usage.inspections_seen += 1,
                 _ => {}
             }
         }
         Self { marked_false: tracker.count(Mark::False), marked_later: tracker.count(Mark::Later), ..usage }
     }
+
+    fn worked(&mut self, start: Time, until: Time) {
+        let seconds = (until.0 - start.0).num_seconds();
+        self.seconds = self.seconds.max((seconds >= 0).then_some(seconds));
+    }
 }
 
 impl Logs {
     /// A log belongs to the participant whom its path names, as a workbook does.
     pub fn read(store: &Store, roll: &Roll) -> Self {
-        let names: Vec<_> = store.names().into_iter().filter(|name| log::is_log(name)).collect();
+        let all = store.names().into_iter().chain(store.hosted.owners().map(|(path, _)| path));
+        let names: Vec<_> = all.filter(|name| log::is_log(name)).collect();
         let files = names.iter().map(|name| FileHash::new(name, store.read(name).ok().as_deref())).collect();
         let mut logs = Self { files, ..Self::default() };
         let mut owned: BTreeMap<_, Vec<_>> = BTreeMap::new();

@@ -84,6 +84,8 @@ pub struct Roll {
     pub matching: Matching,
     people: People,
     systems: Systems,
+    /// The files from the browser, each with its place in `handins`.
+    hosted: BTreeMap<String, usize>,
 }
 
 impl Roll {
@@ -109,7 +111,7 @@ impl Roll {
             doubt: String::new(),
         });
         let matching = Matching { skipped, ..Matching::default() };
-        let mut roll = Self { handins: handins.collect(), strays: Vec::new(), matching, people, systems };
+        let mut roll = Self { handins: handins.collect(), strays: Vec::new(), matching, people, systems, hosted: BTreeMap::new() };
 
         let stamp = |&path: &&str| Some((path.to_owned(), Stamp::of(&store.read(path).ok()?)?));
         let stamps: HashMap<_, _> =
@@ -119,6 +121,14 @@ impl Roll {
         for path in paths.iter().filter(|path| !chosen(path)) {
             if !roll.share_among_team(path) {
                 roll.place(path, stamps.get(*path).and_then(|stamp| by_digest.get(&stamp.person).copied()));
+            }
+        }
+        for (path, owner) in store.hosted.owners() {
+            let Some(&owner) = by_digest.get(&stamp::digest(owner.as_str())) else { continue };
+            roll.hosted.insert(path.to_owned(), owner);
+            if is_workbook(path) {
+                roll.handins[owner].files.push(path.to_owned());
+                paths.push(path);
             }
         }
         roll.matching.warnings.extend(
@@ -150,6 +160,9 @@ impl Roll {
 
     /// Everyone whom a path names, as indices of `handins`; nobody if one of them takes no part.
     pub fn named_in(&self, path: &str) -> Vec<usize> {
+        if let Some(&owner) = self.hosted.get(path) {
+            return vec![owner];
+        }
         let named = self.people.named_in(path, &self.systems);
         if named.iter().all(|&person| person < self.handins.len()) { named } else { Vec::new() }
     }

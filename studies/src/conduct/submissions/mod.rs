@@ -1,5 +1,6 @@
 //! The files that were handed in, and whose they are.
 
+mod hosted;
 mod ids;
 mod ilias;
 mod matching;

@@ -12,6 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
+use super::hosted::HostedFiles;
 use crate::{
     files::output::require_outside,
     study::{Limits, Task},
@@ -29,6 +30,8 @@ pub struct Store {
     files: BTreeMap<String, Place>,
     archives: Vec<Mutex<ZipArchive<Box<dyn Source>>>>,
     limits: Limits,
+    /// Their owners and task are known, so they are not among the [`Self::names`] that must be matched.
+    pub hosted: HostedFiles,
 }
 
 enum Place {
@@ -52,8 +55,10 @@ impl Store {
     pub fn open(task: &Task) -> Result<Self> {
         let path = task.submissions.get_ref();
         require_outside(path, &task.file.folder, "the study file")?;
-        let mut store = Self { limits: task.limits, ..Self::default() };
-        if path.is_dir() {
+        let mut store = Self { limits: task.limits, hosted: HostedFiles::open(task)?, ..Self::default() };
+        if task.hosted.replaces_simulated || (task.hosted.is_used && !path.exists()) {
+            return Ok(store);
+        } else if path.is_dir() {
             store
                 .add_folder(path)
                 .with_context(|| format!("the folder {} cannot be read", path.display()))?;
@@ -156,8 +161,11 @@ impl Store {
         self.files.keys().map(String::as_str).collect()
     }
 
-    /// The bytes of one of [`Self::names`].
+    /// The bytes of one of [`Self::names`], or of a hosted file.
     pub fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+        if let Some(read) = self.hosted.read(name) {
+            return read.map_err(io::Error::other);
+        }
         match self.files.get(name).ok_or(io::ErrorKind::NotFound)? {
             Place::Disk(path) => {
                 let file = File::open(path)?;

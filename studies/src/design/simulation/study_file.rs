@@ -13,7 +13,7 @@ const NEEDS_PEOPLE: [&str; 7] =
 pub fn write(simulation: &Simulation, folder: &Output) -> Result<()> {
     let (study, books) = (simulation.study, &simulation.task.workbooks);
     let mut file: Table = study.file.text().parse()?;
-    file.retain(|key, _| !NEEDS_PEOPLE.contains(&key));
+    file.retain(|key, _| !NEEDS_PEOPLE.contains(&key) && !crate::study::HOSTING_KEYS.contains(&key));
     file.insert("simulated".into(), true.into());
 
     let copy = |name: String, bytes: &[u8]| folder.write(&name, bytes).map(|_| Value::from(name));

@@ -8,7 +8,8 @@ use sheetlab_model::{Address, ParticipantId};
 use super::{Database, Moment, PersonNumber, all, json_in};
 use crate::files::hash::sha256;
 
-const SELECT: &str = "SELECT attempt.number, id, task, is_training, condition, handout, started, handed_in, flags
+const SELECT: &str = "SELECT attempt.number, id, task, is_training, condition, handout, started, handed_in, flags,
+                             EXISTS (SELECT 1 FROM entry WHERE entry.attempt = attempt.number) AS has_log
                       FROM attempt JOIN person ON person.number = attempt.person";
 
 /// Never used a second time, even after a deletion.
@@ -37,6 +38,8 @@ pub struct StoredAttempt {
     pub handout: String,
     pub started: Moment,
     pub handed_in: Option<Moment>,
+    /// Whether it was opened in the browser's grid.
+    pub has_log: bool,
     /// The cells that were flagged, in a fault-finding task that was handed in.
     pub flags: Option<Vec<Address>>,
 }
@@ -59,6 +62,7 @@ impl StoredAttempt {
             handout: row.get("handout")?,
             started: row.get("started")?,
             handed_in: row.get("handed_in")?,
+            has_log: row.get("has_log")?,
             flags: json_in(row, "flags")?,
         })
     }

@@ -167,6 +167,7 @@ fn warnings(report: &Report, grades: &StudyGrades, outcomes: &Outcomes) -> Vec<S
         of_tasks(&authoring::warnings),
         study.participants.iter().flat_map(|people| &people.notes).map(|(_, note)| note.clone()).collect(),
         study.triage.warnings.iter().cloned().chain(study.triage.account()).collect(),
+        study.hosted.account(),
         renamed.collect(),
         unassigned.collect(),
         unknown.map(|id| format!("An exclusion names \"{id}\", who is no participant.")).collect(),

@@ -34,7 +34,7 @@ use crate::{
         freeze,
         identities::{Identities, Person},
     },
-    study::{FILE_NAME, Study, StudyWorkbook, Task},
+    study::{Document, HOSTING_KEYS, FILE_NAME, Study, StudyWorkbook, Task},
 };
 
 /// The keys whose values are ids.
@@ -70,13 +70,13 @@ struct Packer<'a> {
 /// Fills the empty `folder`, reruns it, and stores its key.
 pub fn write(grades: &StudyGrades, more_columns: &[String], folder: &Path) -> Result<Package> {
     let study = grades.study;
-    let file = read_toml(&study.file.path())?;
+    let file = read_keys(study, &study.file)?;
     let columns = table::published(study, &file, more_columns)?;
     let key = Key::draw(grades)?;
     let mut known = Identities::of(study, key.ids.iter().map(|(old, _)| old.as_str()), &columns)?;
     aliases::add_vocabulary(&mut known, &file);
     for task in &study.tasks {
-        aliases::add_vocabulary(&mut known, &read_toml(&task.file.path())?);
+        aliases::add_vocabulary(&mut known, &read_keys(study, &task.file)?);
     }
     let mut packer = Packer {
         study,
@@ -149,6 +149,15 @@ fn folder_of(task: &Task) -> String {
 /// The name of a task's file in the package, without its extension.
 fn stem_of(task: &Task) -> String {
     folder_of(task) + if task.name.is_some() { "task" } else { "study" }
+}
+
+/// A package is not hosted: what the steps gathered is in its table and its submissions.
+fn read_keys(study: &Study, file: &Document) -> Result<Value> {
+    let mut keys = read_toml(&file.path())?;
+    if let Value::Table(keys) = &mut keys {
+        keys.retain(|key, _| !HOSTING_KEYS.contains(&key) && (key != "simulated" || study.simulated));
+    }
+    Ok(keys)
 }
 
 fn read_toml(path: &Path) -> Result<Value> {
@@ -309,7 +318,7 @@ impl Packer<'_> {
 
     /// Writes a task's workbooks, and gives its keys as they are in the package.
     fn task_file(&mut self, task: &Task, renamed: &mut Vec<(String, String)>) -> Result<Value> {
-        let (mut file, mut hashes) = (read_toml(&task.file.path())?, Vec::new());
+        let (mut file, mut hashes) = (read_keys(self.study, &task.file)?, Vec::new());
         let mut copy = |own: &StudyWorkbook| {
             let name = if file_name::objection(&own.name).is_none() {
                 own.name.clone()

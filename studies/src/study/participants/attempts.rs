@@ -11,7 +11,7 @@ use sheetlab_model::ParticipantId;
 
 use super::{Participants, Reader, keys::Source};
 use crate::study::{
-    Problems, Task, TaskId, did_you_mean, file, task_called,
+    Problems, Way, hosted::Hosted, Task, TaskId, did_you_mean, file, task_called,
     triage::{self, Triage},
 };
 
@@ -113,18 +113,25 @@ impl Participants {
         mut self,
         keys: &file::Participants,
         folder: &Path,
-        tasks: &[Task],
+        (tasks, way, hosted): (&[Task], &Way, &Hosted),
         triage: &Triage,
         problems: &mut Problems,
     ) -> Option<Self> {
         let (files, notes) = (mem::take(&mut self.files), mem::take(&mut self.notes));
-        let mut reader = Reader { folder, tasks, problems, files, notes };
+        let mut reader = Reader { folder, tasks, hosted, problems, files, notes };
         let spread = match self.listed.take() {
             Some((table, attempts)) => self.keep_listed(&table, attempts),
             None => self.spread_over_tasks(tasks, triage),
         };
-        reader.at(&keys.file, spread)?;
-        reader.further_tables(&mut self.table, keys, &self.attempts, true)?;
+        let file = file::Text::new(self.span.clone(), self.name.clone());
+        reader.at(&file, spread)?;
+        if hosted.replaces_simulated {
+            reader.only_columns_by_attempt(&mut self.table, keys, &self.attempts)?;
+        } else {
+            reader.further_tables(&mut self.table, keys, &self.attempts, true)?;
+        }
+        let completed = self.complete(&mut reader, way);
+        reader.at(&file, completed)?;
         Some(Self { files: reader.files, notes: reader.notes, ..self })
     }
 

@@ -2,6 +2,7 @@
 
 mod audit;
 mod checks;
+mod newcomer;
 mod pretest;
 mod stored;
 
@@ -17,11 +18,11 @@ pub use self::{
     pretest::Pretest,
     stored::{Entry, Step, Stored},
 };
-use crate::study::{Condition, Document, Participants, Problems, Task, file::StudyFile, same_name};
+use crate::study::{Condition, Document, Participants, Problems, Task, file::StudyFile, hosted::Hosted, same_name};
 
 pub const SCORE: &str = "pretest_score";
 pub const TRACK: &str = "track";
-const CONDITION: &str = "condition";
+pub const CONDITION: &str = "condition";
 
 /// The `[assignment]` table.
 #[derive(Default, Clone, Serialize, Deserialize)]
@@ -69,27 +70,23 @@ pub fn fold(text: &str) -> String {
 }
 
 impl Triage {
+    fn new(pretest: Pretest, assignment: Assignment, stored: Stored) -> Self {
+        Self { pretest, assignment, stored, table: None, people: Vec::new(), departed: Vec::new(), warnings: Vec::new() }
+    }
+
     /// Adds the columns to the participants' table, and takes out those who are rejected, elsewhere or without a score.
     pub(super) fn read(
         keys: &StudyFile,
         study: &Document,
-        (conditions, tasks): (&[Condition], &[Task]),
+        (conditions, tasks, hosted): (&[Condition], &[Task], &Hosted),
         participants: Option<&mut Participants>,
         problems: &mut Problems,
     ) -> Option<Self> {
-        let stored =
-            Stored::read(study).map_err(|error| problems.error(0..0, format!("{error:#}"), "")).ok()?;
-        let mut triage = Self {
-            pretest: keys.pretest.clone().unwrap_or_default(),
-            assignment: keys.assignment.clone().unwrap_or_default(),
-            stored,
-            table: None,
-            people: Vec::new(),
-            departed: Vec::new(),
-            warnings: Vec::new(),
-        };
+        let stored = Stored::counting(study, hosted).map_err(|error| problems.error(0..0, format!("{error:#}"), "")).ok()?;
+        let mut triage = Self::new(keys.pretest.clone().unwrap_or_default(), keys.assignment.clone().unwrap_or_default(), stored);
         let design = &mut triage.assignment.design;
         *design = (tasks.len() > 1).then(|| design.unwrap_or(Design::Crossover));
+        triage.stored.add_hosted(hosted.entries(), &triage.assignment);
         checks::check(&triage, conditions, tasks, problems);
         let Some(people) = participants else {
             if let Some(question) = triage.pretest.question.first() {
@@ -101,7 +98,7 @@ impl Triage {
             }
             return Some(triage);
         };
-        let draws = !conditions.is_empty() && (keys.assignment.is_some() || !triage.pretest.track.is_empty());
+        let draws = !conditions.is_empty() && (keys.assignment.is_some() || hosted.is_used || !triage.pretest.track.is_empty());
         if draws || triage.stored.entries.iter().any(|entry| !entry.conditions().is_empty()) {
             people.design.condition.get_or_insert_with(|| CONDITION.to_owned());
         }
@@ -149,17 +146,7 @@ impl Triage {
             let is_sent_away =
                 !self.pretest.track.is_empty() && score.is_some() && track.is_none_or(|t| t.elsewhere);
             let (track, condition) = (track.map(|track| track.name.to_string()), given.map(str::to_owned));
-            let now = Entry {
-                id: id.clone(),
-                round: 0,
-                seed: None,
-                score,
-                track,
-                condition,
-                sequence: Vec::new(),
-                check: None,
-                reason: None,
-            };
+            let now = Entry { score, track, condition, ..Entry::of(id.clone()) };
             let Some(entry) = stored.remove(&fold(id.as_str())) else {
                 if is_sent_away && given.is_some() {
                     self.warnings.push(format!(
@@ -209,7 +196,7 @@ impl Triage {
             people.table = people.table.with_filled(name, &column(|entry| entry.condition.clone()))?;
         }
         self.table = Some(people.table.clone());
-        let rows: Vec<_> = (0..self.people.len()).filter(|&row| self.takes_part(&self.people[row])).collect();
+        let rows: Vec<_> = (0..self.people.len()).filter(|&row| self.admits(&self.people[row].entry)).collect();
         if rows.len() < self.people.len() {
             people.table = people.table.only_rows(&rows)?;
             people.ids = rows.iter().map(|&row| people.ids[row].clone()).collect();
@@ -221,12 +208,12 @@ impl Triage {
         !is_stored && !self.pretest.track.is_empty() && entry.score.is_none() && entry.condition.is_none()
     }
 
-    fn takes_part(&self, person: &Person) -> bool {
+    /// Whether the person takes part.
+    pub fn admits(&self, entry: &Entry) -> bool {
         let mut here = self.pretest.track.iter().filter(|track| !track.elsewhere);
         self.pretest.track.is_empty()
-            || person.entry.place().is_some()
-            || person
-                .entry
+            || entry.place().is_some()
+            || entry
                 .track
                 .as_ref()
                 .is_some_and(|own| here.any(|track| same_name(track.name.get_ref(), own)))
@@ -243,13 +230,13 @@ impl Triage {
 
     /// Everyone who signed up and takes no part, or has left the table.
     pub fn outsiders(&self) -> impl Iterator<Item = &ParticipantId> {
-        let away = self.people.iter().filter(|person| !self.takes_part(person)).map(|person| &person.entry);
+        let away = self.people.iter().filter(|person| !self.admits(&person.entry)).map(|person| &person.entry);
         away.chain(&self.departed).map(|entry| &entry.id)
     }
 
     fn away(&self) -> Away {
         let mut away = self.stored.omitted;
-        for person in self.people.iter().filter(|person| !self.takes_part(person)) {
+        for person in self.people.iter().filter(|person| !self.admits(&person.entry)) {
             let count = match person.entry.track {
                 _ if self.is_waiting(person) => &mut away.waiting,
                 None => &mut away.rejected,

@@ -12,7 +12,7 @@ use crate::{
         hash::{FileHash, sha256},
         records::Records,
     },
-    study::Document,
+    study::{Document, hosted::Hosted},
 };
 
 pub(super) const FORMAT: u32 = 1;
@@ -49,6 +49,11 @@ pub struct Step {
 }
 
 impl Entry {
+    /// Of someone for whom nothing is decided.
+    pub fn of(id: ParticipantId) -> Self {
+        Self { id, round: 0, seed: None, score: None, track: None, condition: None, sequence: Vec::new(), check: None, reason: None }
+    }
+
     /// The one condition, or that of each period.
     pub fn conditions(&self) -> Vec<&str> {
         let of_steps = self.sequence.iter().filter_map(|step| step.condition.as_deref());
@@ -144,6 +149,28 @@ impl Stored {
             ensure!(seen.insert(fold(id.as_str())), "{name} has two entries for {id}; keep one");
         }
         Ok(Self { file, text, entries, rounds, omitted: omitted.unwrap_or_default() })
+    }
+
+    /// The file, without its entries if those are of simulated people who are set aside.
+    pub fn counting(study: &Document, hosted: &Hosted) -> Result<Self> {
+        let stored = Self::read(study)?;
+        Ok(match hosted.replaces_simulated {
+            true => Self { entries: Vec::new(), rounds: Vec::new(), omitted: Away::default(), ..stored },
+            false => stored,
+        })
+    }
+
+    /// Counts in those whom the server drew, each in a round of their own. They stay in its database.
+    pub fn add_hosted<'a>(&mut self, hosted: impl Iterator<Item = &'a Entry>, rules: &Assignment) {
+        let known: HashSet<_> = self.entries.iter().map(|entry| fold(entry.id.as_str())).collect();
+        // An entry of round 0 only repeats what the participants' file says.
+        for entry in hosted.filter(|entry| entry.round > 0 && !known.contains(&fold(entry.id.as_str()))) {
+            match self.rounds.iter_mut().rfind(|round| round.number == entry.round) {
+                Some(round) => round.size += 1,
+                None => self.rounds.push(StoredRound { number: entry.round, size: 1, rules: rules.clone() }),
+            }
+            self.entries.push(entry.clone());
+        }
     }
 
     /// Appends, so that comments in the file stay.
