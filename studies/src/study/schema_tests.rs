@@ -16,8 +16,9 @@ fn compare(root: &Value, schema: &Value, nest: &dyn Fn(Value) -> Value, path: &s
         return;
     }
     let study = toml::to_string(&nest(json!({ "?": 0 }))).unwrap();
-    let error = toml::from_str::<StudyFile>(&study).err().unwrap();
-    let listed = error.message().strip_prefix("unknown field `?`").unwrap_or_default();
+    let error =
+        toml::from_str::<StudyFile>(&study).err().map(|error| error.message().to_owned()).unwrap_or_default();
+    let listed = error.strip_prefix("unknown field `?`").unwrap_or_default();
     let read: BTreeSet<_> = listed.split('`').skip(1).step_by(2).collect();
     let properties = schema["properties"].as_object().cloned().unwrap_or_default();
     let described: BTreeSet<_> = properties.keys().map(String::as_str).collect();

@@ -44,4 +44,5 @@ mod study_file;
 mod submissions;
 mod suggest;
 mod tables;
+mod tasks;
 mod teaching;
