@@ -1,5 +1,6 @@
 //! The one web server, and what its pages share.
 
+pub mod bundle;
 mod local;
 mod look;
 mod markdown;
