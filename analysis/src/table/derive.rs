@@ -29,7 +29,12 @@ impl Table {
     /// Adds a row for each of the `cells`, which is empty but for that cell in `column`.
     pub fn with_rows(&self, column: &str, cells: &[&str]) -> Result<Self, TableError> {
         let own = self.position(column)?;
-        let longer = |at| self.cells(at).into_iter().chain(cells.iter().map(move |&cell| (at == own).then_some(cell))).collect();
+        let longer = |at| {
+            self.cells(at)
+                .into_iter()
+                .chain(cells.iter().map(move |&cell| (at == own).then_some(cell)))
+                .collect()
+        };
         let columns: Vec<Vec<_>> = (0..self.fields.len()).map(longer).collect();
         let next = self.lines.iter().max().unwrap_or(&1) + 1;
         let lines = self.lines.iter().copied().chain(next..next + cells.len()).collect();

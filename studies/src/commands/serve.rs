@@ -15,7 +15,7 @@ use super::{StudyArgs, check};
 use crate::{
     conduct::hosting::{Hosting, Site},
     study::Study,
-    terminal::{Summary, counted, tell, printable},
+    terminal::{Summary, counted, printable, tell},
 };
 
 #[derive(Args)]
@@ -47,7 +47,11 @@ impl Serve {
         let out = self.study.output(study)?;
         check::run(study)?;
         let is_exposed = !self.host.is_loopback();
-        let hosting = Hosting::start(study, Site { host: self.host, port: self.port, public_url: self.public_url }, &out)?;
+        let hosting = Hosting::start(
+            study,
+            Site { host: self.host, port: self.port, public_url: self.public_url },
+            &out,
+        )?;
         let (link, monitor, personal) = (hosting.open_link(), hosting.monitor(), hosting.personal_links());
 
         let mut text = format!("Serving \"{}\". End with Ctrl+C; the links stay the same.\n", study.title);
@@ -61,14 +65,25 @@ impl Serve {
             text += &format!("\n  {} in {}", counted(personal.len(), "personal link"), path.display());
             links = Some(path);
         }
-        text += &format!("\n  For you alone:    {monitor}\n\nThe data go to {}.", study.file.folder.join(&study.hosted.name).display());
+        text += &format!(
+            "\n  For you alone:    {monitor}\n\nThe data go to {}.",
+            study.file.folder.join(&study.hosted.name).display()
+        );
         if study.hosted.replaces_simulated {
-            tell("The study's tables and submissions are simulated. Once someone here is assigned, results use the real people alone.");
+            tell(
+                "The study's tables and submissions are simulated. Once someone here is assigned, results use the real people alone.",
+            );
         }
         if is_exposed {
-            tell("Others on the network can connect, without encryption. Beyond a lab, put a proxy with HTTPS in front.");
+            tell(
+                "Others on the network can connect, without encryption. Beyond a lab, put a proxy with HTTPS in front.",
+            );
         }
-        let line = if as_json { json!({ "link": link, "monitor": monitor, "personal_links": links }).to_string() } else { printable(text) };
+        let line = if as_json {
+            json!({ "link": link, "monitor": monitor, "personal_links": links }).to_string()
+        } else {
+            printable(text)
+        };
         // Serving goes on if nobody reads it.
         writeln!(io::stdout(), "{line}").ok();
         hosting.run();

@@ -1,6 +1,9 @@
 //! The people who took the study in a browser, as they were when the study was opened.
 
-use std::{collections::{HashMap, HashSet}, path::Path};
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+};
 
 use anyhow::{Context, Result};
 use sheetlab_analysis::{Table, TableError};
@@ -49,7 +52,8 @@ pub fn entry_of(person: &Person) -> Result<Option<Entry>> {
 
 impl Hosted {
     pub(super) fn read(study_file: &Path, keys: &StudyFile, is_served: bool) -> Result<Self> {
-        let name = Database::path_beside(study_file).file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name =
+            Database::path_beside(study_file).file_name().unwrap_or_default().to_string_lossy().into_owned();
         let mut hosted = Self { name, ..Self::default() };
         if let Some(database) = Database::read(study_file)? {
             // People last, so that every attempt's owner is among them unless they have just withdrawn.
@@ -92,30 +96,55 @@ impl Hosted {
     pub fn attempts_at<'a>(&'a self, task: &'a Task) -> impl Iterator<Item = &'a StoredAttempt> {
         let name = task.name.as_deref().unwrap_or_default();
         self.attempts.iter().filter(move |attempt| {
-            !attempt.is_training && same_name(&attempt.task, name) && self.person(attempt.participant.as_str()).is_some()
+            !attempt.is_training
+                && same_name(&attempt.task, name)
+                && self.person(attempt.participant.as_str()).is_some()
         })
     }
 
     /// Those who have no row yet, in the order in which they came.
     pub(super) fn absent_from(&self, rows: &[Attempt]) -> impl Iterator<Item = &ParticipantId> + use<'_> {
         let listed: HashSet<_> = rows.iter().map(|row| fold(row.participant.as_str())).collect();
-        self.people.iter().map(|(person, _)| &person.id).filter(move |id| !listed.contains(&fold(id.as_str())))
+        self.people
+            .iter()
+            .map(|(person, _)| &person.id)
+            .filter(move |id| !listed.contains(&fold(id.as_str())))
     }
 
     /// Adds what the steps asked and timed once for each person.
-    pub(super) fn with_answers(&self, table: Table, way: &Way, rows: &[Attempt]) -> Result<Table, TableError> {
+    pub(super) fn with_answers(
+        &self,
+        table: Table,
+        way: &Way,
+        rows: &[Attempt],
+    ) -> Result<Table, TableError> {
         let rows = Vec::from_iter(rows.iter().map(|row| (self.person(row.participant.as_str()), "")));
         let table = filled(table, way.steps.iter().filter(|step| !step.each_task), &rows)?;
-        let completed = |(person, _): &(Option<&Person>, _)| Some(if (*person)?.finished.is_some() { "yes" } else { "no" }.to_owned());
+        let completed = |(person, _): &(Option<&Person>, _)| {
+            Some(if (*person)?.finished.is_some() { "yes" } else { "no" }.to_owned())
+        };
         overlaid(table, COMPLETED, rows.iter().map(completed).collect())
     }
 
     /// Adds what the steps asked and timed for each task.
-    pub(super) fn with_answers_by_task(&self, table: Table, way: &Way, attempts: &[Attempt], tasks: &[Task]) -> Result<Table, TableError> {
+    pub(super) fn with_answers_by_task(
+        &self,
+        table: Table,
+        way: &Way,
+        attempts: &[Attempt],
+        tasks: &[Task],
+    ) -> Result<Table, TableError> {
         let row = |attempt: &Attempt| {
-            (self.person(attempt.participant.as_str()), tasks[attempt.task.0].name.as_deref().unwrap_or_default())
+            (
+                self.person(attempt.participant.as_str()),
+                tasks[attempt.task.0].name.as_deref().unwrap_or_default(),
+            )
         };
-        filled(table, way.steps.iter().filter(|step| step.each_task), &Vec::from_iter(attempts.iter().map(row)))
+        filled(
+            table,
+            way.steps.iter().filter(|step| step.each_task),
+            &Vec::from_iter(attempts.iter().map(row)),
+        )
     }
 
     /// Stands for the database among a report's inputs. The file itself changes with every page that is shown.
@@ -126,15 +155,20 @@ impl Hosted {
 
     /// What a researcher must know before trusting the results.
     pub(super) fn doubts(&self, attempts: &[Attempt], tasks: &[Task]) -> Vec<String> {
-        let listed: HashMap<_, _> = attempts.iter().map(|row| ((fold(row.participant.as_str()), row.task), row)).collect();
+        let listed: HashMap<_, _> =
+            attempts.iter().map(|row| ((fold(row.participant.as_str()), row.task), row)).collect();
         let mut doubts = Vec::new();
         for task in tasks {
             for StoredAttempt { participant, condition: had, .. } in self.attempts_at(task) {
                 let row = listed.get(&(fold(participant.as_str()), task.id));
                 match row.map(|row| row.condition.as_deref().unwrap_or_default()) {
                     Some(own) if same_name(own, had) => {}
-                    Some(own) => doubts.push(task.labelled(format!("{participant} is in \"{own}\", but worked under \"{had}\"."))),
-                    None => doubts.push(task.labelled(format!("{participant} worked on this task, but has no row for it."))),
+                    Some(own) => doubts.push(
+                        task.labelled(format!("{participant} is in \"{own}\", but worked under \"{had}\".")),
+                    ),
+                    None => doubts.push(
+                        task.labelled(format!("{participant} worked on this task, but has no row for it.")),
+                    ),
                 }
             }
         }
@@ -145,10 +179,17 @@ impl Hosted {
     pub fn account(&self) -> Vec<String> {
         let real = counted(self.people.len(), "real participant");
         let replaced = self.replaces_simulated.then(|| {
-            format!("{} has {real}, so the study's simulated tables and submissions are set aside.", self.name)
+            format!(
+                "{} has {real}, so the study's simulated tables and submissions are set aside.",
+                self.name
+            )
         });
-        let unplaced = (self.unplaced > 0)
-            .then(|| format!("Of those who began in a browser, {} did not reach the assignment. They are in no result.", self.unplaced));
+        let unplaced = (self.unplaced > 0).then(|| {
+            format!(
+                "Of those who began in a browser, {} did not reach the assignment. They are in no result.",
+                self.unplaced
+            )
+        });
         replaced.into_iter().chain(unplaced).collect()
     }
 }
@@ -161,7 +202,8 @@ fn filled<'a>(
 ) -> Result<Table, TableError> {
     for step in steps {
         for column in step.questions().iter().map(|question| question.column.get_ref()) {
-            let answer = |&(person, task): &(Option<&Person>, &str)| Some(answer(person?, task, column)?.to_owned());
+            let answer =
+                |&(person, task): &(Option<&Person>, &str)| Some(answer(person?, task, column)?.to_owned());
             table = overlaid(table, column, rows.iter().map(answer).collect())?;
         }
         if let Some(column) = &step.minutes {

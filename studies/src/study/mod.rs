@@ -52,12 +52,12 @@ pub use file_rules::FileRules;
 pub use fill::{Extent, Fill};
 use hosted::Hosted;
 pub use limits::Limits;
-use steps::Way;
 pub use participants::{Attempt, Participants};
 pub use pinned::{Pinned, original};
 pub use plan::{Published, PublishedData};
 pub use problems::{Problems, Span, did_you_mean};
 pub use scenarios::{VisibleScenario, cell_value};
+use steps::Way;
 use task::Setting;
 pub use task::{Task, TaskId};
 use triage::Triage;
@@ -136,12 +136,17 @@ impl Study {
         hosted.adapt(&mut keys);
         let conditions = conditions::read(&keys.condition, problems);
         let is_draft = purpose == Purpose::Draft;
-        let tasks = read_tasks(&Setting { study: &file, keys: &keys, conditions: &conditions, hosted: &hosted, is_draft }, problems)?;
+        let tasks = read_tasks(
+            &Setting { study: &file, keys: &keys, conditions: &conditions, hosted: &hosted, is_draft },
+            problems,
+        )?;
         let way = Way::read(&keys, &file.folder, (&conditions, &tasks), problems);
         let (table, context) = (keys.participants.as_ref(), (&tasks[..], &way, &*hosted));
         let mut people = table.and_then(|table| Participants::read(table, &file.folder, context, problems));
         let triage = Triage::read(&keys, &file, (&conditions, &tasks, &hosted), people.as_mut(), problems)?;
-        let participants = people.zip(table).and_then(|(people, table)| people.by_attempt(table, &file.folder, context, &triage, problems));
+        let participants = people
+            .zip(table)
+            .and_then(|(people, table)| people.by_attempt(table, &file.folder, context, &triage, problems));
         let graded = columns::graded(&tasks);
         let plan = plan::Plan::new(&keys, participants.as_ref(), &graded);
         Some(Self {
@@ -182,8 +187,11 @@ impl Study {
 
     /// Those in the participants' file who take part, or may once they have a score. Each has a personal link.
     pub fn listed(&self) -> impl Iterator<Item = &ParticipantId> {
-        let people = self.triage.people.iter().take(self.participants.as_ref().map_or(0, |people| people.in_file));
-        people.filter(|person| self.triage.admits(&person.entry) || self.triage.is_waiting(person)).map(|person| &person.entry.id)
+        let people =
+            self.triage.people.iter().take(self.participants.as_ref().map_or(0, |people| people.in_file));
+        people
+            .filter(|person| self.triage.admits(&person.entry) || self.triage.is_waiting(person))
+            .map(|person| &person.entry.id)
     }
 
     /// The attempts at a task, in the order of the participants' table. Without a table, none is known.

@@ -14,8 +14,9 @@ use sheetlab_analysis::{Design, Table, TableError};
 use sheetlab_model::ParticipantId;
 
 use super::{
-    Problems, Span, Task, Way, columns, hosted::Hosted,
+    Problems, Span, Task, Way, columns,
     file::{self, Text},
+    hosted::Hosted,
     resolve,
 };
 use crate::files::hash::FileHash;
@@ -62,7 +63,9 @@ impl Participants {
         let unwritten = |text: &str| Text::new(0..0, text.to_owned());
         let (file, id) = match (keys.file.clone(), keys.id.clone()) {
             (Some(file), Some(id)) => (file, id),
-            (None, id) if hosted.is_used => (unwritten(&hosted.name), id.unwrap_or(unwritten(columns::PARTICIPANT))),
+            (None, id) if hosted.is_used => {
+                (unwritten(&hosted.name), id.unwrap_or(unwritten(columns::PARTICIPANT)))
+            }
             (file, id) => {
                 let lacking = if file.is_none() { "file" } else { "id" };
                 let span = file.or(id).map(|given| given.span()).unwrap_or_default();
@@ -83,7 +86,8 @@ impl Participants {
         };
         let mut reader = Reader { folder, tasks, hosted, problems, files: Vec::new(), notes: Vec::new() };
         reader.require_tasks(keys)?;
-        let (mut table, id_column) = if keys.file.is_some() { reader.main(&main)? } else { reader.blank(&main)? };
+        let (mut table, id_column) =
+            if keys.file.is_some() { reader.main(&main)? } else { reader.blank(&main)? };
         let mut attempts = reader.attempts(&table, &id_column, &main)?;
         let mut in_file = attempts::first_rows(&attempts).len();
         if hosted.replaces_simulated {
@@ -99,7 +103,9 @@ impl Participants {
             table = reader.at(&main.file, hosted.with_answers(table, way, &attempts))?;
         }
         // Triage fills it.
-        if let Some(column) = keys.condition.as_ref().filter(|column| hosted.is_used && table.texts(column.get_ref()).is_err()) {
+        if let Some(column) =
+            keys.condition.as_ref().filter(|column| hosted.is_used && table.texts(column.get_ref()).is_err())
+        {
             table = reader.at(column, table.with_filled(column.get_ref(), &vec![None; attempts.len()]))?;
         }
         let first_rows = attempts::first_rows(&attempts);

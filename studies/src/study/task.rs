@@ -14,9 +14,9 @@ use sheetlab_workbook::{CellRef, Workbook};
 use toml::Spanned;
 
 use super::{
-    hosted::Hosted,    Condition, Document, FileRules, Limits, Pinned, Problems, VisibleScenario, Workbooks, Writing,
-    cells::Cells, descriptions, faults, file::StudyFile, points, random, resolve, scenarios, validations,
-    without_spans, writing,
+    Condition, Document, FileRules, Limits, Pinned, Problems, VisibleScenario, Workbooks, Writing,
+    cells::Cells, descriptions, faults, file::StudyFile, hosted::Hosted, points, random, resolve, scenarios,
+    validations, without_spans, writing,
 };
 use crate::files::{
     hash::{FileHash, sha256},

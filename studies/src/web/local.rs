@@ -68,9 +68,11 @@ impl Query<'_> {
 impl Server {
     /// Listens on a free port.
     pub fn start() -> Result<Self> {
-        let socket = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("no port can be opened on 127.0.0.1")?;
+        let socket =
+            TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("no port can be opened on 127.0.0.1")?;
         let (sender, calls) = mpsc::channel();
-        let gate = Arc::new(Gate { host: socket.local_addr()?.to_string(), secret: Secret::draw()?, calls: sender });
+        let gate =
+            Arc::new(Gate { host: socket.local_addr()?.to_string(), secret: Secret::draw()?, calls: sender });
         let routes = Router::new().fallback(pass_on).with_state(Arc::clone(&gate));
         Ok(Self { gate, calls, _listening: Listening::start(socket, routes)? })
     }
@@ -83,7 +85,8 @@ impl Server {
     /// Answers the next request, if one comes in time.
     pub fn answer(&self, patience: Duration, page: impl FnOnce(Request) -> Result<Reply>) {
         let Ok(Call { path, query, body, reply }) = self.calls.recv_timeout(patience) else { return };
-        let request = body.as_ref().map_or(Request::Get(&path, Query(&query)), |body| Request::Post(&path, body));
+        let request =
+            body.as_ref().map_or(Request::Get(&path, Query(&query)), |body| Request::Post(&path, body));
         // A tab that was closed meanwhile is no fault.
         reply.send(page(request).unwrap_or_else(|error| Reply::Refusal(500, format!("{error:#}")))).ok();
     }
@@ -94,7 +97,9 @@ async fn pass_on(State(gate): State<Arc<Gate>>, request: extract::Request) -> Re
     let refusal = || Reply::Refusal(403, "Only sheetlab's own page may use this address.".into());
     let path = gate.admit(&head).ok_or_else(refusal)?.to_owned();
     let body = match head.method {
-        Method::GET if path == "page.css" => return Ok(Reply::Style(include_str!("../../templates/page.css"))),
+        Method::GET if path == "page.css" => {
+            return Ok(Reply::Style(include_str!("../../templates/page.css")));
+        }
         Method::GET => None,
         Method::POST => Some(read_body(body, MOST_KILOBYTES).await?),
         _ => return Err(Reply::Refusal(405, "Only GET and POST are served.".into())),

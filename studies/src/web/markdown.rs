@@ -8,14 +8,21 @@ pub fn markdown(source: &str, mut image: impl FnMut(&str) -> Result<String>) -> 
     let (mut events, mut is_comment) = (Vec::new(), false);
     for event in Parser::new_ext(source, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
         match event {
-            Event::Html(text) | Event::InlineHtml(text) if is_comment || text.trim_start().starts_with("<!--") => {
+            Event::Html(text) | Event::InlineHtml(text)
+                if is_comment || text.trim_start().starts_with("<!--") =>
+            {
                 let after = text.split_once("-->").map(|(_, after)| after.to_owned());
                 is_comment = after.is_none();
                 events.extend(after.map(|after| Event::Text(after.into())));
             }
             Event::Html(text) | Event::InlineHtml(text) => events.push(Event::Text(text)),
             Event::Start(Tag::Image { link_type, dest_url, title, id }) => {
-                events.push(Event::Start(Tag::Image { link_type, dest_url: image(&dest_url)?.into(), title, id }));
+                events.push(Event::Start(Tag::Image {
+                    link_type,
+                    dest_url: image(&dest_url)?.into(),
+                    title,
+                    id,
+                }));
             }
             event => events.push(event),
         }

@@ -55,7 +55,8 @@ impl IntoResponse for Reply {
             Self::File(media_type, bytes) => typed(media_type, bytes),
             Self::SeeOther(address) => (StatusCode::SEE_OTHER, [(header::LOCATION, address)]).into_response(),
             Self::Refusal(status, reason) => {
-                (StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR), reason).into_response()
+                (StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR), reason)
+                    .into_response()
             }
         }
     }

@@ -15,7 +15,8 @@ pub struct Secret(String);
 impl Secret {
     pub fn draw() -> Result<Self> {
         let mut random = [0; 32];
-        getrandom::fill(&mut random).map_err(|error| anyhow!("the system gives no random numbers: {error}"))?;
+        getrandom::fill(&mut random)
+            .map_err(|error| anyhow!("the system gives no random numbers: {error}"))?;
         Ok(Self::digest(&random))
     }
 

@@ -99,7 +99,10 @@ pub async fn read_body(mut body: Body, most_kilobytes: usize) -> Result<Bytes, R
         return Err(Reply::Refusal(408, "The request did not arrive whole and in time. Try again.".into()));
     }
     if length > most {
-        return Err(Reply::Refusal(413, format!("This is too large to send: the limit is {most_kilobytes} kB.")));
+        return Err(Reply::Refusal(
+            413,
+            format!("This is too large to send: the limit is {most_kilobytes} kB."),
+        ));
     }
     Ok(bytes.into())
 }

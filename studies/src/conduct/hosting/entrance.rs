@@ -42,21 +42,30 @@ impl Host {
     pub(super) fn is_open(&self) -> bool {
         let Self { study, .. } = self;
         let asked = Vec::from_iter(study.way.before_assignment().flat_map(|step| step.columns()));
-        let is_asked = |column: &String| asked.iter().any(|own| crate::study::same_name(own.get_ref(), column));
+        let is_asked =
+            |column: &String| asked.iter().any(|own| crate::study::same_name(own.get_ref(), column));
         let pretest = &study.triage.pretest;
         !study.participants.as_ref().is_some_and(|people| people.lists_attempts())
-            && (pretest.track.is_empty() || pretest.question.iter().all(|question| is_asked(question.column.get_ref())))
+            && (pretest.track.is_empty()
+                || pretest.question.iter().all(|question| is_asked(question.column.get_ref())))
     }
 
     /// The open link: leads on to the visitor's run, or offers to begin one. Nothing is stored yet.
-    pub(super) fn welcome(&self, secret: &str, query: &Query, headers: &HeaderMap) -> Result<Response, Fault> {
+    pub(super) fn welcome(
+        &self,
+        secret: &str,
+        query: &Query,
+        headers: &HeaderMap,
+    ) -> Result<Response, Fault> {
         if !self.open_secret().is(secret) {
             return Err(unknown_link());
         }
         // Cookies do not tell ports apart, so each study on a computer needs a name of its own.
         let name = format!("sheetlab-{}", &secret[..8]);
         let cookies = headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
-        let kept = cookies.flat_map(|line| line.split(';')).find_map(|pair| pair.trim().strip_prefix(&name)?.strip_prefix('='));
+        let kept = cookies
+            .flat_map(|line| line.split(';'))
+            .find_map(|pair| pair.trim().strip_prefix(&name)?.strip_prefix('='));
         let ticket = match kept.filter(|ticket| is_plain(ticket)) {
             Some(ticket) => ticket.to_owned(),
             None => Secret::draw()?.to_string(),
@@ -66,21 +75,29 @@ impl Host {
             return redirect(format!("../p/{token}/"));
         }
         let secure = if self.base.starts_with("https:") { "; Secure" } else { "" };
-        let cookie = format!("{name}={ticket}; Max-Age={}; HttpOnly; SameSite=Lax{secure}", TICKET_DAYS * 86_400);
+        let cookie =
+            format!("{name}={ticket}; Max-Age={}; HttpOnly; SameSite=Lax{secure}", TICKET_DAYS * 86_400);
         let page = self.pages.render("notice.html", context! { notice => "welcome", ticket })?;
         Ok(([(header::SET_COOKIE, cookie)], page).into_response())
     }
 
     pub(super) fn join(&self, query: &Query, fields: &Fields) -> Result<Response, Fault> {
         let ticket = fields.get("ticket").filter(|ticket| is_plain(ticket));
-        let ticket = ticket.ok_or_else(|| Fault::refused(400, "Open the study's link again, and begin from there."))?;
+        let ticket = ticket
+            .ok_or_else(|| Fault::refused(400, "Open the study's link again, and begin from there."))?;
         let prolific = prolific(query)?;
         let (token, has_run) = self.identify(prolific.as_ref(), ticket)?;
         if !has_run {
             if self.database.count_people()? >= MOST_PEOPLE {
-                return Err(Fault::Refused(403, format!("The study is full: its limit is {MOST_PEOPLE} people.")));
+                return Err(Fault::Refused(
+                    403,
+                    format!("The study is full: its limit is {MOST_PEOPLE} people."),
+                ));
             } else if !locked(&self.arrivals).take(Instant::now()) {
-                return Err(Fault::refused(429, "Too many people are beginning just now. Reload this page in a minute."));
+                return Err(Fault::refused(
+                    429,
+                    "Too many people are beginning just now. Reload this page in a minute.",
+                ));
             }
             self.enrol(&random_name('H')?.as_str().into(), &token, prolific.as_ref(), None)?;
         }
@@ -90,16 +107,25 @@ impl Host {
     /// The visitor's token, and whether it has a run.
     fn identify(&self, prolific: Option<&Prolific>, ticket: &str) -> Result<(String, bool), Fault> {
         if !self.is_open() {
-            return Err(Fault::refused(403, "This study can only be taken with a personal link. Use the one that you were sent."));
+            return Err(Fault::refused(
+                403,
+                "This study can only be taken with a personal link. Use the one that you were sent.",
+            ));
         }
-        let who = prolific.map_or(format!("browser {ticket}"), |ids| format!("prolific {}", ids.participant.to_lowercase()));
+        let who = prolific.map_or(format!("browser {ticket}"), |ids| {
+            format!("prolific {}", ids.participant.to_lowercase())
+        });
         let token = self.secret.derive(&who).to_string();
         match self.database.person(&token)? {
             // Others may know a Prolific id, but not the session that goes with it.
-            Some(Person { prolific: Some(first), .. }) if prolific.is_some_and(|now| now.session != first.session) => Err(Fault::refused(
-                409,
-                "This Prolific ID has begun the study already. Go on with the link that you first used, or ask the researchers.",
-            )),
+            Some(Person { prolific: Some(first), .. })
+                if prolific.is_some_and(|now| now.session != first.session) =>
+            {
+                Err(Fault::refused(
+                    409,
+                    "This Prolific ID has begun the study already. Go on with the link that you first used, or ask the researchers.",
+                ))
+            }
             Some(_) => Ok((token, true)),
             None if self.database.has_withdrawn(&token)? => Err(Fault::refused(410, WITHDRAWN)),
             None => Ok((token, false)),
@@ -107,7 +133,13 @@ impl Host {
     }
 
     /// Begins a run. One that comes with its place is a preview.
-    pub(super) fn enrol(&self, id: &ParticipantId, token: &str, prolific: Option<&Prolific>, place: Option<&Entry>) -> Result<()> {
+    pub(super) fn enrol(
+        &self,
+        id: &ParticipantId,
+        token: &str,
+        prolific: Option<&Prolific>,
+        place: Option<&Entry>,
+    ) -> Result<()> {
         let (code, is_preview) = (&random_name('C')?, place.is_some());
         let place = place.map(serde_json::to_value).transpose()?;
         self.database.add_person(&Newcomer { id, token, code, is_preview, prolific, place })
@@ -138,7 +170,10 @@ impl Host {
         let Some(person) = self.person(&seat.token)? else { return redirect("./") };
         self.database.withdraw(person.number)?;
         *desk = None;
-        self.pages.render("notice.html", context! { notice => "withdrawn", is_from_prolific => person.prolific.is_some() })
+        self.pages.render(
+            "notice.html",
+            context! { notice => "withdrawn", is_from_prolific => person.prolific.is_some() },
+        )
     }
 }
 
@@ -147,7 +182,8 @@ fn unknown_link() -> Fault {
 }
 
 fn is_plain(id: &str) -> bool {
-    (1..=LONGEST_ID).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+    (1..=LONGEST_ID).contains(&id.len())
+        && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
 }
 
 /// A letter and eight random digits, so that no spreadsheet takes it for a number.

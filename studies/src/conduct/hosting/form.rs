@@ -49,7 +49,11 @@ pub fn asked<'a>(questions: &'a [Question], sent: Option<&'a Fields>) -> Vec<Ask
     let ask = |(index, question): (usize, &'a Question)| {
         let name = field_name(index);
         let given = sent.map(|fields| fields.all(&name)).unwrap_or_default();
-        let choice = |(value, label): (String, &'a String)| Choice { is_ticked: given.contains(&value.as_str()), value, label };
+        let choice = |(value, label): (String, &'a String)| Choice {
+            is_ticked: given.contains(&value.as_str()),
+            value,
+            label,
+        };
         Asked {
             text: &question.text,
             kind: question.kind,

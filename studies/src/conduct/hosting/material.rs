@@ -7,7 +7,11 @@ use sheetlab_inspect::Configuration;
 
 use crate::{
     conduct::attempt::{Activity, Options, Setup},
-    files::{database::{Database, StoredAttempt}, hash::sha256, output::Output},
+    files::{
+        database::{Database, StoredAttempt},
+        hash::sha256,
+        output::Output,
+    },
     study::{
         Study, Task, TaskId, same_name,
         steps::{Kind, Leg, Period, Training},
@@ -30,11 +34,19 @@ impl Material {
     pub fn new(study: &Study, task: &Task, condition: Option<&str>) -> Result<Self> {
         let file = task.file.path();
         let inspections = Inspections::of(task, &mut task.problems())?.with_context(|| {
-            format!("{} has no workbook to hand out; add `workbooks.reference`, which may be an empty workbook", file.display())
+            format!(
+                "{} has no workbook to hand out; add `workbooks.reference`, which may be an empty workbook",
+                file.display()
+            )
         })?;
         let known = |name| task.conditions.iter().find(|known| same_name(&known.name, name));
         let condition = condition.filter(|_| !task.conditions.is_empty()).map(|name| {
-            known(name).with_context(|| format!("{} has no condition `{name}`; add it, or name another in `as_condition`", file.display()))
+            known(name).with_context(|| {
+                format!(
+                    "{} has no condition `{name}`; add it, or name another in `as_condition`",
+                    file.display()
+                )
+            })
         });
         let condition = condition.transpose()?;
         let name = condition.map_or("", |condition| &condition.name);
@@ -43,7 +55,8 @@ impl Material {
             _ => Activity::Edit,
         };
         let handout = with_worksheet(task, name, &inspections.handout(None)?)?;
-        let configuration = condition.map(|condition| inspections.configuration(condition)).unwrap_or_default();
+        let configuration =
+            condition.map(|condition| inspections.configuration(condition)).unwrap_or_default();
         let options = Options { activity, decimal_comma: study.way.hosting.decimal_comma };
         Ok(Self {
             setup: Setup::new(&handout, configuration.clone(), options)?.into(),
@@ -76,9 +89,15 @@ impl Materials {
                 bundle::require()?;
             }
             let practice = training.as_ref().map(|training| Study::open(&training.path)).transpose()?;
-            for period in Period::possible(&study.conditions, &study.tasks).iter().filter(|period| step.applies_to(period)) {
+            for period in Period::possible(&study.conditions, &study.tasks)
+                .iter()
+                .filter(|period| step.applies_to(period))
+            {
                 let task = practice.as_ref().map_or(period.task, |practice| &practice.tasks[0]);
-                let condition = training.as_ref().and_then(|Training { condition, .. }| condition.as_deref()).or(period.condition);
+                let condition = training
+                    .as_ref()
+                    .and_then(|Training { condition, .. }| condition.as_deref())
+                    .or(period.condition);
                 materials.insert(key(index, period), Material::new(study, task, condition)?);
             }
         }
@@ -91,7 +110,10 @@ impl Materials {
     pub fn of(&self, leg: Leg) -> Result<&Material> {
         let period = leg.period.context("a task came before the assignment")?;
         self.0.get(&key(leg.index, &period)).with_context(|| {
-            format!("someone is in the condition \"{}\", which the study does not have", period.condition.unwrap_or_default())
+            format!(
+                "someone is in the condition \"{}\", which the study does not have",
+                period.condition.unwrap_or_default()
+            )
         })
     }
 }

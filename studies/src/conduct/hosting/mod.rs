@@ -168,14 +168,20 @@ fn listen(site: &Site, database: &Database) -> Result<TcpListener> {
     let kept = database.setting("port")?.and_then(|port| port.parse().ok());
     let socket = match site.port.or(kept) {
         Some(port) => TcpListener::bind((site.host, port)).with_context(|| {
-            format!("the port {port} of {} cannot be opened; end what uses it, or give another with --port", site.host)
+            format!(
+                "the port {port} of {} cannot be opened; end what uses it, or give another with --port",
+                site.host
+            )
         })?,
         None => {
             let mut tried = PORTS.chain([0]).map(|port| TcpListener::bind((site.host, port)));
             let is_taken = |error: &std::io::Error| error.kind() == ErrorKind::AddrInUse;
-            tried.find(|socket| !socket.as_ref().is_err_and(is_taken)).context("every port is taken")?.with_context(|| {
-                format!("no port of {} can be opened; give --host an address of this computer", site.host)
-            })?
+            tried
+                .find(|socket| !socket.as_ref().is_err_and(is_taken))
+                .context("every port is taken")?
+                .with_context(|| {
+                    format!("no port of {} can be opened; give --host an address of this computer", site.host)
+                })?
         }
     };
     database.set("port", &socket.local_addr()?.port().to_string())?;

@@ -16,11 +16,7 @@ use super::{
     personal_token,
     walk::Run,
 };
-use crate::{
-    files::database::Moment,
-    study::triage::Entry,
-    web::Secret,
-};
+use crate::{files::database::Moment, study::triage::Entry, web::Secret};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 enum Status {
@@ -79,7 +75,10 @@ struct Absent<'a> {
 impl Host {
     pub(super) fn monitor(&self, query: &HashMap<String, String>) -> Result<Response, Fault> {
         if let Some(person) = self.database.person(query.get("delete").map_or("", String::as_str))? {
-            return self.pages.render("notice.html", context! { notice => "delete", id => person.id.as_str(), token => person.token });
+            return self.pages.render(
+                "notice.html",
+                context! { notice => "delete", id => person.id.as_str(), token => person.token },
+            );
         }
         let people = self.database.people()?.into_iter().filter(|person| !person.is_preview);
         let runs = people.map(Run::of).collect::<Result<Vec<_>>>()?;
@@ -135,16 +134,29 @@ impl Host {
     fn absent(&self, runs: &[Run]) -> Result<Vec<Absent<'_>>> {
         let present: HashSet<_> = runs.iter().map(|run| &run.person.token).collect();
         let tokens = self.study.listed().map(|id| (id.as_str(), personal_token(&self.secret, id)));
-        let absent = |(id, token): (_, String)| Ok(Absent { id, link: self.link_of(&token), has_withdrawn: self.database.has_withdrawn(&token)? });
+        let absent = |(id, token): (_, String)| {
+            Ok(Absent { id, link: self.link_of(&token), has_withdrawn: self.database.has_withdrawn(&token)? })
+        };
         tokens.filter(|(_, token)| !present.contains(token)).map(absent).collect()
     }
 
     /// For payments and for the record of consent. No result holds these columns.
     fn register(&self, runs: &[Run], rows: &[Row]) -> Result<Vec<u8>> {
-        let header = ["participant", "status", "minutes", "code", "PROLIFIC_PID", "STUDY_ID", "SESSION_ID", "consented", "wording"];
+        let header = [
+            "participant",
+            "status",
+            "minutes",
+            "code",
+            "PROLIFIC_PID",
+            "STUDY_ID",
+            "SESSION_ID",
+            "consented",
+            "wording",
+        ];
         let mut table = vec![header.map(str::to_owned)];
         for (Run { person, .. }, row) in runs.iter().zip(rows) {
-            let (times, wordings): (Vec<_>, Vec<_>) = self.database.consents(person.number)?.into_iter().unzip();
+            let (times, wordings): (Vec<_>, Vec<_>) =
+                self.database.consents(person.number)?.into_iter().unzip();
             let ids = person.prolific.as_ref();
             table.push([
                 row.id.to_owned(),
@@ -166,7 +178,10 @@ impl Host {
         if let Some(condition) = fields.get("preview") {
             let known = self.study.conditions.iter().find(|known| known.name == condition);
             let (id, token) = (random_name('V')?.as_str().into(), Secret::draw()?);
-            let entry = Entry { condition: known.or(self.study.conditions.first()).map(|known| known.name.clone()), ..Entry::of(id) };
+            let entry = Entry {
+                condition: known.or(self.study.conditions.first()).map(|known| known.name.clone()),
+                ..Entry::of(id)
+            };
             self.enrol(&entry.id, token.as_str(), None, Some(&entry))?;
             return redirect(format!("../p/{token}/"));
         }

@@ -79,13 +79,18 @@ pub struct Pages {
 impl Pages {
     pub fn new(study: &Study) -> Result<Self> {
         let mut templates = web::templates(&TEMPLATES)?;
-        templates.add_global("study_title", study.way.hosting.title.clone().unwrap_or_else(|| "Spreadsheet study".to_owned()));
+        templates.add_global(
+            "study_title",
+            study.way.hosting.title.clone().unwrap_or_else(|| "Spreadsheet study".to_owned()),
+        );
         templates.add_global("contact", study.way.hosting.contact.clone());
         templates.add_global("assets", Value::from_safe_string(format!("../../assets/{}", bundle::VERSION)));
         let mut pages = Self { templates, texts: Vec::new(), images: HashMap::new() };
         for step in &study.way.steps {
             let html = web::markdown(&step.text, |path| pages.add_image(step, path));
-            pages.texts.push(Value::from_safe_string(html.with_context(|| format!("the step `{}` cannot be shown", step.name))?));
+            pages.texts.push(Value::from_safe_string(
+                html.with_context(|| format!("the step `{}` cannot be shown", step.name))?,
+            ));
         }
         Ok(pages)
     }
@@ -95,9 +100,12 @@ impl Pages {
         let extension = path.rsplit('.').next().unwrap_or_default();
         let known = IMAGE_TYPES.iter().find(|(known, _)| known.eq_ignore_ascii_case(extension));
         let Some(&(_, media_type)) = known.filter(|_| !path.contains("://")) else {
-            bail!("the image {path} is no PNG, JPEG, GIF, WebP or SVG file beside the text; pages load nothing from elsewhere");
+            bail!(
+                "the image {path} is no PNG, JPEG, GIF, WebP or SVG file beside the text; pages load nothing from elsewhere"
+            );
         };
-        let bytes = fs::read(step.folder.join(path.replace("%20", " "))).with_context(|| format!("the image {path} cannot be opened"))?;
+        let bytes = fs::read(step.folder.join(path.replace("%20", " ")))
+            .with_context(|| format!("the image {path} cannot be opened"))?;
         let hash = sha256(&bytes);
         let address = format!("../../image/{hash}");
         self.images.insert(hash, (media_type, bytes));
@@ -105,7 +113,9 @@ impl Pages {
     }
 
     pub fn image(&self, hash: &str) -> Reply {
-        self.images.get(hash).map_or_else(Reply::not_found, |(media_type, bytes)| Reply::File(media_type, bytes.clone().into()))
+        self.images.get(hash).map_or_else(Reply::not_found, |(media_type, bytes)| {
+            Reply::File(media_type, bytes.clone().into())
+        })
     }
 
     /// The text of the step with this index. It is false in a template if there is none.
@@ -122,7 +132,8 @@ impl Pages {
     pub fn framed(&self, reply: Reply) -> Response {
         if let Reply::Refusal(status, reason) = &reply
             && let Ok(status) = StatusCode::from_u16(*status)
-            && let Ok(page) = self.render("notice.html", context! { notice => "refusal", reason => reason.as_str() })
+            && let Ok(page) =
+                self.render("notice.html", context! { notice => "refusal", reason => reason.as_str() })
         {
             return (status, page).into_response();
         }

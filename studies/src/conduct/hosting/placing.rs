@@ -17,7 +17,8 @@ impl Host {
         let _alone = locked(&self.placing);
         // `sheetlab assign` may have run since the server started.
         let stored = Stored::counting(&self.study.file, &self.study.hosted)?;
-        let mut assigned = stored.entries.iter().filter(|entry| fold(entry.id.as_str()) == fold(person.id.as_str()));
+        let mut assigned =
+            stored.entries.iter().filter(|entry| fold(entry.id.as_str()) == fold(person.id.as_str()));
         let entry = match listed_attempts(self.study, person).or_else(|| assigned.next().cloned()) {
             Some(entry) => entry,
             None => self.draw(person, stored)?,
@@ -26,7 +27,8 @@ impl Host {
     }
 
     fn draw(&self, newcomer: &Person, mut stored: Stored) -> Result<Entry> {
-        let people = self.database.people()?.into_iter().filter(|person| !person.is_preview && person.place.is_some());
+        let people =
+            self.database.people()?.into_iter().filter(|person| !person.is_preview && person.place.is_some());
         let runs = people.map(Run::of).collect::<Result<Vec<_>>>()?;
         stored.add_hosted(runs.iter().filter_map(|run| run.entry.as_ref()), &self.study.triage.assignment);
         // Their rounds stay, so that no round's random numbers are used twice.
@@ -35,7 +37,8 @@ impl Host {
         let people = Vec::from_iter(present.into_iter().map(|run| &run.person).chain([newcomer]));
         let (triage, table) = Triage::of_hosted(self.study, stored, &people)?;
         let mut new = Round::new(self.study, &triage, &table)?.new;
-        new.pop().with_context(|| format!("{} cannot be assigned. {}", newcomer.id, triage.warnings.join(" ")))
+        new.pop()
+            .with_context(|| format!("{} cannot be assigned. {}", newcomer.id, triage.warnings.join(" ")))
     }
 }
 
@@ -49,7 +52,9 @@ pub fn rehearse(study: &Study) -> Result<()> {
 fn listed_attempts(study: &Study, person: &Person) -> Option<Entry> {
     let people = study.participants.as_ref().filter(|people| people.lists_attempts())?;
     let mut own = Vec::from_iter(people.attempts.iter().filter(|attempt| attempt.participant == person.id));
-    let number = |attempt: &Attempt| attempt.period.as_deref().and_then(sheetlab_analysis::cell::number).unwrap_or_default();
+    let number = |attempt: &Attempt| {
+        attempt.period.as_deref().and_then(sheetlab_analysis::cell::number).unwrap_or_default()
+    };
     own.sort_by(|a, b| number(a).total_cmp(&number(b)));
     let step = |attempt: &Attempt| triage::Step {
         task: study.tasks[attempt.task.0].name.clone().unwrap_or_default(),

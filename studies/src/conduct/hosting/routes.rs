@@ -54,7 +54,8 @@ async fn blocking<T: Send + 'static>(
 async fn read<T: FromRequest<()>>(request: Request, most_kilobytes: usize) -> Result<T, Reply> {
     let (head, body) = request.into_parts();
     let request = Request::from_parts(head, read_body(body, most_kilobytes).await?.into());
-    let unreadable = |_| Reply::Refusal(400, "What was sent cannot be read. Go back, and reload the page.".into());
+    let unreadable =
+        |_| Reply::Refusal(400, "What was sent cannot be read. Go back, and reload the page.".into());
     T::from_request(request, &()).await.map_err(unreadable)
 }
 
@@ -83,11 +84,21 @@ fn page(host: &Host, answer: Result<Response, Reply>) -> Response {
     answer.unwrap_or_else(|refusal| host.pages.framed(refusal))
 }
 
-async fn welcome(State(host): Shared, Path(secret): Path<String>, Query(query): Parameters, headers: HeaderMap) -> Response {
+async fn welcome(
+    State(host): Shared,
+    Path(secret): Path<String>,
+    Query(query): Parameters,
+    headers: HeaderMap,
+) -> Response {
     page(&host, blocking(&host, move |host| host.welcome(&secret, &query, &headers)).await)
 }
 
-async fn join(State(host): Shared, Path(secret): Path<String>, Query(query): Parameters, request: Request) -> Response {
+async fn join(
+    State(host): Shared,
+    Path(secret): Path<String>,
+    Query(query): Parameters,
+    request: Request,
+) -> Response {
     let answer = async {
         let secret_is_known = host.open_secret().is(&secret).then_some(());
         secret_is_known.ok_or_else(Reply::not_found)?;
@@ -117,7 +128,10 @@ async fn offer_withdrawal(State(host): Shared, Path(token): Path<String>, reques
 }
 
 async fn withdraw(State(host): Shared, Path(token): Path<String>, request: Request) -> Response {
-    page(&host, seated(&host, token, (request, FORM_KILOBYTES), |host, seat, _: Bytes| host.withdraw(seat)).await)
+    page(
+        &host,
+        seated(&host, token, (request, FORM_KILOBYTES), |host, seat, _: Bytes| host.withdraw(seat)).await,
+    )
 }
 
 async fn download(State(host): Shared, Path(token): Path<String>, request: Request) -> Response {
@@ -130,8 +144,15 @@ async fn upload(State(host): Shared, Path(token): Path<String>, request: Request
 }
 
 /// The task page's script reads the answer, so a refusal is plain text.
-async fn call(State(host): Shared, Path((token, turn, call)): Path<(String, usize, String)>, request: Request) -> Result<Response, Reply> {
-    seated(&host, token, (request, EDIT_KILOBYTES), move |host, seat, body: Bytes| host.call(seat, turn, &call, &body)).await
+async fn call(
+    State(host): Shared,
+    Path((token, turn, call)): Path<(String, usize, String)>,
+    request: Request,
+) -> Result<Response, Reply> {
+    seated(&host, token, (request, EDIT_KILOBYTES), move |host, seat, body: Bytes| {
+        host.call(seat, turn, &call, &body)
+    })
+    .await
 }
 
 async fn monitor(State(host): Shared, Path(secret): Path<String>, Query(query): Parameters) -> Response {
@@ -158,7 +179,8 @@ async fn image(State(host): Shared, Path(hash): Path<String>) -> Reply {
 /// The path names the version, so a browser may keep the file.
 async fn asset(Path((_, name)): Path<(String, String)>) -> Response {
     let Some(file) = bundle::file(&name) else { return Reply::not_found().into_response() };
-    let headers = [(header::CONTENT_ENCODING, "gzip"), (header::CACHE_CONTROL, "public, max-age=31536000, immutable")];
+    let headers =
+        [(header::CONTENT_ENCODING, "gzip"), (header::CACHE_CONTROL, "public, max-age=31536000, immutable")];
     (headers, Reply::File(file.content_type, file.gzip.into())).into_response()
 }
 

@@ -61,7 +61,10 @@ impl Seat {
         let permit = Arc::clone(&self.under_way).try_acquire_owned().ok();
         permit.filter(|_| locked(&self.allowance).take(Instant::now())).ok_or_else(|| {
             let limit = format!("{} requests a second, and {UNDER_WAY} at a time", REQUESTS.per_second);
-            Reply::Refusal(429, format!("That was too fast: the limit is {limit}. Wait a moment and try again."))
+            Reply::Refusal(
+                429,
+                format!("That was too fast: the limit is {limit}. Wait a moment and try again."),
+            )
         })
     }
 }
@@ -88,7 +91,9 @@ impl Seats {
 
     /// Whoever comes back is resumed from the database.
     pub fn clear_idle(&self) {
-        locked(&self.0).retain(|_, seat| Arc::strong_count(seat) > 1 || locked(&seat.allowance).counted.elapsed() < IDLE);
+        locked(&self.0).retain(|_, seat| {
+            Arc::strong_count(seat) > 1 || locked(&seat.allowance).counted.elapsed() < IDLE
+        });
     }
 }
 
@@ -100,7 +105,8 @@ mod tests {
     fn a_pause_gives_back_what_the_rate_allows_and_no_more_than_a_burst() {
         let mut allowance = Rate { per_second: 2.0, at_once: 5.0 }.full();
         let start = allowance.counted;
-        let mut taken = |seconds| (0..100).filter(|_| allowance.take(start + Duration::from_secs(seconds))).count();
+        let mut taken =
+            |seconds| (0..100).filter(|_| allowance.take(start + Duration::from_secs(seconds))).count();
         assert_eq!([taken(0), taken(0), taken(2), taken(3600)], [5, 0, 4, 5]);
     }
 }

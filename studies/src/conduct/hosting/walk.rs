@@ -5,7 +5,10 @@ use axum::{
     http::StatusCode,
     response::{IntoResponse, Response},
 };
-use minijinja::{Value, context, merge_maps, value::Serde};
+use minijinja::{
+    Value, context,
+    value::{Serde, merge_maps},
+};
 
 use super::{
     Host,
@@ -53,7 +56,8 @@ impl Run {
     /// The first step that is not behind them. The last page is never left.
     pub fn leg<'a>(&'a self, study: &'a Study) -> Result<Leg<'a>> {
         let admitted = self.entry.as_ref().filter(|_| !self.is_turned_away(study));
-        let legs = study.way.itinerary(&admitted.map(|entry| Period::all(entry, &study.tasks)).unwrap_or_default());
+        let legs =
+            study.way.itinerary(&admitted.map(|entry| Period::all(entry, &study.tasks)).unwrap_or_default());
         let is_ahead = |leg: &&Leg| match leg.step.kind {
             _ if self.person.finished.is_some() => false,
             Kind::Assignment { .. } => self.entry.is_none(),
@@ -82,16 +86,31 @@ impl Host {
             }
             Kind::Assignment { farewell, elsewhere } => {
                 let track = run.entry.as_ref().and_then(|entry| entry.track.as_deref()).unwrap_or_default();
-                let other_study = elsewhere.iter().find(|(own, _)| same_name(own, track)).map(|(_, url)| url.as_str());
+                let other_study =
+                    elsewhere.iter().find(|(own, _)| same_name(own, track)).map(|(_, url)| url.as_str());
                 let code = farewell.code.as_deref().filter(|_| other_study.is_none());
-                return self.last_page(&run, leg, (farewell, code), context! { is_turned_away => true, other_study });
+                return self.last_page(
+                    &run,
+                    leg,
+                    (farewell, code),
+                    context! { is_turned_away => true, other_study },
+                );
             }
             Kind::End(farewell) => {
-                return self.last_page(&run, leg, (farewell, Some(farewell.code.as_ref().unwrap_or(&person.code))), context! {});
+                return self.last_page(
+                    &run,
+                    leg,
+                    (farewell, Some(farewell.code.as_ref().unwrap_or(&person.code))),
+                    context! {},
+                );
             }
-            _ if person.visit(&leg.stop()).is_none() => self.database.open_step(person.number, &leg.stop())?,
+            _ if person.visit(&leg.stop()).is_none() => {
+                self.database.open_step(person.number, &leg.stop())?
+            }
             // A full disk must not keep them from seeing where they are.
-            _ if Moment::now().minutes_since(person.seen) > PRESENCE_MINUTES => drop(self.database.open_step(person.number, &leg.stop())),
+            _ if Moment::now().minutes_since(person.seen) > PRESENCE_MINUTES => {
+                drop(self.database.open_step(person.number, &leg.stop()))
+            }
             _ => {}
         }
         match &leg.step.kind {
@@ -118,7 +137,10 @@ impl Host {
             Kind::Page => Outcome::Nothing,
             Kind::Questions(questions) => match form::answers(questions, fields) {
                 Some(answers) => Outcome::Answers(answers),
-                None => return Ok((StatusCode::UNPROCESSABLE_ENTITY, self.form_page(&run, leg, Some(fields))?).into_response()),
+                None => {
+                    return Ok((StatusCode::UNPROCESSABLE_ENTITY, self.form_page(&run, leg, Some(fields))?)
+                        .into_response());
+                }
             },
             Kind::Work { .. } => match self.hand_in(&run, leg, &mut desk)? {
                 Some(outcome) => outcome,
@@ -131,7 +153,13 @@ impl Host {
     }
 
     /// A template with what every step has, and with its own `values`. No page is told a name of the study file.
-    pub(super) fn step_page(&self, template: &str, run: &Run, leg: Leg, values: Value) -> Result<Response, Fault> {
+    pub(super) fn step_page(
+        &self,
+        template: &str,
+        run: &Run,
+        leg: Leg,
+        values: Value,
+    ) -> Result<Response, Fault> {
         let common = context! {
             text => self.pages.text(leg.index),
             turn => run.person.turn(),
@@ -152,12 +180,21 @@ impl Host {
     }
 
     /// The code is given only once the run is stored as finished.
-    fn last_page(&self, run: &Run, leg: Leg, (farewell, code): (&Farewell, Option<&str>), values: Value) -> Result<Response, Fault> {
+    fn last_page(
+        &self,
+        run: &Run,
+        leg: Leg,
+        (farewell, code): (&Farewell, Option<&str>),
+        values: Value,
+    ) -> Result<Response, Fault> {
         if run.person.finished.is_none() {
             self.database.finish(run.person.number)?;
         }
         // Prolific knows only the study's own code.
-        let to_prolific = farewell.return_url.is_none() && farewell.code.is_some() && code.is_some() && run.person.prolific.is_some();
+        let to_prolific = farewell.return_url.is_none()
+            && farewell.code.is_some()
+            && code.is_some()
+            && run.person.prolific.is_some();
         let return_url = farewell.return_url.as_deref().or(to_prolific.then_some(PROLIFIC_RETURN));
         let return_url = return_url.map(|url| url.replace("{code}", code.unwrap_or_default()));
         let ending = context! { code, return_url, to_prolific, id => run.person.id.as_str() };

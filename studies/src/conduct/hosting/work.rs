@@ -42,13 +42,16 @@ fn is_full(bytes: usize) -> bool {
 }
 
 fn full() -> String {
-    format!("Your work has reached the limit of {MOST_MEGABYTES} MB, so no more can be saved. Hand it in as it is.")
+    format!(
+        "Your work has reached the limit of {MOST_MEGABYTES} MB, so no more can be saved. Hand it in as it is."
+    )
 }
 
 impl Host {
     /// Training steps with the same study go on in the same workbook.
     fn attempt(&self, run: &Run, leg: Leg) -> Result<StoredAttempt> {
-        let training = if let Kind::Work { training, .. } = &leg.step.kind { training.as_ref() } else { None };
+        let training =
+            if let Kind::Work { training, .. } = &leg.step.kind { training.as_ref() } else { None };
         let task = leg.stop().task;
         self.database.begin_attempt(&NewAttempt {
             person: run.person.number,
@@ -108,17 +111,27 @@ impl Host {
     }
 
     /// `None` if nothing was uploaded yet.
-    pub(super) fn hand_in(&self, run: &Run, leg: Leg, desk: &mut Option<Arc<OpenAttempt>>) -> Result<Option<Outcome<'static>>> {
+    pub(super) fn hand_in(
+        &self,
+        run: &Run,
+        leg: Leg,
+        desk: &mut Option<Arc<OpenAttempt>>,
+    ) -> Result<Option<Outcome<'static>>> {
         if let Kind::Work { is_uploaded: true, .. } = leg.step.kind {
             let attempt = self.attempt(run, leg)?.number;
             let latest = self.database.uploads::<serde_json::Value>(attempt, 1)?.pop();
-            return Ok(latest.map(|upload| Outcome::HandIn { attempt, workbook: upload.workbook, flags: None }));
+            return Ok(latest.map(|upload| Outcome::HandIn {
+                attempt,
+                workbook: upload.workbook,
+                flags: None,
+            }));
         }
         // It leaves the desk for good. If handing in fails, the next call resumes it from the log.
         let open = desk.take().map_or_else(|| self.resume(run, leg), Ok)?;
         // From here on, another tab gets no edit confirmed that the workbook would lack.
         *locked(&open.stored) = None;
-        let flags = matches!(self.materials.of(leg)?.options.activity, Activity::Flag).then(|| open.attempt.flags());
+        let flags =
+            matches!(self.materials.of(leg)?.options.activity, Activity::Flag).then(|| open.attempt.flags());
         Ok(Some(Outcome::HandIn { attempt: open.number, workbook: open.attempt.xlsx()?, flags }))
     }
 
@@ -143,16 +156,26 @@ impl Host {
         } else if is_full(self.database.bytes_of(attempt.number)?) {
             Err(full())
         } else {
-            self.inspectors.findings_in(&setup, file).map_err(|error| format!("This file was not accepted: {error:#}"))
+            self.inspectors
+                .findings_in(&setup, file)
+                .map_err(|error| format!("This file was not accepted: {error:#}"))
         };
         match findings {
             Ok(findings) => self.database.add_upload(attempt.number, file, &findings)?,
-            Err(problem) => return Ok((StatusCode::UNPROCESSABLE_ENTITY, self.upload_page(&run, leg, Some(problem))?).into_response()),
+            Err(problem) => {
+                return Ok((StatusCode::UNPROCESSABLE_ENTITY, self.upload_page(&run, leg, Some(problem))?)
+                    .into_response());
+            }
         }
         redirect("./#upload")
     }
 
-    pub(super) fn upload_page(&self, run: &Run, leg: Leg, problem: Option<String>) -> Result<Response, Fault> {
+    pub(super) fn upload_page(
+        &self,
+        run: &Run,
+        leg: Leg,
+        problem: Option<String>,
+    ) -> Result<Response, Fault> {
         let latest = self.database.uploads::<serde_json::Value>(self.attempt(run, leg)?.number, 1)?.pop();
         let values = context! {
             has_upload => latest.is_some(),

@@ -24,7 +24,8 @@ pub struct HostedFiles {
 impl HostedFiles {
     /// Only what was there when the study was opened, so that a command's steps agree while people go on working.
     pub fn open(task: &Task) -> Result<Self> {
-        let attempts = Vec::from_iter(task.hosted.attempts_at(task).filter(|attempt| attempt.handed_in.is_some()));
+        let attempts =
+            Vec::from_iter(task.hosted.attempts_at(task).filter(|attempt| attempt.handed_in.is_some()));
         let mut files = BTreeMap::new();
         for attempt in &attempts {
             for extension in ["xlsx"].into_iter().chain(attempt.has_log.then_some(log::EXTENSION)) {
@@ -44,8 +45,14 @@ impl HostedFiles {
     /// `None` for a path that is not one of these.
     pub fn read(&self, path: &str) -> Option<Result<Vec<u8>>> {
         let (&(_, attempt), database) = self.files.get(path).zip(self.database.as_ref())?;
-        let bytes = if log::is_log(path) { database.log(attempt).and_then(as_kit_log) } else { database.workbook(attempt) };
-        Some(bytes.with_context(|| format!("{path} cannot be read; if its participant has just withdrawn, run this again")))
+        let bytes = if log::is_log(path) {
+            database.log(attempt).and_then(as_kit_log)
+        } else {
+            database.workbook(attempt)
+        };
+        Some(bytes.with_context(|| {
+            format!("{path} cannot be read; if its participant has just withdrawn, run this again")
+        }))
     }
 }
 

@@ -111,7 +111,14 @@ impl Roll {
             doubt: String::new(),
         });
         let matching = Matching { skipped, ..Matching::default() };
-        let mut roll = Self { handins: handins.collect(), strays: Vec::new(), matching, people, systems, hosted: BTreeMap::new() };
+        let mut roll = Self {
+            handins: handins.collect(),
+            strays: Vec::new(),
+            matching,
+            people,
+            systems,
+            hosted: BTreeMap::new(),
+        };
 
         let stamp = |&path: &&str| Some((path.to_owned(), Stamp::of(&store.read(path).ok()?)?));
         let stamps: HashMap<_, _> =

@@ -8,7 +8,8 @@ use sheetlab_model::{Address, ParticipantId};
 use super::{Database, Moment, PersonNumber, all, json_in};
 use crate::files::hash::sha256;
 
-const SELECT: &str = "SELECT attempt.number, id, task, is_training, condition, handout, started, handed_in, flags,
+const SELECT: &str =
+    "SELECT attempt.number, id, task, is_training, condition, handout, started, handed_in, flags,
                              EXISTS (SELECT 1 FROM entry WHERE entry.attempt = attempt.number) AS has_log
                       FROM attempt JOIN person ON person.number = attempt.person";
 
@@ -116,24 +117,34 @@ impl Database {
         let texts = entries.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
         self.change(|change| {
             for json in &texts {
-                change.execute("INSERT INTO entry (attempt, json) VALUES (?1, ?2)", params![attempt.0, json])?;
+                change
+                    .execute("INSERT INTO entry (attempt, json) VALUES (?1, ?2)", params![attempt.0, json])?;
             }
             note_presence(change, attempt)
         })?;
         Ok(texts.iter().map(String::len).sum())
     }
 
-    pub fn add_upload(&self, attempt: AttemptNumber, workbook: &[u8], findings: &impl Serialize) -> Result<()> {
+    pub fn add_upload(
+        &self,
+        attempt: AttemptNumber,
+        workbook: &[u8],
+        findings: &impl Serialize,
+    ) -> Result<()> {
         let insert = "INSERT INTO upload (attempt, time, findings, workbook) VALUES (?1, ?2, ?3, ?4)";
         self.change(|change| {
-            change.execute(insert, params![attempt.0, Moment::now(), serde_json::to_string(findings)?, workbook])?;
+            change.execute(
+                insert,
+                params![attempt.0, Moment::now(), serde_json::to_string(findings)?, workbook],
+            )?;
             note_presence(change, attempt)
         })
     }
 
     /// Up to `count` of the latest uploads, the newest first.
     pub fn uploads<F: DeserializeOwned>(&self, attempt: AttemptNumber, count: u32) -> Result<Vec<Upload<F>>> {
-        let select = "SELECT time, findings, workbook FROM upload WHERE attempt = ?1 ORDER BY number DESC LIMIT ?2";
+        let select =
+            "SELECT time, findings, workbook FROM upload WHERE attempt = ?1 ORDER BY number DESC LIMIT ?2";
         let upload = |row: &Row| {
             let findings = serde_json::from_str(row.get_ref("findings")?.as_str()?)?;
             Ok(Upload { time: row.get("time")?, findings, workbook: row.get("workbook")? })

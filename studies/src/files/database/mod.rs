@@ -15,13 +15,13 @@ use anyhow::{Context, Result, bail, ensure};
 use chrono::{DateTime, Utc};
 use rusqlite::{
     Connection, OpenFlags, OptionalExtension, Row, Transaction, TransactionBehavior,
-    types::{FromSql, FromSqlResult, ToSql, ToSqlOutput, ValueRef},
+    types::{Assign, FromSql, FromSqlResult, ToSql, ValueRef},
 };
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::{
     attempts::{AttemptNumber, NewAttempt, StoredAttempt},
-    people::{Answer, Newcomer, Outcome, Person, PersonNumber, Prolific, Stop, Visit},
+    people::{Newcomer, Outcome, Person, PersonNumber, Prolific, Stop},
 };
 use super::format::refuse_later;
 
@@ -52,8 +52,8 @@ impl Moment {
 }
 
 impl ToSql for Moment {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        self.0.to_sql()
+    fn to_sql(&self, target: Assign) -> rusqlite::Result<()> {
+        self.0.to_sql(target)
     }
 }
 
@@ -88,8 +88,11 @@ impl Database {
     /// For the server. The file is made if it does not exist.
     pub fn serve(study_file: &Path) -> Result<Self> {
         let path = Self::path_beside(study_file);
-        let lock_path = path.with_file_name(format!(".{}.lock", path.file_name().unwrap_or_default().display()));
-        let unwritable = || format!("{} cannot be written; keep the study in a folder that you may write to", path.display());
+        let lock_path =
+            path.with_file_name(format!(".{}.lock", path.file_name().unwrap_or_default().display()));
+        let unwritable = || {
+            format!("{} cannot be written; keep the study in a folder that you may write to", path.display())
+        };
         let lock = File::options().create(true).append(true).open(lock_path).with_context(unwritable)?;
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
             bail!("another sheetlab is serving {} already; stop that one first", study_file.display());
@@ -127,7 +130,11 @@ impl Database {
             let pragma = |name| query.pragma_query_value(None, name, |row| row.get::<_, u32>(0));
             Ok([pragma("application_id")?, pragma("user_version")?, pragma("schema_version")?])
         })?;
-        ensure!(application == APPLICATION_ID || schema == 0, "{} is no database of sheetlab's; move it away", self.path.display());
+        ensure!(
+            application == APPLICATION_ID || schema == 0,
+            "{} is no database of sheetlab's; move it away",
+            self.path.display()
+        );
         refuse_later(self.path.display(), Ok::<_, Infallible>(format.into()), FORMAT)?;
         Ok(schema > 0)
     }
@@ -177,7 +184,9 @@ impl Database {
     /// Leaves a single file, which can be copied, or read in a folder that cannot be written.
     pub fn close(&self) -> Result<()> {
         self.remove_remnants()?;
-        self.with_connection("closed", |connection| Ok(connection.execute_batch("PRAGMA journal_mode = DELETE")?))
+        self.with_connection("closed", |connection| {
+            Ok(connection.execute_batch("PRAGMA journal_mode = DELETE")?)
+        })
     }
 }
 

@@ -78,7 +78,11 @@ pub enum Outcome<'a> {
     /// By column.
     Answers(Vec<(&'a str, String)>),
     Place(serde_json::Value),
-    HandIn { attempt: AttemptNumber, workbook: Vec<u8>, flags: Option<Vec<Address>> },
+    HandIn {
+        attempt: AttemptNumber,
+        workbook: Vec<u8>,
+        flags: Option<Vec<Address>>,
+    },
 }
 
 impl Person {
@@ -100,14 +104,16 @@ impl Database {
 
     pub fn person(&self, token: &str) -> Result<Option<Person>> {
         self.query(|query| {
-            let number = query.query_row("SELECT number FROM person WHERE token = ?1", [token], |row| row.get(0));
+            let number =
+                query.query_row("SELECT number FROM person WHERE token = ?1", [token], |row| row.get(0));
             number.optional()?.map_or(Ok(None), |number| Ok(people_between(query, [number; 2])?.pop()))
         })
     }
 
     /// When the person gave each consent, and to which words.
     pub fn consents(&self, person: PersonNumber) -> Result<Vec<(Moment, String)>> {
-        let select = "SELECT closed, consent FROM visit WHERE person = ?1 AND consent IS NOT NULL ORDER BY closed";
+        let select =
+            "SELECT closed, consent FROM visit WHERE person = ?1 AND consent IS NOT NULL ORDER BY closed";
         self.query(|query| all(query, select, [person.0], |row| Ok((row.get(0)?, row.get(1)?))))
     }
 
@@ -120,7 +126,8 @@ impl Database {
         let insert = "INSERT INTO person (id, token, code, is_preview, prolific, place, joined, seen)
                       VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7) ON CONFLICT (token) DO NOTHING";
         let (prolific, place) = (json_of(new.prolific)?, json_of(new.place.as_ref())?);
-        let values = params![new.id.as_str(), new.token, new.code, new.is_preview, prolific, place, Moment::now()];
+        let values =
+            params![new.id.as_str(), new.token, new.code, new.is_preview, prolific, place, Moment::now()];
         self.change(|change| Ok(change.execute(insert, values).map(drop)?))
     }
 
@@ -146,7 +153,10 @@ impl Database {
                     }
                 }
                 Outcome::Place(place) => {
-                    change.execute("UPDATE person SET place = ?2 WHERE number = ?1", params![person.0, place.to_string()])?;
+                    change.execute(
+                        "UPDATE person SET place = ?2 WHERE number = ?1",
+                        params![person.0, place.to_string()],
+                    )?;
                 }
                 Outcome::HandIn { attempt, workbook, flags } => {
                     change.execute(
@@ -218,7 +228,8 @@ fn people_between(query: &Transaction, numbers: [i64; 2]) -> Result<Vec<Person>>
         })
     })?;
     let known = Vec::from_iter(people.iter().map(|person| person.number.0));
-    let select = "SELECT person, step, task, opened, closed FROM visit WHERE person BETWEEN ?1 AND ?2 ORDER BY rowid";
+    let select =
+        "SELECT person, step, task, opened, closed FROM visit WHERE person BETWEEN ?1 AND ?2 ORDER BY rowid";
     all(query, select, numbers, |row| {
         if let Ok(at) = known.binary_search(&row.get("person")?) {
             let stop = Stop { step: row.get("step")?, task: row.get("task")? };
@@ -228,7 +239,11 @@ fn people_between(query: &Transaction, numbers: [i64; 2]) -> Result<Vec<Person>>
     })?;
     all(query, "SELECT * FROM answer WHERE person BETWEEN ?1 AND ?2 ORDER BY rowid", numbers, |row| {
         if let Ok(at) = known.binary_search(&row.get("person")?) {
-            people[at].answers.push(Answer { task: row.get("task")?, column: row.get("name")?, value: row.get("value")? });
+            people[at].answers.push(Answer {
+                task: row.get("task")?,
+                column: row.get("name")?,
+                value: row.get("value")?,
+            });
         }
         Ok(())
     })?;

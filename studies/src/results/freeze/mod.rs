@@ -102,7 +102,9 @@ impl Frozen {
     /// The study as it is now, amending the `earlier` plan for a reason.
     pub fn new(study: &Study, earlier: Option<(&Self, &str)>) -> Result<Self> {
         let mut handed_in = HashSet::new();
-        for task in study.tasks.iter().filter(|task| task.hosted.is_used || task.submissions.get_ref().exists()) {
+        for task in
+            study.tasks.iter().filter(|task| task.hosted.is_used || task.submissions.get_ref().exists())
+        {
             let handins = Submissions::open(study, task)?.roll.handins.into_iter();
             handed_in
                 .extend(handins.filter(|handin| !handin.files.is_empty()).map(|handin| handin.participant));

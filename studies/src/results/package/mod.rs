@@ -34,7 +34,7 @@ use crate::{
         freeze,
         identities::{Identities, Person},
     },
-    study::{Document, HOSTING_KEYS, FILE_NAME, Study, StudyWorkbook, Task},
+    study::{Document, FILE_NAME, HOSTING_KEYS, Study, StudyWorkbook, Task},
 };
 
 /// The keys whose values are ids.

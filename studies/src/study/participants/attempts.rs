@@ -11,7 +11,9 @@ use sheetlab_model::ParticipantId;
 
 use super::{Participants, Reader, keys::Source};
 use crate::study::{
-    Problems, Way, hosted::Hosted, Task, TaskId, did_you_mean, file, task_called,
+    Problems, Task, TaskId, Way, did_you_mean, file,
+    hosted::Hosted,
+    task_called,
     triage::{self, Triage},
 };
 

@@ -1,9 +1,16 @@
 //! Mistakes in the order of the steps, and in the columns that they fill.
 
 use super::{Kind, Period, Step, Way};
-use crate::study::{Condition, Problems, Task, columns, file::StudyFile, hosted::COMPLETED, same_name, triage};
+use crate::study::{
+    Condition, Problems, Task, columns, file::StudyFile, hosted::COMPLETED, same_name, triage,
+};
 
-pub fn check(way: &Way, keys: &StudyFile, (conditions, tasks): (&[Condition], &[Task]), problems: &mut Problems) {
+pub fn check(
+    way: &Way,
+    keys: &StudyFile,
+    (conditions, tasks): (&[Condition], &[Task]),
+    problems: &mut Problems,
+) {
     let periods = Period::possible(conditions, tasks);
     order(way, problems);
     for period in &periods {
@@ -14,7 +21,11 @@ pub fn check(way: &Way, keys: &StudyFile, (conditions, tasks): (&[Condition], &[
     let needed = Vec::from_iter(scored.chain(keys.assignment.iter().flat_map(|rules| &rules.balance)));
     for column in way.steps.iter().skip(way.before_assignment().count()).flat_map(Step::columns) {
         if needed.iter().any(|needed| same_name(needed.get_ref(), column.get_ref())) {
-            problems.error(column.span(), format!("the assignment needs `{column}`"), "ask for it before the assignment");
+            problems.error(
+                column.span(),
+                format!("the assignment needs `{column}`"),
+                "ask for it before the assignment",
+            );
         }
     }
 }
@@ -28,10 +39,16 @@ fn order(way: &Way, problems: &mut Problems) {
             ("this step needs the participant's condition", "move it below the assignment")
         } else if is_assignment(step) && earlier.iter().any(is_assignment) {
             ("people are assigned only once", "remove this step")
-        } else if earlier.iter().any(|other| is_end(other) && (other.conditions.is_empty() || !is_end(step))) {
+        } else if earlier.iter().any(|other| is_end(other) && (other.conditions.is_empty() || !is_end(step)))
+        {
             ("this step comes after the end", "move it up")
-        } else if step.each_task && earlier.iter().rev().skip_while(|other| other.each_task).any(|other| other.each_task) {
-            ("the steps that are taken for each task must follow one another", "give those between them `each_task = true`")
+        } else if step.each_task
+            && earlier.iter().rev().skip_while(|other| other.each_task).any(|other| other.each_task)
+        {
+            (
+                "the steps that are taken for each task must follow one another",
+                "give those between them `each_task = true`",
+            )
         } else {
             continue;
         };
@@ -45,7 +62,11 @@ fn one_task(way: &Way, period: &Period, problems: &mut Problems) {
     let whose = period.condition.map(|name| format!(" in the condition `{name}`")).unwrap_or_default();
     match (&Vec::from_iter(all().filter(|step| step.applies_to(period)))[..], all().next()) {
         ([], Some(first)) => {
-            problems.error(first.span.clone(), format!("no step gives {task}{whose}"), "add a step of the kind `task`");
+            problems.error(
+                first.span.clone(),
+                format!("no step gives {task}{whose}"),
+                "add a step of the kind `task`",
+            );
         }
         ([_, second, ..], _) => {
             let help = "tell the steps apart with `conditions` or `tasks`";
@@ -56,12 +77,18 @@ fn one_task(way: &Way, period: &Period, problems: &mut Problems) {
 }
 
 /// Two steps may fill one column only if no row of the table gets both.
-fn distinct_columns(way: &Way, (keys, tasks): (&StudyFile, &[Task]), periods: &[Period], problems: &mut Problems) {
+fn distinct_columns(
+    way: &Way,
+    (keys, tasks): (&StudyFile, &[Task]),
+    periods: &[Period],
+    problems: &mut Problems,
+) {
     let mut reserved = columns::graded(tasks);
     reserved.extend([triage::SCORE, triage::TRACK, triage::CONDITION, COMPLETED].map(str::to_owned));
     let of_table = keys.participants.iter().flat_map(|table| table.id.iter().chain(&table.condition));
     reserved.extend(of_table.map(ToString::to_string));
-    let filled = Vec::from_iter(way.steps.iter().flat_map(|step| step.columns().map(move |column| (step, column))));
+    let filled =
+        Vec::from_iter(way.steps.iter().flat_map(|step| step.columns().map(move |column| (step, column))));
     for (at, &(step, column)) in filled.iter().enumerate() {
         let meets = |other: &Step| {
             other.each_task != step.each_task
@@ -69,7 +96,9 @@ fn distinct_columns(way: &Way, (keys, tasks): (&StudyFile, &[Task]), periods: &[
                 || periods.iter().any(|period| step.applies_to(period) && other.applies_to(period))
         };
         let is_same = |name: &String| same_name(name, column.get_ref());
-        if reserved.iter().any(is_same) || filled[..at].iter().any(|(other, name)| is_same(name.get_ref()) && meets(other)) {
+        if reserved.iter().any(is_same)
+            || filled[..at].iter().any(|(other, name)| is_same(name.get_ref()) && meets(other))
+        {
             problems.error(column.span(), format!("the column `{column}` is taken"), "choose another name");
         }
     }

@@ -27,7 +27,11 @@ impl<'a> Period<'a> {
             return tasks.iter().map(|task| Self { task, condition: entry.condition.as_deref() }).collect();
         }
         let steps = entry.sequence.iter();
-        steps.filter_map(|step| Some(Self { task: task_called(tasks, &step.task)?, condition: step.condition.as_deref() })).collect()
+        steps
+            .filter_map(|step| {
+                Some(Self { task: task_called(tasks, &step.task)?, condition: step.condition.as_deref() })
+            })
+            .collect()
     }
 }
 

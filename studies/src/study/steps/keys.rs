@@ -100,7 +100,8 @@ impl StepTable {
             ("return_url", self.return_url.is_some(), &[Assignment, End]),
             ("elsewhere", !self.elsewhere.is_empty(), &[Assignment]),
         ];
-        let idle = keys.into_iter().filter(|(_, is_given, kinds)| *is_given && !kinds.contains(self.kind.get_ref()));
+        let idle =
+            keys.into_iter().filter(|(_, is_given, kinds)| *is_given && !kinds.contains(self.kind.get_ref()));
         idle.map(|(key, ..)| key).collect()
     }
 }

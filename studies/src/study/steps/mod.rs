@@ -95,7 +95,8 @@ impl Way {
     ) -> Self {
         let mut reader = Reader { keys, folder, conditions, tasks, problems };
         let mut steps = Vec::from_iter(keys.step.iter().map(|table| reader.step(table)));
-        let first_end = steps.iter().position(|step| matches!(step.kind, Kind::End(_))).unwrap_or(steps.len());
+        let first_end =
+            steps.iter().position(|step| matches!(step.kind, Kind::End(_))).unwrap_or(steps.len());
         if !steps.iter().any(Step::is_task) {
             let repeated = steps.iter().position(|step| step.each_task);
             let task = Step::implied("task", Kind::Work { is_uploaded: false, training: None });
@@ -104,12 +105,16 @@ impl Way {
         }
         if !steps.iter().any(|step| matches!(step.kind, Kind::Assignment { .. })) {
             let kind = Kind::Assignment { farewell: Farewell::default(), elsewhere: Vec::new() };
-            steps.insert(steps.iter().position(Step::needs_place).unwrap_or(0), Step::implied("assignment", kind));
+            steps.insert(
+                steps.iter().position(Step::needs_place).unwrap_or(0),
+                Step::implied("assignment", kind),
+            );
         }
         if !steps.last().is_some_and(|step| matches!(step.kind, Kind::End(_)) && step.conditions.is_empty()) {
             steps.push(Step::implied("the end", Kind::End(Farewell::default())));
         }
-        let names = Vec::from_iter(steps.iter().map(|step| Spanned::new(step.span.clone(), step.name.clone())));
+        let names =
+            Vec::from_iter(steps.iter().map(|step| Spanned::new(step.span.clone(), step.name.clone())));
         require_distinct(&names, "step", problems);
         let way = Self { steps, hosting: keys.hosting.clone().unwrap_or_default() };
         checks::check(&way, keys, (conditions, tasks), problems);
@@ -197,16 +202,23 @@ impl Reader<'_> {
             KindName::Page => Kind::Page,
             KindName::Questions => {
                 if table.question.is_empty() {
-                    self.problems.error(table.kind.span(), "the step has no question", "add a `[[step.question]]`");
+                    self.problems.error(
+                        table.kind.span(),
+                        "the step has no question",
+                        "add a `[[step.question]]`",
+                    );
                 }
                 let read = |table| Question::read(table, self.keys.pretest.as_ref(), self.problems);
                 Kind::Questions(table.question.iter().map(read).collect())
             }
             KindName::Assignment => {
-                let elsewhere = table.elsewhere.iter().map(|(track, url)| (self.track(track), self.url(url))).collect();
+                let elsewhere =
+                    table.elsewhere.iter().map(|(track, url)| (self.track(track), self.url(url))).collect();
                 Kind::Assignment { farewell: self.farewell(table), elsewhere }
             }
-            KindName::Training => Kind::Work { is_uploaded: table.upload, training: Some(self.training(table)) },
+            KindName::Training => {
+                Kind::Work { is_uploaded: table.upload, training: Some(self.training(table)) }
+            }
             KindName::Task => Kind::Work { is_uploaded: table.upload, training: None },
             KindName::End => Kind::End(self.farewell(table)),
         }
@@ -225,7 +237,9 @@ impl Reader<'_> {
                         (text, _, false) if !text.contains('\0') => return text.replace("\r\n", "\n"),
                         _ => ("is not UTF-8 text".to_owned(), "write it in Markdown, and save it as UTF-8"),
                     },
-                    Err(error) => (format!("cannot be opened: {error}"), "paths are relative to the study file"),
+                    Err(error) => {
+                        (format!("cannot be opened: {error}"), "paths are relative to the study file")
+                    }
                 };
                 self.problems.error(file.span(), format!("{file} {problem}"), help);
                 return String::new();
@@ -245,11 +259,16 @@ impl Reader<'_> {
             let help = "give the path of a study whose reference is the training workbook, in `study`";
             self.problems.error(study.span(), "the study for this training does not exist", help);
         }
-        Training { name: study.to_string(), path, condition: table.as_condition.as_ref().map(ToString::to_string) }
+        Training {
+            name: study.to_string(),
+            path,
+            condition: table.as_condition.as_ref().map(ToString::to_string),
+        }
     }
 
     fn farewell(&mut self, table: &StepTable) -> Farewell {
-        let is_plain = |code: &str| !code.is_empty() && code.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+        let is_plain =
+            |code: &str| !code.is_empty() && code.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
         if let Some(code) = table.code.as_ref().filter(|code| !is_plain(code.get_ref())) {
             self.problems.error(code.span(), "a code has only letters, digits and `-`", "copy it again");
         }
@@ -275,7 +294,8 @@ impl Reader<'_> {
     }
 
     fn track(&mut self, name: &Text) -> String {
-        let tracks = self.keys.pretest.iter().flat_map(|pretest| &pretest.track).filter(|track| track.elsewhere);
+        let tracks =
+            self.keys.pretest.iter().flat_map(|pretest| &pretest.track).filter(|track| track.elsewhere);
         let known = Vec::from_iter(tracks.map(|track| track.name.get_ref().as_str()));
         self.among(name, "track with `elsewhere`", &known).unwrap_or_default()
     }

@@ -52,7 +52,9 @@ impl Question {
         } else if let Some(scored) = scoring {
             let cause = match question.kind {
                 QuestionKind::Number | QuestionKind::Text => Some("any answer can be typed".to_owned()),
-                _ => question.telling_answers().iter().find_map(|answer| scored.score(answer.as_deref()).err()),
+                _ => {
+                    question.telling_answers().iter().find_map(|answer| scored.score(answer.as_deref()).err())
+                }
             };
             if let Some(cause) = cause {
                 let help = "make the question and its `[[pretest.question]]` agree";
@@ -166,7 +168,9 @@ mod tests {
         ] {
             match (question(keys).answer(sent), expected) {
                 (Err(message), Err(part)) => assert!(message.contains(part), "{message}"),
-                (given, _) => assert_eq!(given.as_ref().map(Option::as_deref).map_err(String::as_str), expected),
+                (given, _) => {
+                    assert_eq!(given.as_ref().map(Option::as_deref).map_err(String::as_str), expected)
+                }
             }
         }
     }

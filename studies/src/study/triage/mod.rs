@@ -18,7 +18,9 @@ pub use self::{
     pretest::Pretest,
     stored::{Entry, Step, Stored},
 };
-use crate::study::{Condition, Document, Participants, Problems, Task, file::StudyFile, hosted::Hosted, same_name};
+use crate::study::{
+    Condition, Document, Participants, Problems, Task, file::StudyFile, hosted::Hosted, same_name,
+};
 
 pub const SCORE: &str = "pretest_score";
 pub const TRACK: &str = "track";
@@ -71,7 +73,15 @@ pub fn fold(text: &str) -> String {
 
 impl Triage {
     fn new(pretest: Pretest, assignment: Assignment, stored: Stored) -> Self {
-        Self { pretest, assignment, stored, table: None, people: Vec::new(), departed: Vec::new(), warnings: Vec::new() }
+        Self {
+            pretest,
+            assignment,
+            stored,
+            table: None,
+            people: Vec::new(),
+            departed: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 
     /// Adds the columns to the participants' table, and takes out those who are rejected, elsewhere or without a score.
@@ -82,8 +92,14 @@ impl Triage {
         participants: Option<&mut Participants>,
         problems: &mut Problems,
     ) -> Option<Self> {
-        let stored = Stored::counting(study, hosted).map_err(|error| problems.error(0..0, format!("{error:#}"), "")).ok()?;
-        let mut triage = Self::new(keys.pretest.clone().unwrap_or_default(), keys.assignment.clone().unwrap_or_default(), stored);
+        let stored = Stored::counting(study, hosted)
+            .map_err(|error| problems.error(0..0, format!("{error:#}"), ""))
+            .ok()?;
+        let mut triage = Self::new(
+            keys.pretest.clone().unwrap_or_default(),
+            keys.assignment.clone().unwrap_or_default(),
+            stored,
+        );
         let design = &mut triage.assignment.design;
         *design = (tasks.len() > 1).then(|| design.unwrap_or(Design::Crossover));
         triage.stored.add_hosted(hosted.entries(), &triage.assignment);
@@ -98,7 +114,8 @@ impl Triage {
             }
             return Some(triage);
         };
-        let draws = !conditions.is_empty() && (keys.assignment.is_some() || hosted.is_used || !triage.pretest.track.is_empty());
+        let draws = !conditions.is_empty()
+            && (keys.assignment.is_some() || hosted.is_used || !triage.pretest.track.is_empty());
         if draws || triage.stored.entries.iter().any(|entry| !entry.conditions().is_empty()) {
             people.design.condition.get_or_insert_with(|| CONDITION.to_owned());
         }
@@ -196,7 +213,8 @@ impl Triage {
             people.table = people.table.with_filled(name, &column(|entry| entry.condition.clone()))?;
         }
         self.table = Some(people.table.clone());
-        let rows: Vec<_> = (0..self.people.len()).filter(|&row| self.admits(&self.people[row].entry)).collect();
+        let rows: Vec<_> =
+            (0..self.people.len()).filter(|&row| self.admits(&self.people[row].entry)).collect();
         if rows.len() < self.people.len() {
             people.table = people.table.only_rows(&rows)?;
             people.ids = rows.iter().map(|&row| people.ids[row].clone()).collect();
@@ -213,10 +231,7 @@ impl Triage {
         let mut here = self.pretest.track.iter().filter(|track| !track.elsewhere);
         self.pretest.track.is_empty()
             || entry.place().is_some()
-            || entry
-                .track
-                .as_ref()
-                .is_some_and(|own| here.any(|track| same_name(track.name.get_ref(), own)))
+            || entry.track.as_ref().is_some_and(|own| here.any(|track| same_name(track.name.get_ref(), own)))
     }
 
     /// Those who cannot be assigned until they have a score.
@@ -230,7 +245,8 @@ impl Triage {
 
     /// Everyone who signed up and takes no part, or has left the table.
     pub fn outsiders(&self) -> impl Iterator<Item = &ParticipantId> {
-        let away = self.people.iter().filter(|person| !self.admits(&person.entry)).map(|person| &person.entry);
+        let away =
+            self.people.iter().filter(|person| !self.admits(&person.entry)).map(|person| &person.entry);
         away.chain(&self.departed).map(|entry| &entry.id)
     }
 

@@ -16,11 +16,16 @@ impl Triage {
         let Self { pretest, assignment, .. } = &study.triage;
         let mut design = Design::default();
         let listed = study.participants.as_ref().zip(study.triage.table.as_ref());
-        let condition = listed.and_then(|(listed, _)| listed.design.condition.as_deref()).unwrap_or(CONDITION);
+        let condition =
+            listed.and_then(|(listed, _)| listed.design.condition.as_deref()).unwrap_or(CONDITION);
         design.condition = Some(condition.to_owned());
         let needed = pretest.question.iter().map(|question| &question.column).chain(&assignment.balance);
         let mut columns = IndexSet::from([PARTICIPANT.to_owned(), Table::fold(condition)]);
-        columns.extend(needed.map(|column| Table::fold(column.get_ref())).filter(|column| ![SCORE, TRACK].contains(&column.as_str())));
+        columns.extend(
+            needed
+                .map(|column| Table::fold(column.get_ref()))
+                .filter(|column| ![SCORE, TRACK].contains(&column.as_str())),
+        );
 
         // Someone with a personal link may have answered before, in the participants' file.
         let rows_listed = study.triage.people.iter().map(|person| fold(person.entry.id.as_str())).zip(0..);
@@ -33,7 +38,8 @@ impl Triage {
                 row.push(answer(person, "", column).or_else(earlier).unwrap_or_default().to_owned());
             }
         }
-        let table = Table::from_rows(&study.hosted.name, &Vec::from_iter(columns.iter().map(String::as_str)), rows)?;
+        let table =
+            Table::from_rows(&study.hosted.name, &Vec::from_iter(columns.iter().map(String::as_str)), rows)?;
         let ids = people.iter().map(|person| person.id.clone()).collect();
         let mut people = Participants::of_people(&study.hosted.name, table, ids, design);
 

@@ -51,7 +51,17 @@ pub struct Step {
 impl Entry {
     /// Of someone for whom nothing is decided.
     pub fn of(id: ParticipantId) -> Self {
-        Self { id, round: 0, seed: None, score: None, track: None, condition: None, sequence: Vec::new(), check: None, reason: None }
+        Self {
+            id,
+            round: 0,
+            seed: None,
+            score: None,
+            track: None,
+            condition: None,
+            sequence: Vec::new(),
+            check: None,
+            reason: None,
+        }
     }
 
     /// The one condition, or that of each period.

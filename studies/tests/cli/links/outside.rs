@@ -37,7 +37,8 @@ fn answer(mut connection: &TcpStream, noted: &Mutex<BTreeSet<String>>) {
     let head = Vec::from_iter(lines.take_while(|line| !line.is_empty()));
     let Some(path) = head.first().and_then(|line| line.split(' ').nth(1)) else { return };
     noted.lock().unwrap().insert(path[1..].to_owned());
-    let headers = format!("Content-Type: text/plain\r\nContent-Length: {}\r\nConnection: close", MARKER.len());
+    let headers =
+        format!("Content-Type: text/plain\r\nContent-Length: {}\r\nConnection: close", MARKER.len());
     let body = if head[0].starts_with("HEAD") { "" } else { MARKER };
     write!(connection, "HTTP/1.1 200 OK\r\n{headers}\r\n\r\n{body}").ok();
 }
