@@ -14,6 +14,7 @@ import {
 
 import type { Format } from "./book";
 
+const FALLBACK_FONTS = "Carlito, Arial, sans-serif";
 const EDGES = ["l", "r", "t", "b"] as const;
 const HORIZONTAL = { general: undefined, left: HorizontalAlign.LEFT, centre: HorizontalAlign.CENTER, right: HorizontalAlign.RIGHT };
 const VERTICAL = { top: VerticalAlign.TOP, centre: VerticalAlign.MIDDLE, bottom: VerticalAlign.BOTTOM };
@@ -32,7 +33,7 @@ export function toStyle(format: Format): IStyleData {
     it: format.italic && 1,
     ul: format.underlined && { s: 1 },
     st: format.struck && { s: 1 },
-    ff: format.font,
+    ff: format.font && `${format.font}, ${FALLBACK_FONTS}`,
     fs: format.size,
     ht: HORIZONTAL[format.alignment],
     vt: format.vertical_alignment !== "bottom" && VERTICAL[format.vertical_alignment],
@@ -54,7 +55,7 @@ export function toFormat(style: IStyleData): Format {
     italic: style.it === 1,
     underlined: style.ul?.s === 1,
     struck: style.st?.s === 1,
-    font: style.ff ?? null,
+    font: style.ff?.split(",")[0] ?? null,
     size: style.fs ? Math.round(style.fs) : null,
     alignment: keyOf(HORIZONTAL, style.ht) ?? "general",
     vertical_alignment: keyOf(VERTICAL, style.vt) ?? "bottom",

@@ -14,9 +14,9 @@ import "@univerjs/preset-sheets-conditional-formatting/lib/index.css";
 import "@univerjs/preset-sheets-core/lib/index.css";
 import "@univerjs/preset-sheets-data-validation/lib/index.css";
 
-/** Priorities that put an interceptor before or after all of Univer's own. */
-export const FIRST = 1000;
-export const LAST = -1000;
+/** Priorities that put an interceptor before or after all of Univer's own. Its chains end at -1. */
+export const FIRST = 10_000;
+export const LAST = -0.5;
 
 /** What a workbook does not keep, or a task does not need. */
 const HIDDEN_MENUS = [

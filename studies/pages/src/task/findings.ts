@@ -11,7 +11,6 @@ interface Request {
   /** The key of a marker that was clicked. */
   show?: number;
   action?: Record<string, number>;
-  diagnoses?: boolean;
 }
 
 interface View {
@@ -45,6 +44,9 @@ export class Findings {
   #isRefreshDue = false;
   #seen = 0;
   #diagnosis?: number;
+  #isDiagnosing = false;
+  /** The keys and clicks so far. */
+  #gestures = 0;
 
   constructor(
     private readonly page: Page,
@@ -66,6 +68,7 @@ export class Findings {
       page.notice("trial");
       sheet.mark("trial", []);
     });
+    for (const kind of ["keydown", "pointerdown"]) addEventListener(kind, () => this.#gestures++, { capture: true });
     saving.addEventListener("saved", () => this.#refresh());
     document.addEventListener("visibilitychange", () => this.#reportSeen());
     this.#refresh();
@@ -88,12 +91,13 @@ export class Findings {
   #press({ go, action, finding, try: tried }: DOMStringMap): void {
     if (tried) return this.#enqueue(() => this.#try(Number(tried)));
     if (!go && !action) return;
-    const [key, number] = go?.split("=") ?? [];
+    const [[key, number], gestures] = [go?.split("=") ?? [], this.#gestures];
     this.#enqueue(async () => {
       if (key === "chosen") this.#place.chosen = null;
       if (key === "from") this.#place.from = Number(number);
       await this.#load({ show: key === "show" ? Number(number) : undefined, action: action ? { [action]: Number(finding) } : undefined });
-      if (this.#view?.target) this.sheet.goTo(address(this.#view.target));
+      // A slow answer must not take the selection from someone who has gone on.
+      if (this.#view?.target && gestures === this.#gestures) this.sheet.goTo(address(this.#view.target));
     });
   }
 
@@ -107,8 +111,15 @@ export class Findings {
     this.sheet.mark("findings", markers.map(([at, { tone, is_chosen }]) => ({ cell: address(at), tone, shape: "corner", isChosen: is_chosen })));
     this.#reportSeen();
     clearTimeout(this.#diagnosis);
-    const diagnose = () => this.#enqueue(() => this.#load({ diagnoses: true }));
-    if (view.is_diagnosing) this.#diagnosis = window.setTimeout(diagnose, request.action ? 0 : PAUSE);
+    if (view.is_diagnosing) this.#diagnosis = window.setTimeout(() => void this.#diagnose(), request.action ? 0 : PAUSE);
+  }
+
+  /** The findings never wait for it. */
+  async #diagnose(): Promise<void> {
+    if (this.#isDiagnosing) return;
+    this.#isDiagnosing = true;
+    await this.calls.make("diagnose").finally(() => (this.#isDiagnosing = false));
+    this.#refresh();
   }
 
   #draw({ html, problem }: View): void {

@@ -36,6 +36,10 @@ export class Page {
       root.append(handle);
     }
     root.append(element("div", { id: "work" }, bar, this.sheet, this.#notices), this.#side);
+    // After a click on one of these, the keys still go to the sheet.
+    root.addEventListener("mousedown", (event) => {
+      if ((event.target as Element).closest(":is(#list, #flags, #bar, #notices) button")) event.preventDefault();
+    });
   }
 
   #handle(instructions: HTMLElement): HTMLElement {
@@ -70,8 +74,6 @@ export class Page {
   /** A notice that can be closed, and goes with the next edit. */
   warn(text: string): void {
     const close = element("button", { type: "button", onclick: () => this.notice("warning") }, "OK");
-    // A cell that is being typed into keeps the keyboard.
-    close.onpointerdown = (event) => event.preventDefault();
     this.notice("warning", element("span", {}, text), close);
   }
 }

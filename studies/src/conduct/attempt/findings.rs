@@ -39,9 +39,6 @@ pub(super) struct Request {
     #[serde(flatten)]
     choice: Choice,
     action: Option<Action>,
-    /// Whether to wait for a diagnosis that is due. The page first gets the findings without it.
-    #[serde(default)]
-    diagnoses: bool,
 }
 
 #[derive(Deserialize)]
@@ -90,9 +87,6 @@ impl Attempt {
             self.act(action, store)?;
         }
         self.inspect(inspectors, store)?;
-        if request.diagnoses {
-            self.diagnose(inspectors, store)?;
-        }
         self.view(&locked(&self.state), request.choice)
     }
 
@@ -164,13 +158,13 @@ impl Attempt {
         }
     }
 
-    fn diagnose(&self, inspectors: &Inspectors, store: Store) -> Result<(), Refusal> {
+    /// Makes the diagnosis, if one is due.
+    pub(super) fn diagnose(&self, inspectors: &Inspectors, store: Store) -> Result<Value, Refusal> {
+        let _alone = locked(&self.diagnosing);
         let state = locked(&self.state);
         let (shown, feedback) = (&state.shown, &state.replay.feedback);
-        let is_due = shown.diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.is_busy);
-        let Some(bytes) = shown.copies.get(&feedback.sha256).filter(|_| is_due).cloned() else {
-            return Ok(());
-        };
+        let round = shown.diagnosis.as_ref().filter(|diagnosis| diagnosis.is_busy).map(|diagnosis| diagnosis.round);
+        let Some((round, bytes)) = round.zip(shown.copies.get(&feedback.sha256).cloned()) else { return Ok(Value::Null) };
         let (scenarios, answers) = (self.scenarios_to_diagnose(&shown.listing), feedback.answers.clone());
         drop(state);
         let panel = match inspectors.diagnose(&self.setup.configuration, &bytes, scenarios, answers) {
@@ -179,11 +173,12 @@ impl Attempt {
             Err(Unanswered::Server(error)) => return Err(Refusal::new(503, error)),
         };
         let state = &mut *locked(&self.state);
-        state.record([Event::Feedback(panel.event(state.replay.feedback.number))], store)?;
-        if let Some(diagnosis) = &mut state.shown.diagnosis {
-            (diagnosis.panel, diagnosis.is_busy) = (Some(panel), false);
+        // An inspection or an answer may have come meanwhile.
+        if state.shown.diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.round == round) {
+            state.record([Event::Feedback(panel.event(state.replay.feedback.number))], store)?;
+            state.shown.diagnosis = Some(Diagnosis { round, is_busy: false, panel: Some(panel) });
         }
-        Ok(())
+        Ok(Value::Null)
     }
 
     fn view(&self, State { replay, shown }: &State, choice: Choice) -> Result<Value, Refusal> {

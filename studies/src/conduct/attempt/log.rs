@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use sheetlab_model::Address;
 use sheetlab_workbook::grid::Change;
 
-use crate::conduct::live::{self, log::Time, usage::Usage};
+use crate::conduct::live::{self, log::Time};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
@@ -42,19 +42,5 @@ impl Entry {
     /// Whether it changes the workbook.
     pub fn is_edit(&self) -> bool {
         matches!(self.event, Event::Edit { .. })
-    }
-}
-
-impl Usage {
-    /// The figures that a kit's log gives. The time runs from the first opening to the last edit.
-    pub fn of_attempt(log: &[Entry]) -> Self {
-        let feedback = log.iter().filter_map(|entry| match &entry.event {
-            Event::Feedback(event) => Some((entry.time, event)),
-            _ => None,
-        });
-        let span = log.first().zip(log.iter().rfind(|entry| entry.is_edit()));
-        let mut usage = Self::of(feedback);
-        usage.seconds = span.map(|(first, last)| (last.time.0 - first.time.0).num_seconds());
-        usage
     }
 }

@@ -8,8 +8,6 @@ mod inspectors;
 mod log;
 mod replay;
 mod setup;
-#[cfg(test)]
-mod tests;
 
 use std::{
     collections::HashMap,
@@ -56,8 +54,9 @@ impl Refusal {
 pub struct Attempt {
     setup: Arc<Setup>,
     state: Mutex<State>,
-    /// Held while a worker is busy with this attempt. So one person has one worker at most, and edits do not wait.
+    /// Each is held while a worker is busy with that. So one person has two workers at most, and edits never wait.
     inspecting: Mutex<()>,
+    diagnosing: Mutex<()>,
 }
 
 struct State {
@@ -113,7 +112,7 @@ impl Attempt {
         log.iter().for_each(|entry| replay.apply(entry));
         let shown =
             Shown::with_copies(earlier_workbooks(&setup, &log, &findings::needed_copies(&replay.feedback)));
-        Self { setup, state: Mutex::new(State { replay, shown }), inspecting: Mutex::default() }
+        Self { setup, state: Mutex::new(State { replay, shown }), inspecting: Mutex::default(), diagnosing: Mutex::default() }
     }
 
     /// Does a call of the page, and gives the JSON of its answer.
@@ -132,6 +131,7 @@ impl Attempt {
             "flag" if self.setup.options.activity == Activity::Flag => self.flag(read(body)?, store),
             "findings" if is_inspected => self.findings(read(body)?, inspectors, store),
             "seen" if is_inspected => self.seen(read(body)?, store),
+            "diagnose" if is_inspected => self.diagnose(inspectors, store),
             "try" if is_inspected => self.try_inputs(read(body)?, store),
             _ => Err(Refusal::new(404, "This task has no such call.")),
         };

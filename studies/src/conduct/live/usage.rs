@@ -25,9 +25,9 @@ pub struct Logs {
 }
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Usage {
+struct Usage {
     /// From the first start to the last save.
-    pub seconds: Option<i64>,
+    seconds: Option<i64>,
     inspections_seen: usize,
     marked_false: usize,
     marked_later: usize,
@@ -35,17 +35,15 @@ pub struct Usage {
 }
 
 impl Usage {
-    /// From the events of a log, with their times.
-    pub fn of<'a>(events: impl IntoIterator<Item = (Time, &'a Event)>) -> Self {
-        let (mut usage, mut tracker, mut start) = (Self::default(), Tracker::default(), None);
-        for (time, event) in events {
-            let start = *start.get_or_insert(time);
+    fn of(entries: &[Entry]) -> Self {
+        let (mut usage, mut tracker) = (Self::default(), Tracker::default());
+        for Entry { time, event, .. } in entries {
             tracker.apply(event);
             match event {
                 Event::Start { kit, .. } => usage.kits.extend(kit.clone()),
                 // The first inspection is of the file as it was at the start.
-                Event::Inspection { number: 2.., saved, .. } => usage.worked(start, saved.unwrap_or(time)),
-                Event::Edit => usage.worked(start, time),
+                Event::Inspection { number: 2.., saved, .. } => usage.worked(entries[0].time, saved.unwrap_or(*time)),
+                Event::Edit => usage.worked(entries[0].time, *time),
                 Event::Seen { .. } => usage.inspections_seen += 1,
                 _ => {}
             }
@@ -78,10 +76,7 @@ impl Logs {
         for (owner, files) in owned {
             let participant = &roll.handins[owner].participant;
             match logs.longest(store, &files) {
-                Ok(entries) => {
-                    let events = entries.iter().map(|entry| (entry.time, &entry.event));
-                    logs.usage.insert(participant.clone(), Usage::of(events));
-                }
+                Ok(entries) => drop(logs.usage.insert(participant.clone(), Usage::of(&entries))),
                 Err(error) => logs.problems.push(format!("No log of {participant} is used: {error:#}.")),
             }
         }
