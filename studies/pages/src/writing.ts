@@ -43,7 +43,7 @@ export class Writing {
       const onclick = () => void this.#mark(role);
       return element("button", { type: "button", id: `mark-${role.toLowerCase()}`, className: role.toLowerCase(), onclick }, role);
     });
-    const help = element("p", {}, "Select cells in the sheet, and mark them as:");
+    const help = element("p", {}, "Mark the selected cells as:");
     page.panel("writing").append(element("h2", {}, "My test scenarios"), help, element("p", { className: "actions" }, ...buttons), this.#tabs, this.#rows);
     sheet.addEventListener("change", () => setTimeout(() => this.#draw()));
     this.#draw();

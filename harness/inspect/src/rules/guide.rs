@@ -29,6 +29,11 @@ impl Guide {
                 explanation: "The workbook has changed, and the scenario no longer fits it. This is no sign of a fault.",
                 advice: "Check this result yourself, since the scenario no longer does.",
             },
+            RuleId::UncheckedScenario => Self {
+                title: "Test scenario was not run",
+                explanation: "The scenario neither passes nor fails, so it says nothing about the workbook yet.",
+                advice: "If the scenario is your own, complete or correct it. Otherwise check this result yourself.",
+            },
             _ => Self {
                 title: "Entry breaks a rule",
                 explanation: "The workbook's author has set rules for what these rows may hold.",

@@ -63,6 +63,15 @@ export function toSnapshot(book: Book, unlisted?: string): Partial<IWorkbookData
   };
 }
 
+/** The rows that have no height of their own and may need more than the usual, for wrapped or large text. */
+export function rowsToFit({ sheets, formats }: Book, id: string): number[] {
+  const { cells = {}, layout } = sheets.find((sheet) => sheet.id === id) ?? {};
+  const isTall = formats.map(({ wraps, size }) => wraps || (size ?? 0) > (formats[0].size ?? 0));
+  const filled = Object.entries(cells).filter(([, { value, formula, format = 0 }]) => isTall[format] && (value ?? formula) !== undefined);
+  const rows = [...new Set(filled.map(([at]) => position(at).row))];
+  return rows.filter((row) => !layout?.rows.some(({ first, last, size }) => size && first <= row && row <= last));
+}
+
 function toWorksheet({ id, name, is_hidden, layout, cells }: Sheet): Partial<IWorksheetData> {
   const cellData: Record<number, Record<number, ICellData>> = {};
   const used = { rows: 0, columns: 0 };

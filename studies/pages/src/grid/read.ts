@@ -93,7 +93,7 @@ export class Reader {
       width: Math.round(defaultColumnWidth / WIDENING),
       height: Math.round(defaultRowHeight),
       columns: this.#lines<IColumnData>(columnData, ({ w }) => (w === defaultColumnWidth ? 0 : (w ?? 0) / WIDENING)),
-      rows: this.#lines<IRowData>(rowData, ({ h, ia }) => (ia === 0 && h !== defaultRowHeight ? (h ?? 0) : 0)),
+      rows: this.#lines<IRowData>(rowData, ({ h, ia }) => (ia === 0 ? (h ?? 0) : 0)),
       frozen_columns: freeze.xSplit,
       frozen_rows: freeze.ySplit,
       has_gridlines: showGridlines === 1,

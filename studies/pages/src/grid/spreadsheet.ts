@@ -6,21 +6,23 @@ import {
   type ICellData,
   type ICommandInfo,
   ICommandService,
+  IUndoRedoService,
   type Injector,
   LifecycleService,
   LifecycleStages,
+  RedoCommand,
   UndoCommand,
 } from "@univerjs/core";
 import type { FUniver } from "@univerjs/core/facade";
 import { FormulaDataModel, ISuperTableService } from "@univerjs/engine-formula";
-import { SetRangeValuesCommand, SetRangeValuesMutation } from "@univerjs/sheets";
+import { SetRangeValuesCommand, SetRangeValuesMutation, SetWorksheetRowIsAutoHeightCommand } from "@univerjs/sheets";
 import type { FWorkbook } from "@univerjs/sheets/facade";
 import { IEditorBridgeService } from "@univerjs/sheets-ui";
 
 import { type Address, type Position, type Range, contains, positionText, range } from "./address";
 import type { Book, Change, Content, MoveChange, Table, Value } from "./book";
 import { catchUp, isSame } from "./changes";
-import { UNIT, toConstant, toSnapshot } from "./load";
+import { UNIT, rowsToFit, toConstant, toSnapshot } from "./load";
 import { type Mark, Marks } from "./marks";
 import { moveOf } from "./moves";
 import { Reader, valueOf } from "./read";
@@ -43,6 +45,8 @@ export class Spreadsheet extends EventTarget {
   readonly #api: FUniver;
   readonly #injector: Injector;
   #marks?: Marks;
+  /** What is done meanwhile would count as part of the handout, so nothing can be. */
+  #isOpening = true;
   #workbook!: FWorkbook;
   #reader!: Reader;
   /** The workbook after the changes that have been taken. */
@@ -64,34 +68,49 @@ export class Spreadsheet extends EventTarget {
   /** Shows a workbook, in place of any that was shown before. */
   async open(book: Book, tables: Table[]): Promise<void> {
     const before = this.#marks && this.#workbook.getActiveSheet().getSheetId();
+    this.#isOpening = true;
     if (before) this.#api.disposeUnit(UNIT);
     this.#workbook = this.#api.createWorkbook(toSnapshot(book, this.settings.unlisted));
+    if (!this.#marks) this.#listen();
     this.#tables = [];
     this.setTables(tables);
     await this.#injector.get(LifecycleService).onStage(LifecycleStages.Rendered);
     await new Promise((resume) => setTimeout(resume));
-    // On a sheet that has had no selection, Univer takes a click that is part of a formula for a protected range.
     const visible = this.#workbook.getSheets().filter((sheet) => !sheet.isSheetHidden());
-    for (const sheet of visible.reverse()) sheet.activate().getRange(0, 0).activate();
+    for (const sheet of visible.reverse()) {
+      // On a sheet that has had no selection, Univer takes a click that is part of a formula for a protected range.
+      sheet.activate().getRange(0, 0).activate();
+      const ranges = rowsToFit(book, sheet.getSheetId()).map((row) => sheet.getRange(row, 0, 1, sheet.getMaxColumns()).getRange());
+      if (ranges.length > 0) await this.#api.executeCommand(SetWorksheetRowIsAutoHeightCommand.id, { unitId: UNIT, subUnitId: sheet.getSheetId(), ranges });
+    }
     visible.find((sheet) => sheet.getSheetId() === before)?.activate();
+    this.#injector.get(IUndoRedoService).clearUndoRedo(UNIT);
+    // Calculating gives formats to some results, which is no edit of the person's.
+    await this.#api.getFormula().onCalculationResultApplied();
     this.#reader = new Reader(this.#injector, this.#workbook.getWorkbook(), book);
     this.#taken = { ...this.#reader.book(), formats: book.formats };
-    if (!this.#marks) this.#listen();
+    this.#isOpening = false;
   }
 
   #listen(): void {
     this.#marks = new Marks(this.#injector, this.container);
     guardTyping(this.#api, this.#injector, this.settings.hasDecimalComma, this.settings.warn);
     const commands = this.#injector.get(ICommandService);
-    let isUndoing = false;
+    let [isUndoing, activeBefore] = [false, this.#workbook.getActiveSheet()];
     commands.beforeCommandExecuted((command) => {
       if (command.type !== CommandType.COMMAND || !/^(sheet|univer)\./.test(command.id) || LOOKS.test(command.id)) return;
       isUndoing ||= command.id === UndoCommand.id;
+      if (command.id.startsWith("univer.")) activeBefore = this.#workbook.getActiveSheet();
       if (!this.#leavesTrialAlone(command)) this.endTrial();
-      if (this.settings.isReadOnly && !command.id.endsWith(".copy")) throw new CanceledError();
+      const isHarmless = command.id.endsWith(".copy") || command.id === SetWorksheetRowIsAutoHeightCommand.id;
+      if ((this.settings.isReadOnly || this.#isOpening) && !isHarmless) throw new CanceledError();
     });
     commands.onCommandExecuted((command) => {
       if (command.id === UndoCommand.id) isUndoing = false;
+      if (command.id === UndoCommand.id || command.id === RedoCommand.id) {
+        // Univer goes to the sheet of what it has undone.
+        if (this.#workbook.getActiveSheet().getSheetId() === this.settings.unlisted) activeBefore.activate();
+      }
       if (command.type !== CommandType.MUTATION || command.id.startsWith("doc.")) return;
       const cells = moveOf(command);
       if (cells) this.#moves.push({ move: { cells, is_undo: isUndoing } });
@@ -100,7 +119,7 @@ export class Spreadsheet extends EventTarget {
     this.#api.addEvent(this.#api.Event.BeforeSheetEditStart, (event) => {
       const { worksheet, row, column } = event;
       const isTried = this.#isTried(worksheet.getSheetId(), range(positionText({ row, column })));
-      event.cancel = isTried || this.settings.isReadOnly;
+      event.cancel = isTried || this.settings.isReadOnly || this.#isOpening;
       if (this.settings.isReadOnly) this.settings.warn("This workbook cannot be changed.");
       else if (isTried) this.settings.warn("This cell shows a value that you are trying. Take the values back to change it.");
     });
@@ -213,13 +232,13 @@ export class Spreadsheet extends EventTarget {
     return { value, formula: formula?.slice(1) };
   }
 
-  /** The texts that name a cell: the nearest to its left, or else the nearest above it. */
+  /** The texts that name a cell: the nearest to its left, and the nearest above it. */
   label({ sheet, row, column }: Address): string {
     const id = this.#workbook.getSheetByName(sheet)?.getSheetId() ?? "";
     const left = Array.from({ length: column }, (_, step) => ({ row, column: column - 1 - step }));
     const above = Array.from({ length: row }, (_, step) => ({ row: row - 1 - step, column }));
     const text = (line: Position[]) => line.map((at) => this.content(id, at).value).find((value) => typeof value === "string");
-    return text(left) ?? text(above) ?? "";
+    return [text(left), text(above)].filter(Boolean).join(", ");
   }
 
   /** Writes to cells of one sheet, as one step that can be undone. */

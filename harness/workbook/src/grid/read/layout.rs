@@ -45,7 +45,8 @@ pub(super) fn read(book: &Workbook, sheet: &Sheet, looks: &Looks) -> Result<Layo
                 let row = tag.parse::<u32>("r").map_or(next_row, |number| number.saturating_sub(1));
                 next_row = row.saturating_add(1);
                 let format = tag.parse("s").filter(|_| tag.flag("customFormat") == Some(true)).unwrap_or(0);
-                let size = pixels("ht", PIXELS_PER_POINT).filter(|&size| size != layout.height);
+                // The page fits any other row to its text, in the fonts that it has.
+                let size = pixels("ht", PIXELS_PER_POINT).filter(|_| tag.flag("customHeight") == Some(true));
                 add(
                     &mut layout.rows,
                     Lines { first: row, last: row.min(Position::LAST.row), size, is_hidden, format },
