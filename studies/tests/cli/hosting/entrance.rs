@@ -59,12 +59,12 @@ fn personal_links_keep_the_table_s_ids_and_conditions() {
     for link in &links[..2] {
         let visitor = Visitor::at(link);
         visitor.page().expect(200, "Begin");
-        visitor.agent.post(link).send_empty().unwrap();
+        visitor.agent.post(link).send_form([("", "")]).unwrap();
         visitor.hand_in(&right());
     }
     served.join("").hand_in(&wrong());
     run(&lab, "run .");
-    let rows = lab.rows("out/outcomes.csv", &["id", "group", "site", "verdict"]);
+    let rows = lab.rows("out/outcomes.csv", &["participant", "group", "site", "verdict"]);
     assert_eq!(rows[..3], ["7|zebra|lab|correct", "8|zebra|lab|correct", "9|okapi|lab|wrong"]);
     assert!(rows[3].ends_with("|okapi||wrong"), "{rows:?}");
 }

@@ -13,7 +13,7 @@ fn real_people_replace_the_simulated_ones_and_never_join_them() {
     let served = serve(&lab);
     assert!(!lab.path("out/links.csv").exists());
     assert_eq!(lab.run("run . --json").json()["analyze"]["simulated"], true);
-    assert_eq!(lab.rows("out/outcomes.csv", &["id"]), ["P1", "P2"]);
+    assert_eq!(lab.rows("out/outcomes.csv", &["participant"]), ["P1", "P2"]);
 
     served.join("").hand_in(&wrong());
     assert!(lab.run("analyze .").stderr.contains("out of date"));
@@ -68,7 +68,7 @@ fn a_condition_that_differs_from_the_one_worked_under_is_told() {
     lab.write("people.csv", "id\nP1\n");
     let _served = serve(&lab);
     let visitor = Visitor::at(&lab.rows("out/links.csv", &["link"])[0]);
-    visitor.agent.post(&visitor.home).send_empty().unwrap();
+    visitor.agent.post(&visitor.home).send_form([("", "")]).unwrap();
     let other = if visitor.page().text.contains("is inspected") { "okapi" } else { "zebra" };
     lab.write(
         "study.assignments.toml",
