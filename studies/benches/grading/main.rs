@@ -12,6 +12,7 @@
 
 mod cohort;
 mod ledger;
+mod memory;
 mod office;
 mod run;
 mod workbook;

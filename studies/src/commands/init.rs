@@ -107,7 +107,7 @@ impl Init {
         let handouts = match self.template {
             Template::Course => String::new(),
             _ => format!(
-                "\n  Adapt the task sheets and questionnaires in the folder `materials`.\
+                "\n  Adapt the texts in the folder `materials`, which the steps of `sheetlab serve` can show.\
                  \n  Fill in the commented tables, and write the handouts: sheetlab prepare \"{file}\""
             ),
         };
