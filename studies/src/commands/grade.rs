@@ -22,6 +22,7 @@ const VERDICTS: [Verdict; 5] =
 
 pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     let grades = StudyGrades::make(study, out)?;
+    crate::conduct::hosting::training::write(study, out)?;
     let mut summary = for_each_task(study, |task| of_task(task, grades.at(task)))?;
     let place = if study.has_tasks() { " in each task's folder" } else { "" };
     summary.text += &format!(
@@ -45,7 +46,9 @@ fn of_task(task: &Task, grades: &Grades) -> Result<Summary> {
     let removed = crate::conduct::withdrawn::remove(out, &ids)?;
     let undecided = grades.count(Verdict::Review) + grades.count(Verdict::Unreadable);
     let nothing_came = grades.count(Verdict::Missing) == grades.participants.len();
-    if nothing_came {
+    if nothing_came && task.hosted.is_used {
+        warn(task.labelled("nobody has handed anything in yet"));
+    } else if nothing_came {
         eprintln!("warning: no participant has a file in {}", task.submissions.get_ref().display());
     }
     Ok(Summary {

@@ -14,7 +14,8 @@ use crate::{
     },
     study::{
         Study, Task, TaskId, same_name,
-        steps::{Kind, Leg, Period, Training},
+        triage::fold,
+        steps::{Kind, Leg, Period},
     },
     task::{answer_key, inspection::Inspections, worksheet::with_worksheet},
     web::bundle,
@@ -76,49 +77,64 @@ impl Material {
     }
 }
 
-/// By the index of a step, a task and a condition.
-pub(super) struct Materials(HashMap<(usize, TaskId, Option<String>), Material>);
+pub(super) struct Materials {
+    /// By the index of a step, a task and a condition.
+    made: HashMap<(usize, TaskId, Option<String>), Material>,
+    /// The study of each training step, by its index.
+    practice: HashMap<usize, Study>,
+}
 
 impl Materials {
     /// All are made before anyone comes, so that a mistake shows at once. Drawn faults are pinned.
     pub fn new(study: &Study, out: &Output) -> Result<Self> {
-        let mut materials = HashMap::new();
+        let mut materials = Self { made: HashMap::new(), practice: HashMap::new() };
         for (index, step) in study.way.steps.iter().enumerate() {
             let Kind::Work { is_uploaded, training } = &step.kind else { continue };
             if !is_uploaded {
                 bundle::require()?;
             }
-            let practice = training.as_ref().map(|training| Study::open(&training.path)).transpose()?;
-            for period in Period::possible(&study.conditions, &study.tasks)
-                .iter()
-                .filter(|period| step.applies_to(period))
-            {
-                let task = practice.as_ref().map_or(period.task, |practice| &practice.tasks[0]);
-                let condition = training
-                    .as_ref()
-                    .and_then(|Training { condition, .. }| condition.as_deref())
-                    .or(period.condition);
-                materials.insert(key(index, period), Material::new(study, task, condition)?);
+            if let Some(training) = training {
+                materials.practice.insert(index, Study::open(&training.path)?);
+            }
+            for period in Period::possible(&study.conditions, &study.tasks).into_iter().filter(|period| step.applies_to(period)) {
+                let leg = Leg { index, step, period: Some(period) };
+                let (task, condition) = materials.source(leg)?;
+                let material = Material::new(study, task, condition)?;
+                materials.made.insert(key(index, period), material);
             }
         }
         for task in &study.tasks {
             task.seeded()?.map(|seeded| answer_key::write(task, &task.output(out), &seeded)).transpose()?;
         }
-        Ok(Self(materials))
+        Ok(materials)
+    }
+
+    /// The task that gives a step its workbook, and the condition there.
+    fn source<'a>(&'a self, leg: Leg<'a>) -> Result<(&'a Task, Option<&'a str>)> {
+        let period = period_of(leg)?;
+        let task = self.practice.get(&leg.index).map_or(period.task, |practice| &practice.tasks[0]);
+        Ok((task, leg.step.training().and_then(|training| training.condition.as_deref()).or(period.condition)))
     }
 
     pub fn of(&self, leg: Leg) -> Result<&Material> {
-        let period = leg.period.context("a task came before the assignment")?;
-        self.0.get(&key(leg.index, &period)).with_context(|| {
-            format!(
-                "someone is in the condition \"{}\", which the study does not have",
-                period.condition.unwrap_or_default()
-            )
+        let period = period_of(leg)?;
+        self.made.get(&key(leg.index, period)).with_context(|| {
+            format!("someone is in the condition \"{}\", which the study does not have", period.condition.unwrap_or_default())
         })
+    }
+
+    /// The handout of someone who goes on with their own workbook.
+    pub fn continuing(&self, leg: Leg, workbook: &[u8]) -> Result<Vec<u8>> {
+        let (task, condition) = self.source(leg)?;
+        with_worksheet(task, condition.unwrap_or_default(), workbook)
     }
 }
 
-fn key(step: usize, period: &Period) -> (usize, TaskId, Option<String>) {
+fn period_of(leg: Leg) -> Result<Period> {
+    leg.period.context("a task came before the assignment")
+}
+
+fn key(step: usize, period: Period) -> (usize, TaskId, Option<String>) {
     let condition = period.condition.filter(|_| !period.task.conditions.is_empty());
-    (step, period.task.id, condition.map(crate::study::triage::fold))
+    (step, period.task.id, condition.map(fold))
 }

@@ -11,6 +11,7 @@ mod pages;
 mod placing;
 mod routes;
 mod seats;
+pub mod training;
 mod walk;
 mod work;
 

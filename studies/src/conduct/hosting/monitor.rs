@@ -122,7 +122,7 @@ impl Host {
             token: &person.token,
             link: self.link_of(&person.token),
             status,
-            step: if stop.task.is_empty() { stop.step } else { format!("{} ({})", stop.step, stop.task) },
+            step: stop.to_string(),
             group: run.entry.as_ref().and_then(Entry::place),
             minutes: person.finished.unwrap_or(person.seen).minutes_since(person.joined) as u32,
             idle_minutes: Moment::now().minutes_since(person.seen) as u32,

@@ -164,7 +164,7 @@ impl Host {
             text => self.pages.text(leg.index),
             turn => run.person.turn(),
             is_preview => run.person.is_preview,
-            is_training => matches!(leg.step.kind, Kind::Work { training: Some(_), .. }),
+            is_training => leg.step.training().is_some(),
             has_run => true,
         };
         self.pages.render(template, merge_maps([common, values]))

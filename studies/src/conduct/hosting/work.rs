@@ -18,8 +18,8 @@ use super::{
 };
 use crate::{
     conduct::attempt::{Activity, Attempt, Entry},
-    files::database::{AttemptNumber, NewAttempt, Outcome, StoredAttempt},
-    study::steps::{Kind, Leg},
+    files::database::{AttemptKey, AttemptNumber, Outcome, StoredAttempt},
+    study::steps::{Kind, Leg, Step, Training},
     terminal::warn,
     web::Reply,
 };
@@ -48,18 +48,29 @@ fn full() -> String {
 }
 
 impl Host {
-    /// Training steps with the same study go on in the same workbook.
+    /// The person's attempt at this step, which begins now if it has not.
     fn attempt(&self, run: &Run, leg: Leg) -> Result<StoredAttempt> {
-        let training =
-            if let Kind::Work { training, .. } = &leg.step.kind { training.as_ref() } else { None };
-        let task = leg.stop().task;
-        self.database.begin_attempt(&NewAttempt {
-            person: run.person.number,
-            task: training.map_or(&task, |training| &training.name),
-            is_training: training.is_some(),
-            condition: leg.period.and_then(|period| period.condition).unwrap_or_default(),
-            handout: &self.materials.of(leg)?.handout,
-        })
+        let (stop, training) = (leg.stop(), leg.step.training());
+        let task = if training.is_some() { stop.to_string() } else { stop.task };
+        let key = AttemptKey { person: run.person.number, task: &task, is_training: training.is_some() };
+        if let Some(begun) = self.database.attempt(key)? {
+            return Ok(begun);
+        }
+        let handout = match training.map(|training| self.practised(run, training)).transpose()?.flatten() {
+            Some(workbook) => self.materials.continuing(leg, &workbook)?,
+            None => self.materials.of(leg)?.handout.clone(),
+        };
+        self.database.begin_attempt(key, leg.period.and_then(|period| period.condition).unwrap_or_default(), &handout)
+    }
+
+    /// The workbook as they last left it in the grid, in training with the same study.
+    fn practised(&self, run: &Run, training: &Training) -> Result<Option<Vec<u8>>> {
+        let is_same = |step: &&Step| matches!(&step.kind, Kind::Work { is_uploaded: false, training: Some(earlier) } if earlier.path == training.path);
+        let same = Vec::from_iter(self.study.way.steps.iter().filter(is_same).map(|step| &step.name));
+        let last = run.person.visits.iter().rfind(|visit| visit.closed.is_some() && same.contains(&&visit.stop.step));
+        let Some(task) = last.map(|visit| visit.stop.to_string()) else { return Ok(None) };
+        let earlier = self.database.attempt(AttemptKey { person: run.person.number, task: &task, is_training: true })?;
+        earlier.map(|attempt| self.database.workbook(attempt.number)).transpose()
     }
 
     fn resume(&self, run: &Run, leg: Leg) -> Result<Arc<OpenAttempt>> {

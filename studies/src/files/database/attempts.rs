@@ -17,20 +17,19 @@ const SELECT: &str =
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct AttemptNumber(pub(super) i64);
 
-pub struct NewAttempt<'a> {
+#[derive(Clone, Copy)]
+pub struct AttemptKey<'a> {
     pub person: PersonNumber,
-    /// For training, the path of its study file.
+    /// The task's name, which is empty in a study of one task. For training, it tells the step.
     pub task: &'a str,
     pub is_training: bool,
-    pub condition: &'a str,
-    pub handout: &'a [u8],
 }
 
 #[derive(Clone)]
 pub struct StoredAttempt {
     pub number: AttemptNumber,
     pub participant: ParticipantId,
-    /// As in [`NewAttempt`].
+    /// As in [`AttemptKey`].
     pub task: String,
     pub is_training: bool,
     /// Empty in a study without conditions.
@@ -76,21 +75,23 @@ impl Database {
         self.query(|query| all(query, &select, [], StoredAttempt::read))
     }
 
-    /// The person's attempt at this task. One that has begun keeps its handout, even if the study has another by now.
-    pub fn begin_attempt(&self, new: &NewAttempt) -> Result<StoredAttempt> {
+    /// `None` if it has not begun.
+    pub fn attempt(&self, key: AttemptKey) -> Result<Option<StoredAttempt>> {
         let select = format!("{SELECT} WHERE person = ?1 AND task = ?2 AND is_training = ?3");
-        let key = params![new.person.0, new.task, new.is_training];
+        let values = params![key.person.0, key.task, key.is_training];
+        self.query(|query| Ok(all(query, &select, values, StoredAttempt::read)?.pop()))
+    }
+
+    pub fn begin_attempt(&self, key: AttemptKey, condition: &str, handout: &[u8]) -> Result<StoredAttempt> {
+        let hash = sha256(handout);
         self.change(|change| {
-            if let Some(begun) = all(change, &select, key, StoredAttempt::read)?.pop() {
-                return Ok(begun);
-            }
-            let hash = sha256(new.handout);
-            change.execute("INSERT INTO handout VALUES (?1, ?2) ON CONFLICT DO NOTHING", params![hash, new.handout])?;
+            change.execute("INSERT INTO handout VALUES (?1, ?2) ON CONFLICT DO NOTHING", params![hash, handout])?;
             change.execute(
                 "INSERT INTO attempt (person, task, is_training, condition, handout, started) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
-                params![new.person.0, new.task, new.is_training, new.condition, hash, Moment::now()],
+                params![key.person.0, key.task, key.is_training, condition, hash, Moment::now()],
             )?;
-            change.query_row_and_then(&select, key, StoredAttempt::read)
+            let select = format!("{SELECT} WHERE attempt.number = ?1");
+            change.query_row_and_then(&select, [change.last_insert_rowid()], StoredAttempt::read)
         })
     }
 

@@ -20,7 +20,7 @@ use rusqlite::{
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::{
-    attempts::{AttemptNumber, NewAttempt, StoredAttempt},
+    attempts::{AttemptKey, AttemptNumber, StoredAttempt},
     people::{Newcomer, Outcome, Person, PersonNumber, Prolific, Stop},
 };
 use super::format::refuse_later;

@@ -1,5 +1,7 @@
 //! Who takes part, the steps that they have taken, and their answers.
 
+use std::fmt;
+
 use anyhow::Result;
 use rusqlite::{OptionalExtension, Transaction, params};
 use serde::{Deserialize, Serialize};
@@ -55,6 +57,12 @@ pub struct Stop {
     pub step: String,
     /// The task's name if the step is taken for each task, and otherwise empty.
     pub task: String,
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.task.is_empty() { f.write_str(&self.step) } else { write!(f, "{} ({})", self.step, self.task) }
+    }
 }
 
 pub struct Visit {
@@ -182,6 +190,7 @@ impl Database {
             if let [(token, false)] = &deleted[..] {
                 change.execute("REPLACE INTO withdrawn VALUES (?1)", [sha256(token.as_bytes())])?;
             }
+            change.execute("DELETE FROM handout WHERE sha256 NOT IN (SELECT handout FROM attempt)", [])?;
             set(change, HAS_REMNANTS, "")
         })?;
         // If a reader is in the way, `remove_remnants` makes up for it.

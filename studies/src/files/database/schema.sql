@@ -37,12 +37,13 @@ CREATE TABLE answer (
     PRIMARY KEY (person, task, name)
 ) STRICT;
 
+-- What attempts started from. In training, that may be the person's own workbook from an earlier step.
 CREATE TABLE handout (sha256 TEXT PRIMARY KEY, workbook BLOB NOT NULL) STRICT;
 
 CREATE TABLE attempt (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     person INTEGER NOT NULL REFERENCES person ON DELETE CASCADE,
-    task TEXT NOT NULL,         -- for training, the path of its study file
+    task TEXT NOT NULL,         -- for training, it tells the step
     is_training INTEGER NOT NULL,
     condition TEXT NOT NULL,
     handout TEXT NOT NULL REFERENCES handout,

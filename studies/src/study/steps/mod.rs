@@ -71,8 +71,7 @@ pub enum Kind {
 }
 
 pub struct Training {
-    /// The study that gives the workbook and the inspections, as the step names it.
-    pub name: String,
+    /// The study that gives the workbook and the inspections.
     pub path: PathBuf,
     /// The condition there; `None` for the one that is called like the participant's.
     pub condition: Option<String>,
@@ -148,6 +147,10 @@ impl Step {
 
     fn needs_place(&self) -> bool {
         self.each_task || !self.conditions.is_empty() || matches!(self.kind, Kind::Work { .. } | Kind::End(_))
+    }
+
+    pub fn training(&self) -> Option<&Training> {
+        if let Kind::Work { training, .. } = &self.kind { training.as_ref() } else { None }
     }
 
     pub fn questions(&self) -> &[Question] {
@@ -260,7 +263,6 @@ impl Reader<'_> {
             self.problems.error(study.span(), "the study for this training does not exist", help);
         }
         Training {
-            name: study.to_string(),
             path,
             condition: table.as_condition.as_ref().map(ToString::to_string),
         }
