@@ -12,7 +12,11 @@ use crate::{
 };
 
 pub fn run(study: &Study) -> Result<Summary> {
-    let checked = Vec::from_iter(study.tasks.iter().map(check::of_task));
+    let checked = Vec::from_iter(study.tasks.iter().map(|task| {
+        let (mut problems, preview) = check::of_task(task);
+        problems.extend(check::of_grid(study, task));
+        (problems, preview)
+    }));
     let mut problems = check::of_participants(study);
     checked.iter().for_each(|(own, _)| problems.extend(own.clone()));
     let warnings = problems.into_result()?;

@@ -5,6 +5,7 @@ mod changes;
 mod circumstances;
 mod differential;
 mod formulas;
+mod grid;
 mod limits;
 mod long_columns;
 mod reading;

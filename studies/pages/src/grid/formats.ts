@@ -15,6 +15,8 @@ import {
 import type { Format } from "./book";
 
 const FALLBACK_FONTS = "Carlito, Arial, sans-serif";
+/** The colour that Univer gives to typed text that has none. */
+const UNIVER_INK = "#1b1c1f";
 const EDGES = ["l", "r", "t", "b"] as const;
 const HORIZONTAL = { general: undefined, left: HorizontalAlign.LEFT, centre: HorizontalAlign.CENTER, right: HorizontalAlign.RIGHT };
 const VERTICAL = { top: VerticalAlign.TOP, centre: VerticalAlign.MIDDLE, bottom: VerticalAlign.BOTTOM };
@@ -91,7 +93,8 @@ export class FormatList {
     const given = typeof id === "string" && /^format (\d+)$/.exec(id);
     if (given) return Number(given[1]);
     if (!style) return below;
-    const format = toFormat({ ...toStyle(this.all[below]), ...style });
+    const { cl, ...others } = style;
+    const format = toFormat({ ...toStyle(this.all[below]), ...others, ...(colourOf(cl) !== UNIVER_INK && cl && { cl }) });
     const key = JSON.stringify(format);
     const place = this.#places.get(key) ?? this.all.push(format) - 1;
     this.#places.set(key, place);

@@ -1,6 +1,7 @@
 //! The errors and weaknesses of a study that only show when its workbooks are calculated or its data are read.
 
 mod faults;
+mod grid;
 mod participants;
 pub mod places;
 mod revealed;
@@ -23,6 +24,7 @@ pub struct Preview {
     pub outdated: Vec<String>,
 }
 
+pub use grid::of_grid;
 pub use participants::of_participants;
 
 /// Every error and warning of a task, and a preview of its inspections.
