@@ -29,8 +29,10 @@ const SAMPLING: Duration = Duration::from_millis(250);
 
 fn main() -> Result<()> {
     let numbers = env::args().skip(1).filter(|argument| argument != "--bench").map(|number| number.parse());
-    let numbers: Vec<u32> = numbers.collect::<Result<_, _>>().context("give the participants and the seconds")?;
-    let (participants, seconds) = (numbers.first().map_or(100, |&count| count.max(1)), numbers.get(1).copied().unwrap_or(60));
+    let numbers: Vec<u32> =
+        numbers.collect::<Result<_, _>>().context("give the participants and the seconds")?;
+    let (participants, seconds) =
+        (numbers.first().map_or(100, |&count| count.max(1)), numbers.get(1).copied().unwrap_or(60));
     let edits = (seconds / PAUSE.as_secs() as u32).max(1);
 
     // The system's folder for temporary files may be in memory, where storing an edit takes no time.
@@ -49,14 +51,28 @@ fn main() -> Result<()> {
             })
         };
         let threads = Vec::from_iter(grids.into_iter().zip(0..).map(start));
-        let megabytes = memory::peak_megabytes(served.process.id(), SAMPLING, || threads.iter().all(|one| one.is_finished()));
-        (Vec::from_iter(threads.into_iter().flat_map(|one| one.join().expect("every call succeeds"))), megabytes)
+        let megabytes = memory::peak_megabytes(served.process.id(), SAMPLING, || {
+            threads.iter().all(|one| one.is_finished())
+        });
+        (
+            Vec::from_iter(threads.into_iter().flat_map(|one| one.join().expect("every call succeeds"))),
+            megabytes,
+        )
     });
 
     waits.sort();
     let percentile = |percent: usize| waits[(waits.len() * percent).div_ceil(100) - 1].as_millis();
-    println!("{participants} simulated participants, {} edits, on {} cores.", waits.len(), thread::available_parallelism()?);
-    println!("From an edit to its findings: median {} ms, 95th percentile {} ms, longest {} ms.", percentile(50), percentile(95), percentile(100));
+    println!(
+        "{participants} simulated participants, {} edits, on {} cores.",
+        waits.len(),
+        thread::available_parallelism()?
+    );
+    println!(
+        "From an edit to its findings: median {} ms, 95th percentile {} ms, longest {} ms.",
+        percentile(50),
+        percentile(95),
+        percentile(100)
+    );
     println!("Peak memory of the server and its workers: {megabytes} MB.");
     Ok(())
 }

@@ -163,8 +163,11 @@ impl Attempt {
         let _alone = locked(&self.diagnosing);
         let state = locked(&self.state);
         let (shown, feedback) = (&state.shown, &state.replay.feedback);
-        let round = shown.diagnosis.as_ref().filter(|diagnosis| diagnosis.is_busy).map(|diagnosis| diagnosis.round);
-        let Some((round, bytes)) = round.zip(shown.copies.get(&feedback.sha256).cloned()) else { return Ok(Value::Null) };
+        let round =
+            shown.diagnosis.as_ref().filter(|diagnosis| diagnosis.is_busy).map(|diagnosis| diagnosis.round);
+        let Some((round, bytes)) = round.zip(shown.copies.get(&feedback.sha256).cloned()) else {
+            return Ok(Value::Null);
+        };
         let (scenarios, answers) = (self.scenarios_to_diagnose(&shown.listing), feedback.answers.clone());
         drop(state);
         let panel = match inspectors.diagnose(&self.setup.configuration, &bytes, scenarios, answers) {

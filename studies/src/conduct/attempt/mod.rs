@@ -112,7 +112,12 @@ impl Attempt {
         log.iter().for_each(|entry| replay.apply(entry));
         let shown =
             Shown::with_copies(earlier_workbooks(&setup, &log, &findings::needed_copies(&replay.feedback)));
-        Self { setup, state: Mutex::new(State { replay, shown }), inspecting: Mutex::default(), diagnosing: Mutex::default() }
+        Self {
+            setup,
+            state: Mutex::new(State { replay, shown }),
+            inspecting: Mutex::default(),
+            diagnosing: Mutex::default(),
+        }
     }
 
     /// Does a call of the page, and gives the JSON of its answer.

@@ -19,10 +19,11 @@ use super::{
     locked,
     pages::{Fault, redirect},
     seats::{Rate, Seat},
+    walk::Run,
 };
 use crate::{
     files::database::{Newcomer, Person, Prolific},
-    study::triage::Entry,
+    study::{same_name, steps::Kind, triage::Entry},
     web::Secret,
 };
 
@@ -42,8 +43,7 @@ impl Host {
     pub(super) fn is_open(&self) -> bool {
         let Self { study, .. } = self;
         let asked = Vec::from_iter(study.way.before_assignment().flat_map(|step| step.columns()));
-        let is_asked =
-            |column: &String| asked.iter().any(|own| crate::study::same_name(own.get_ref(), column));
+        let is_asked = |column: &String| asked.iter().any(|own| same_name(own.get_ref(), column));
         let pretest = &study.triage.pretest;
         !study.participants.as_ref().is_some_and(|people| people.lists_attempts())
             && (pretest.track.is_empty()
@@ -161,8 +161,12 @@ impl Host {
     }
 
     pub(super) fn offer_withdrawal(&self, seat: &Seat) -> Result<Response, Fault> {
-        self.person(&seat.token)?;
-        self.pages.render("notice.html", context! { notice => "withdraw" })
+        let is_at_consent = |run: &Run| {
+            run.person.turn() == 0
+                && run.leg(self.study).is_ok_and(|leg| matches!(leg.step.kind, Kind::Consent))
+        };
+        let has_data = self.run(seat)?.is_some_and(|run| !is_at_consent(&run));
+        self.pages.render("notice.html", context! { notice => "withdraw", has_data })
     }
 
     pub(super) fn withdraw(&self, seat: &Seat) -> Result<Response, Fault> {

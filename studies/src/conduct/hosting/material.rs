@@ -14,8 +14,8 @@ use crate::{
     },
     study::{
         Study, Task, TaskId, same_name,
-        triage::fold,
         steps::{Kind, Leg, Period},
+        triage::fold,
     },
     task::{answer_key, inspection::Inspections, worksheet::with_worksheet},
     web::bundle,
@@ -96,7 +96,10 @@ impl Materials {
             if let Some(training) = training {
                 materials.practice.insert(index, Study::open(&training.path)?);
             }
-            for period in Period::possible(&study.conditions, &study.tasks).into_iter().filter(|period| step.applies_to(period)) {
+            for period in Period::possible(&study.conditions, &study.tasks)
+                .into_iter()
+                .filter(|period| step.applies_to(period))
+            {
                 let leg = Leg { index, step, period: Some(period) };
                 let (task, condition) = materials.source(leg)?;
                 let material = Material::new(study, task, condition)?;
@@ -113,13 +116,19 @@ impl Materials {
     fn source<'a>(&'a self, leg: Leg<'a>) -> Result<(&'a Task, Option<&'a str>)> {
         let period = period_of(leg)?;
         let task = self.practice.get(&leg.index).map_or(period.task, |practice| &practice.tasks[0]);
-        Ok((task, leg.step.training().and_then(|training| training.condition.as_deref()).or(period.condition)))
+        Ok((
+            task,
+            leg.step.training().and_then(|training| training.condition.as_deref()).or(period.condition),
+        ))
     }
 
     pub fn of(&self, leg: Leg) -> Result<&Material> {
         let period = period_of(leg)?;
         self.made.get(&key(leg.index, period)).with_context(|| {
-            format!("someone is in the condition \"{}\", which the study does not have", period.condition.unwrap_or_default())
+            format!(
+                "someone is in the condition \"{}\", which the study does not have",
+                period.condition.unwrap_or_default()
+            )
         })
     }
 

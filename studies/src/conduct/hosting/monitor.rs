@@ -110,7 +110,7 @@ impl Host {
     }
 
     fn row<'a>(&self, run: &'a Run) -> Result<Row<'a>> {
-        let (person, stop) = (&run.person, run.leg(self.study)?.stop());
+        let (person, leg) = (&run.person, run.leg(self.study)?);
         let status = match person.finished {
             _ if run.is_turned_away(self.study) => Status::TurnedAway,
             Some(_) => Status::Finished,
@@ -122,12 +122,12 @@ impl Host {
             token: &person.token,
             link: self.link_of(&person.token),
             status,
-            step: stop.to_string(),
+            step: leg.stop().to_string(),
             group: run.entry.as_ref().and_then(Entry::place),
             minutes: person.finished.unwrap_or(person.seen).minutes_since(person.joined) as u32,
             idle_minutes: Moment::now().minutes_since(person.seen) as u32,
             prolific: person.prolific.as_ref().map(|ids| ids.participant.as_str()),
-            code: (status == Status::Finished).then_some(&person.code),
+            code: person.finished.and(run.code(leg)),
         })
     }
 

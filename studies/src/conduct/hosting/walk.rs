@@ -53,6 +53,22 @@ impl Run {
             && Moment::now().minutes_since(self.person.seen) > study.way.hosting.abandoned_minutes()
     }
 
+    /// The completion code that a last page gives them.
+    pub fn code<'a>(&'a self, leg: Leg<'a>) -> Option<&'a str> {
+        match &leg.step.kind {
+            Kind::End(farewell) => Some(farewell.code.as_ref().unwrap_or(&self.person.code)),
+            Kind::Assignment { farewell, .. } if self.other_study(leg).is_none() => farewell.code.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// The link to the study that triage sends them to.
+    fn other_study<'a>(&self, leg: Leg<'a>) -> Option<&'a str> {
+        let Kind::Assignment { elsewhere, .. } = &leg.step.kind else { return None };
+        let track = self.entry.as_ref()?.track.as_deref()?;
+        elsewhere.iter().find(|(own, _)| same_name(own, track)).map(|(_, url)| url.as_str())
+    }
+
     /// The first step that is not behind them. The last page is never left.
     pub fn leg<'a>(&'a self, study: &'a Study) -> Result<Leg<'a>> {
         let admitted = self.entry.as_ref().filter(|_| !self.is_turned_away(study));
@@ -84,25 +100,8 @@ impl Host {
                 self.place(person, &leg.stop())?;
                 return redirect("./");
             }
-            Kind::Assignment { farewell, elsewhere } => {
-                let track = run.entry.as_ref().and_then(|entry| entry.track.as_deref()).unwrap_or_default();
-                let other_study =
-                    elsewhere.iter().find(|(own, _)| same_name(own, track)).map(|(_, url)| url.as_str());
-                let code = farewell.code.as_deref().filter(|_| other_study.is_none());
-                return self.last_page(
-                    &run,
-                    leg,
-                    (farewell, code),
-                    context! { is_turned_away => true, other_study },
-                );
-            }
-            Kind::End(farewell) => {
-                return self.last_page(
-                    &run,
-                    leg,
-                    (farewell, Some(farewell.code.as_ref().unwrap_or(&person.code))),
-                    context! {},
-                );
+            Kind::Assignment { farewell, .. } | Kind::End(farewell) => {
+                return self.last_page(&run, leg, farewell);
             }
             _ if person.visit(&leg.stop()).is_none() => {
                 self.database.open_step(person.number, &leg.stop())?
@@ -180,16 +179,11 @@ impl Host {
     }
 
     /// The code is given only once the run is stored as finished.
-    fn last_page(
-        &self,
-        run: &Run,
-        leg: Leg,
-        (farewell, code): (&Farewell, Option<&str>),
-        values: Value,
-    ) -> Result<Response, Fault> {
+    fn last_page(&self, run: &Run, leg: Leg, farewell: &Farewell) -> Result<Response, Fault> {
         if run.person.finished.is_none() {
             self.database.finish(run.person.number)?;
         }
+        let code = run.code(leg);
         // Prolific knows only the study's own code.
         let to_prolific = farewell.return_url.is_none()
             && farewell.code.is_some()
@@ -197,7 +191,14 @@ impl Host {
             && run.person.prolific.is_some();
         let return_url = farewell.return_url.as_deref().or(to_prolific.then_some(PROLIFIC_RETURN));
         let return_url = return_url.map(|url| url.replace("{code}", code.unwrap_or_default()));
-        let ending = context! { code, return_url, to_prolific, id => run.person.id.as_str() };
-        self.step_page("end.html", run, leg, merge_maps([ending, values]))
+        let values = context! {
+            is_turned_away => run.is_turned_away(self.study),
+            other_study => run.other_study(leg),
+            id => run.person.id.as_str(),
+            code,
+            return_url,
+            to_prolific,
+        };
+        self.step_page("end.html", run, leg, values)
     }
 }

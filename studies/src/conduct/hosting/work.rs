@@ -60,16 +60,28 @@ impl Host {
             Some(workbook) => self.materials.continuing(leg, &workbook)?,
             None => self.materials.of(leg)?.handout.clone(),
         };
-        self.database.begin_attempt(key, leg.period.and_then(|period| period.condition).unwrap_or_default(), &handout)
+        self.database.begin_attempt(
+            key,
+            leg.period.and_then(|period| period.condition).unwrap_or_default(),
+            &handout,
+        )
     }
 
     /// The workbook as they last left it in the grid, in training with the same study.
     fn practised(&self, run: &Run, training: &Training) -> Result<Option<Vec<u8>>> {
         let is_same = |step: &&Step| matches!(&step.kind, Kind::Work { is_uploaded: false, training: Some(earlier) } if earlier.path == training.path);
         let same = Vec::from_iter(self.study.way.steps.iter().filter(is_same).map(|step| &step.name));
-        let last = run.person.visits.iter().rfind(|visit| visit.closed.is_some() && same.contains(&&visit.stop.step));
+        let last = run
+            .person
+            .visits
+            .iter()
+            .rfind(|visit| visit.closed.is_some() && same.contains(&&visit.stop.step));
         let Some(task) = last.map(|visit| visit.stop.to_string()) else { return Ok(None) };
-        let earlier = self.database.attempt(AttemptKey { person: run.person.number, task: &task, is_training: true })?;
+        let earlier = self.database.attempt(AttemptKey {
+            person: run.person.number,
+            task: &task,
+            is_training: true,
+        })?;
         earlier.map(|attempt| self.database.workbook(attempt.number)).transpose()
     }
 

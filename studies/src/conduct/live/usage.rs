@@ -42,7 +42,9 @@ impl Usage {
             match event {
                 Event::Start { kit, .. } => usage.kits.extend(kit.clone()),
                 // The first inspection is of the file as it was at the start.
-                Event::Inspection { number: 2.., saved, .. } => usage.worked(entries[0].time, saved.unwrap_or(*time)),
+                Event::Inspection { number: 2.., saved, .. } => {
+                    usage.worked(entries[0].time, saved.unwrap_or(*time))
+                }
                 Event::Edit => usage.worked(entries[0].time, *time),
                 Event::Seen { .. } => usage.inspections_seen += 1,
                 _ => {}

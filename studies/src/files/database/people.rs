@@ -61,7 +61,11 @@ pub struct Stop {
 
 impl fmt::Display for Stop {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.task.is_empty() { f.write_str(&self.step) } else { write!(f, "{} ({})", self.step, self.task) }
+        if self.task.is_empty() {
+            f.write_str(&self.step)
+        } else {
+            write!(f, "{} ({})", self.step, self.task)
+        }
     }
 }
 

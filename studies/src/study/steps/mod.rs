@@ -262,10 +262,7 @@ impl Reader<'_> {
             let help = "give the path of a study whose reference is the training workbook, in `study`";
             self.problems.error(study.span(), "the study for this training does not exist", help);
         }
-        Training {
-            path,
-            condition: table.as_condition.as_ref().map(ToString::to_string),
-        }
+        Training { path, condition: table.as_condition.as_ref().map(ToString::to_string) }
     }
 
     fn farewell(&mut self, table: &StepTable) -> Farewell {

@@ -128,7 +128,11 @@ fn a_server_that_is_asked_to_end_leaves_one_file_and_keeps_its_links() {
 #[test]
 #[ignore = "needs Node.js"]
 fn training_goes_on_in_the_same_workbook_and_leaves_with_its_owner() {
-    let training = |name| format!("[[step]]\nkind = 'training'\nname = '{name}'\nstudy = 'practice.toml'\nas_condition = '{name}'\n");
+    let training = |name| {
+        format!(
+            "[[step]]\nkind = 'training'\nname = '{name}'\nstudy = 'practice.toml'\nas_condition = '{name}'\n"
+        )
+    };
     let lab = lab(&[&training("okapi"), &training("zebra")]);
     lab.write("practice.toml", format!("{STUDY}{CONDITIONS}[scenario_writing]\nconditions = ['zebra']"));
     let served = serve(&lab);
@@ -153,14 +157,18 @@ fn a_database_of_format_1_gives_its_results_and_a_later_one_is_refused() {
     let lab = Lab::new(include_str!("../formats/hosted-1/study.toml"));
     lab.write("study.hosted.sqlite", include_bytes!("../formats/hosted-1/study.hosted.sqlite"));
     assert!(run(&lab, "run .").contains("sent 1 to another study"));
-    let mut rows = lab.rows("out/outcomes.csv", &["age", "uses", "track", "completed", "verdict", "which_outputs"]);
+    let mut rows =
+        lab.rows("out/outcomes.csv", &["age", "uses", "track", "completed", "verdict", "which_outputs"]);
     rows.sort();
     assert_eq!(rows, ["21|Lists; Plans|skilled|yes|correct|", "22||skilled|yes|wrong|net; gross"]);
     let mut conditions = lab.rows("out/outcomes.csv", &["condition", "marked_later"]);
     conditions.sort();
     assert_eq!(conditions, ["inspected|0", "plain|0"]);
 
-    rusqlite::Connection::open(lab.path("study.hosted.sqlite")).unwrap().execute_batch("PRAGMA user_version = 2").unwrap();
+    rusqlite::Connection::open(lab.path("study.hosted.sqlite"))
+        .unwrap()
+        .execute_batch("PRAGMA user_version = 2")
+        .unwrap();
     assert!(lab.run("check .").stderr.contains("install a newer sheetlab"));
     lab.write("study.hosted.sqlite", "no database, but long enough to be read as one");
     assert!(lab.run("serve .").stderr.contains("study.hosted.sqlite cannot be read"));
