@@ -25,6 +25,7 @@
 //! | Simulate people who maintain a workbook | [`Maintainers`] |
 //! | Tell what became of the faults in a submission, and why it is wrong | [`Tracker`], [`CauseFinder`] |
 //! | Find the cells that explain a wrong value | [`diagnosis`], [`interview`] |
+//! | Score the people and tools that report faulty cells | [`scoring`] |
 
 mod causes;
 pub mod diagnosis;
@@ -37,6 +38,7 @@ mod mutant;
 pub mod mutation;
 mod operators;
 pub mod random;
+pub mod scoring;
 mod seed;
 pub mod suggest;
 mod tracker;

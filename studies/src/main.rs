@@ -7,7 +7,6 @@ mod design;
 mod files;
 mod grading;
 mod results;
-mod scoring;
 mod study;
 mod task;
 mod terminal;

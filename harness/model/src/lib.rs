@@ -17,6 +17,7 @@
 mod address;
 mod authorship;
 mod convention;
+mod detection;
 mod fate;
 mod finding;
 mod grade;
@@ -29,6 +30,7 @@ mod value;
 pub use address::{Address, AddressError, Area, AreaAddress, Position};
 pub use authorship::{Authorship, Criterion, JudgedScenario, Marking, Plantable};
 pub use convention::{CellConvention, Convention, Settled};
+pub use detection::Detection;
 pub use fate::Fate;
 pub use finding::{Finding, RuleId, Severity};
 pub use grade::{CalculatedBy, Check, Grade, Tally, Verdict};

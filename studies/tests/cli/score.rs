@@ -101,3 +101,25 @@ fn tables_and_the_figure_are_written() {
     );
     assert!(lab.read("o/figures/scores.pdf").starts_with(b"%PDF"));
 }
+
+#[test]
+fn an_answer_key_holds_for_every_handout() {
+    let lab = Lab::empty();
+    lab.write("key.csv", "fault,operator,severity,cell,right,seeded\na,,,S!B4,'=B1*B2,'=B1\nb,,,S!B5,1,2\n");
+    lab.write("one.csv", "cell\nS!B4\nS!B9\n").write("two.csv", "file,cell\nP1.xlsx,S!B4\nP2.xlsx,S!B4:B5\n");
+    assert_eq!(counts(&lab.run("score --labels key.csv one.csv --json")), ["one 2 2 1"]);
+    assert_eq!(counts(&lab.run("score --labels key.csv two.csv --json")), ["two 4 3 3"]);
+    assert!(lab.run("score --labels key.csv one.csv two.csv").stderr.contains("add the column `file`"));
+}
+
+#[test]
+fn findings_on_a_sheet_that_the_workbook_lacks_are_no_false_alarms() {
+    let mut file = rust_xlsxwriter::Workbook::new();
+    file.add_worksheet().set_name("My sheet").unwrap();
+    let lab = Lab::empty();
+    lab.write("l.csv", LABELS).write("a.xlsx", file.save_to_buffer().unwrap());
+    lab.write("t.csv", "cell\nMy sheet!B2\nMy shet!B3\n");
+    let run = lab.run("score --labels l.csv t.csv --workbooks a.xlsx --json");
+    assert_eq!(counts(&run)[0], "t 3 1 1");
+    assert!(run.stderr.contains("did you mean `My sheet`?"), "{run:?}");
+}

@@ -1,4 +1,4 @@
-//! Gives a cell a white font, and leaves the rest of its format.
+//! Gives a cell another font colour, and leaves the rest of its format.
 
 use sheetlab_model::Position;
 
@@ -8,11 +8,16 @@ use super::{
     marked::append_styles,
     parts::Parts,
 };
-use crate::{CellRef, ReadError, Workbook};
+use crate::{CellRef, Colour, ReadError, Workbook};
 
 impl Workbook {
     /// The bytes of a copy in which a filled cell has a white font.
     pub fn with_white_font(&self, cell: CellRef) -> Result<Vec<u8>, PatchError> {
+        self.with_font_colour(cell, Colour::WHITE)
+    }
+
+    /// The bytes of a copy in which a filled cell's font has this colour.
+    pub fn with_font_colour(&self, cell: CellRef, colour: Colour) -> Result<Vec<u8>, PatchError> {
         let refused = |cause: &str| PatchError::Refused { cell: self.address(cell), cause: cause.into() };
         let links = self.package.relationships(&self.package.main_part()?)?;
         let link = links.iter().find(|link| link.kind == "styles");
@@ -21,7 +26,7 @@ impl Workbook {
         let part = &self.sheet(cell.sheet).part;
         let (xml, mut styles) = (self.package.text(part)?, self.package.text(&link.target)?);
         let stored = stored_cell(&xml, cell.position)?.ok_or_else(|| refused("it is empty"))?;
-        let style = add_white_style(&mut styles, stored.get("s").unwrap_or(0))?;
+        let style = add_style(&mut styles, stored.get("s").unwrap_or(0), colour)?;
         let attributes = format!("{} s=\"{style}\"", stored.attributes_without(&["s"]));
         let mut changes = Replacements::default();
         changes.replace(
@@ -49,8 +54,8 @@ fn entries<'a>(xml: &'a str, list: &str) -> Result<Vec<Element<'a>>, ReadError> 
     sections.iter().find(|section| section.name() == list).map_or(Ok(Vec::new()), Element::children)
 }
 
-/// Adds a copy of a cell style with a white font, and gives its number.
-fn add_white_style(styles: &mut String, original: usize) -> Result<usize, ReadError> {
+/// Adds a copy of a cell style with this font colour, and gives its number.
+fn add_style(styles: &mut String, original: usize, colour: Colour) -> Result<usize, ReadError> {
     let before = styles.clone();
     let (formats, fonts) = (entries(&before, "cellXfs")?, entries(&before, "fonts")?);
     let format = formats.get(original);
@@ -63,7 +68,8 @@ fn add_white_style(styles: &mut String, original: usize) -> Result<usize, ReadEr
     };
     let mut font = children(font)?;
     let place = font.find("<name").unwrap_or(font.len());
-    font.insert_str(place, r#"<color rgb="FFFFFFFF"/>"#);
+    let [red, green, blue] = colour.0;
+    font.insert_str(place, &format!(r#"<color rgb="FF{red:02X}{green:02X}{blue:02X}"/>"#));
     let font = append_styles(styles, "fonts", &element("", "font", "", &font))?;
     let others = format.map(|format| format.attributes_without(&["fontId", "applyFont"])).unwrap_or_default();
     let attributes = format!(r#"{others} fontId="{font}" applyFont="1""#);

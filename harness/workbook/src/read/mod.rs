@@ -6,6 +6,7 @@ mod cells;
 mod copies;
 mod format;
 mod links;
+mod notes;
 mod plain;
 mod properties;
 mod strings;

@@ -20,6 +20,7 @@ pub struct WorkbookName {
 }
 
 impl WorkbookName {
+    /// From a name or a path, as tools write them.
     pub fn new(text: &str) -> Self {
         let unquoted = [('"', '"'), ('\'', '\''), ('[', ']')]
             .into_iter()
@@ -38,12 +39,13 @@ impl WorkbookName {
         }
     }
 
+    /// Whether it ends like a workbook's name.
     pub fn has_extension(&self) -> bool {
         !self.extension.is_empty()
     }
 
     /// Whether two names with one key, from one list, cannot be the same file.
-    pub fn contradicts(&self, other: &Self) -> bool {
+    pub(super) fn contradicts(&self, other: &Self) -> bool {
         let differ = |a: &str, b: &str| !a.is_empty() && !b.is_empty() && a != b;
         differ(&self.folder, &other.folder) || differ(&self.extension, &other.extension)
     }
@@ -58,23 +60,40 @@ pub fn sheet_key(name: &str) -> String {
 /// The cells that labels call faulty, or that a tool reports.
 #[derive(Debug, Default)]
 pub struct Flagged {
+    /// By [`WorkbookName::key`].
     pub workbooks: BTreeMap<String, Cells>,
 }
 
-#[derive(Debug, Default)]
+/// Some cells of one workbook.
+#[derive(Debug, Clone, Default)]
 pub struct Cells {
     /// The first spelling of the workbook's name.
     pub workbook: String,
+    /// By [`sheet_key`].
     pub sheets: BTreeMap<String, BTreeSet<Position>>,
 }
 
 impl Flagged {
+    /// Takes out the cells of a table that names no workbook, such as an answer key.
+    pub fn take_unnamed(&mut self) -> Option<Cells> {
+        self.workbooks.remove("")
+    }
+
+    /// Adds the same cells to each of these workbooks, which are given by key and name.
+    pub fn add_to_each(&mut self, cells: &Cells, workbooks: &BTreeMap<String, String>) {
+        let copy = |(key, name): (&String, &String)| {
+            (key.clone(), Cells { workbook: name.clone(), ..cells.clone() })
+        };
+        self.merge(Self { workbooks: workbooks.iter().map(copy).collect() });
+    }
+
     /// A workbook's cells. The workbook is on the list from now on, even if it gets none.
     pub fn workbook(&mut self, name: &WorkbookName) -> &mut Cells {
         let new = || Cells { workbook: name.shown.clone(), ..Cells::default() };
         self.workbooks.entry(name.key.clone()).or_insert_with(new)
     }
 
+    /// Adds the cells of another list.
     pub fn merge(&mut self, other: Self) {
         for (key, Cells { workbook, sheets }) in other.workbooks {
             let known = self.workbooks.entry(key).or_insert_with(|| Cells { workbook, ..Cells::default() });
@@ -86,15 +105,16 @@ impl Flagged {
 }
 
 impl Cells {
+    /// Adds cells on one sheet.
     pub fn add(&mut self, sheet: &str, positions: impl IntoIterator<Item = Position>) {
         self.sheets.entry(sheet_key(sheet)).or_default().extend(positions);
     }
 
-    pub fn count(&self) -> usize {
+    pub(super) fn count(&self) -> usize {
         self.sheets.values().map(BTreeSet::len).sum()
     }
 
-    pub fn shared_with(&self, other: &Self) -> usize {
+    pub(super) fn shared_with(&self, other: &Self) -> usize {
         let shared = |(sheet, cells): (&String, &BTreeSet<_>)| {
             Some(cells.intersection(other.sheets.get(sheet)?).count())
         };

@@ -1,39 +1,31 @@
 //! A table of labels or findings.
 
-use std::{collections::HashMap, path::Path};
+use std::collections::HashMap;
 
-use anyhow::{Result, bail};
 use indexmap::IndexMap;
 use sheetlab_analysis::Table;
 use sheetlab_model::{AreaAddress, Position};
 
-use super::{Flagged, WorkbookName};
+use super::{CELL_COLUMNS, Flagged, ListError, SHEET_COLUMNS, WorkbookName, column};
 
 /// With its ranges counted cell by cell.
 const MAX_CELLS: u64 = 2_000_000;
 
 /// The cells under each name in the column `tool`; under `None` where a row has no such name.
-pub fn read(path: &Path) -> Result<IndexMap<Option<String>, Flagged>> {
-    let table = Table::read(path)?;
-    table.notes().iter().for_each(crate::terminal::warn);
-    let column = |names: &[&str]| {
-        let found = names.iter().find_map(|name| table.columns().find(|column| Table::fold(column) == *name));
-        found.map(|column| table.texts(column)).transpose()
-    };
-    let (Some(files), Some(cells)) = (column(&["file", "workbook"])?, column(&["cell", "address"])?) else {
-        bail!(
-            "{} needs the columns `file` and `cell`, and has {}. Name them in its first row.",
-            path.display(),
-            table.columns().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
-        );
-    };
-    let (sheets, tools) = (column(&["sheet", "worksheet"])?, column(&["tool"])?);
+pub type Lists = IndexMap<Option<String>, Flagged>;
 
-    let mut lists: IndexMap<_, Flagged> = IndexMap::new();
+/// Reads the table called `name`. Without a column of workbooks, its cells are [unnamed](Flagged::take_unnamed).
+pub fn read(name: &str, table: &Table) -> Result<Lists, ListError> {
+    let cells =
+        column(table, &CELL_COLUMNS)?.ok_or_else(|| ListError::columns(name, table, ["file", "cell"]))?;
+    let files = column(table, &["file", "workbook"])?.unwrap_or_else(|| vec![Some(""); table.height()]);
+    let (sheets, tools) = (column(table, &SHEET_COLUMNS)?, column(table, &["tool"])?);
+
+    let mut lists = Lists::new();
     let mut spellings: HashMap<_, IndexMap<&str, WorkbookName>> = HashMap::new();
     let mut size = 0;
     for row in 0..table.height() {
-        let refusal = |problem: String| table.remark(row, problem);
+        let refusal = |problem: String| ListError::from(table.remark(row, problem));
         let file =
             files[row].ok_or_else(|| refusal("the row names no workbook. Fill in its file.".into()))?;
         let name = WorkbookName::new(file);
@@ -42,7 +34,7 @@ pub fn read(path: &Path) -> Result<IndexMap<Option<String>, Flagged>> {
         if let Some((other, _)) = known.iter().find(|(_, other)| other.contradicts(&name)) {
             let problem =
                 format!("`{file}` and `{other}` differ only in folder or extension, which are ignored.");
-            bail!(refusal(problem + " Give each workbook a name of its own."));
+            return Err(refusal(problem + " Give each workbook a name of its own."));
         }
         let flagged = lists.entry(tool.map(str::to_owned)).or_default().workbook(&name);
         known.insert(file, name);
@@ -52,7 +44,9 @@ pub fn read(path: &Path) -> Result<IndexMap<Option<String>, Flagged>> {
             address(sheets.as_ref().and_then(|sheets| sheets[row]), cell).map_err(refusal)?;
         size += u64::from(area.height()) * u64::from(area.width());
         if size > MAX_CELLS {
-            bail!(refusal(format!("with `{cell}`, the file names over 2 million cells. Narrow its ranges.")));
+            return Err(refusal(format!(
+                "with `{cell}`, the file names over 2 million cells. Narrow its ranges."
+            )));
         }
         flagged.add(&sheet, area.positions());
     }

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use sheetlab_analysis::to_csv;
+use sheetlab_fault_seeds::scoring::{Scores, Tally};
 use sheetlab_reports::ToolScore;
 
-use super::{Scores, tally::Tally};
 use crate::files::output::Output;
 
 const COLUMNS: [&str; 6] = ["faults", "findings", "hits", "precision", "recall", "f"];

@@ -9,11 +9,17 @@ use super::{Flagged, flagged::Cells};
 /// Counts of cells, and the measures that follow from them: `None` where they would divide by zero.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Tally {
+    /// Faulty cells.
     pub faults: usize,
+    /// Reported cells.
     pub findings: usize,
+    /// Reported cells that are faulty.
     pub hits: usize,
+    /// Hits divided by findings.
     pub precision: Option<f64>,
+    /// Hits divided by faults.
     pub recall: Option<f64>,
+    /// The harmonic mean of the two.
     pub f: Option<f64>,
 }
 
@@ -28,6 +34,7 @@ impl Tally {
         Self::new(self.faults - part.faults, self.findings - part.findings, self.hits - part.hits)
     }
 
+    /// Precision, recall and F.
     pub fn measures(self) -> [Option<f64>; 3] {
         [self.precision, self.recall, self.f]
     }
@@ -36,20 +43,27 @@ impl Tally {
 /// One tool's result.
 #[derive(Debug, Serialize)]
 pub struct Scores {
+    /// The tool's name.
     pub tool: String,
+    /// Over the cells of all workbooks.
     #[serde(flatten)]
     pub pooled: Tally,
     /// Each workbook that has a fault or a finding counts once.
     pub mean_f: Option<f64>,
-    /// The lowest pooled F when one workbook is left out, and that workbook.
+    /// The lowest pooled F when one workbook is left out.
     pub lowest_f: Option<f64>,
+    /// That workbook.
     pub lowest_without: Option<String>,
+    /// Each workbook's own result.
     pub workbooks: Vec<WorkbookScore>,
 }
 
+/// One tool's result in one workbook.
 #[derive(Debug, Serialize)]
 pub struct WorkbookScore {
+    /// The workbook's name.
     pub file: String,
+    /// Over its cells.
     #[serde(flatten)]
     pub tally: Tally,
 }

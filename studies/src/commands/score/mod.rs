@@ -1,5 +1,7 @@
 //! `sheetlab score`
 
+mod tables;
+
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
@@ -9,13 +11,15 @@ use anyhow::{Result, anyhow, bail, ensure};
 use clap::Args;
 use indexmap::IndexMap;
 use serde_json::json;
+use sheetlab_analysis::Table;
+use sheetlab_fault_seeds::scoring::{self, Cells, Flagged, Lists, Scores, WorkbookName, sheet_key};
 use sheetlab_inspect::{Rules, RulesError};
 use walkdir::WalkDir;
 
 use super::recalc::open_any_format;
 use crate::{
     files::output::Output,
-    scoring::{self, Flagged, Scores, WorkbookName, sheet_key},
+    study::did_you_mean,
     terminal::{Summary, counted},
 };
 
@@ -24,7 +28,7 @@ pub struct Score {
     /// Tables of other tools' findings, or folders of them. A tool is named after its file, or by NAME=FILE
     #[arg(required_unless_present = "workbooks")]
     findings: Vec<PathBuf>,
-    /// A table of the known faults, with the columns `file` and `cell`; may be repeated
+    /// A table of the known faults, with the columns `file` and `cell`, or an answer-key.csv; may be repeated
     #[arg(long, value_name = "FILE", required = true)]
     labels: Vec<PathBuf>,
     /// A workbook, or a folder of them, to run static rules on; may be repeated. Only these are then scored
@@ -51,19 +55,26 @@ impl Score {
     pub fn run(self) -> Result<Summary> {
         let mut faults = Flagged::default();
         for path in &self.labels {
-            scoring::read(path)?.into_values().for_each(|list| faults.merge(list));
+            read(path)?.into_values().for_each(|list| faults.merge(list));
         }
         ensure!(!faults.workbooks.is_empty(), "the labels name no workbook; add a row for each faulty cell");
         let mut tools = self.other_tools()?;
         let mut warnings = Vec::new();
+        let key = faults.take_unnamed();
 
         let mut workbooks = BTreeMap::new();
         if self.workbooks.is_empty() {
             for list in tools.values().map(|(_, list)| list).rev().chain([&faults]) {
                 workbooks.extend(list.workbooks.iter().map(|(key, it)| (key.clone(), it.workbook.clone())));
             }
+            workbooks.remove("");
+            if key.is_some() && workbooks.is_empty() {
+                workbooks.insert("handout".into(), "handout".into());
+            }
+            name_the_only_workbook(&mut tools, &workbooks)?;
+            key.iter().for_each(|key| faults.add_to_each(key, &workbooks));
         } else {
-            workbooks = self.inspect(&faults, &mut tools, &mut warnings)?;
+            workbooks = self.inspect(&mut faults, key.as_ref(), &mut tools, &mut warnings)?;
             let absent = |list: &Flagged| names(list, |key| !workbooks.contains_key(key));
             warnings.extend(about(
                 &absent(&faults),
@@ -100,10 +111,10 @@ impl Score {
         let mut text = format!(
             "Scored on {}.\n\n{}",
             counted(workbooks.len(), "workbook"),
-            scoring::text(&scores, self.by_workbook)
+            tables::text(&scores, self.by_workbook)
         );
         if let Some(out) = &self.out {
-            let files = scoring::write(&scores, &Output::new(out.clone()))?;
+            let files = tables::write(&scores, &Output::new(out.clone()))?;
             text += &format!("\nWrote {} to {}.", files.join(", "), out.display());
         }
         Ok(Summary {
@@ -124,7 +135,7 @@ impl Score {
             let (name, given) = named.map_or((None, &**given), |(name, path)| (Some(name), Path::new(path)));
             for path in files_in(given, "table", is_table)? {
                 let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-                let mut lists = scoring::read(&path)?;
+                let mut lists = read(&path)?;
                 if lists.is_empty() {
                     lists.insert(None, Flagged::default());
                 }
@@ -144,7 +155,8 @@ impl Score {
     /// Adds the rules' findings to the tools. Gives the key and name of each workbook that could be read.
     fn inspect(
         &self,
-        faults: &Flagged,
+        faults: &mut Flagged,
+        key: Option<&Cells>,
         tools: &mut Tools,
         warnings: &mut Vec<String>,
     ) -> Result<BTreeMap<String, String>> {
@@ -163,6 +175,9 @@ impl Score {
                 }
             }
         }
+        let named = paths.iter().map(|(key, path)| (key.clone(), name_of(path).shown)).collect();
+        key.iter().for_each(|key| faults.add_to_each(key, &named));
+        name_the_only_workbook(tools, &named)?;
         let mut found: Vec<_> = self.rules.iter().map(|_| Flagged::default()).collect();
         let mut workbooks = BTreeMap::new();
         for path in paths.values() {
@@ -186,6 +201,16 @@ impl Score {
                     name.shown
                 )
             }));
+            for (tool, list) in tools.values_mut() {
+                let Some(reported) = list.workbooks.get_mut(&name.key) else { continue };
+                for (sheet, _) in reported.sheets.extract_if(.., |sheet, _| !sheets.contains(sheet)) {
+                    let help = did_you_mean(&sheet, book.sheets().map(|(_, sheet)| sheet.name.as_str()));
+                    let file = &name.shown;
+                    warnings.push(format!(
+                        "{file} has no sheet `{sheet}`, so what {tool} names there is left out; {help}"
+                    ));
+                }
+            }
             workbooks.insert(name.key, name.shown);
         }
         ensure!(!workbooks.is_empty(), "no workbook can be read: {}", warnings.join("; "));
@@ -198,6 +223,22 @@ impl Score {
         }
         Ok(workbooks)
     }
+}
+
+fn read(path: &Path) -> Result<Lists> {
+    let table = Table::read(path)?;
+    table.notes().iter().for_each(crate::terminal::warn);
+    Ok(scoring::read(&path.display().to_string(), &table)?)
+}
+
+/// Findings need not name their workbook if there is only one.
+fn name_the_only_workbook(tools: &mut Tools, workbooks: &BTreeMap<String, String>) -> Result<()> {
+    for (tool, list) in tools.values_mut() {
+        let Some(cells) = list.take_unnamed() else { continue };
+        ensure!(workbooks.len() == 1, "the findings of {tool} name no workbook; add the column `file`");
+        list.add_to_each(&cells, workbooks);
+    }
+    Ok(())
 }
 
 fn named_rules(text: &str) -> Result<(String, Rules), RulesError> {
