@@ -230,9 +230,9 @@ fn saving_in_libreoffice_adds_and_loses_no_mark() {
     let (office, folder) = (LibreOffice::find().unwrap(), tempfile::tempdir().unwrap());
     std::fs::write(folder.path().join("marked.xlsx"), book.bytes()).unwrap();
     let profile = format!("-env:UserInstallation=file:///{}/profile", folder.path().display());
-    let mut save = std::process::Command::new(office.program());
+    let mut save = std::process::Command::new("soffice");
     save.current_dir(&folder)
-        .args([&profile, "--headless", "--convert-to", "ods", "marked.xlsx"])
+        .args([&profile, "--headless", "--convert-to", "ods", "--outdir", ".", "marked.xlsx"])
         .output()
         .unwrap();
     let saved = std::fs::read(folder.path().join("marked.ods")).unwrap();

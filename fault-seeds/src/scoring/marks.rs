@@ -188,7 +188,9 @@ impl Returned<'_> {
             let is_text = |content: &sheetlab_workbook::Cell| {
                 content.formula.is_none() && matches!(content.value, Value::Text(_))
             };
+            let pivots = &self.book.sheet(cell.sheet).pivot_tables;
             self.book.cell(cell).is_some_and(is_text)
+                && !pivots.iter().any(|area| area.contains(cell.position))
                 && self.pairing.source(cell).is_none_or(|source| self.handout.book.cell(source).is_none())
         };
         let is_newly_conditional = |&cell: &CellRef| {
