@@ -29,7 +29,7 @@ pub(crate) fn urgency(verdict: Verdict) -> u8 {
     match verdict {
         Verdict::Review => 0,
         Verdict::Wrong => 1,
-        Verdict::Correct | Verdict::Unreadable | Verdict::Missing => 2,
+        Verdict::Correct | Verdict::Scored | Verdict::Unreadable | Verdict::Missing => 2,
     }
 }
 

@@ -5,6 +5,7 @@ use sheetlab_analysis::Effect;
 use sheetlab_model::Address;
 
 use crate::{
+    Report, TaskSummary,
     findings::Finding,
     tables::{Cell, ResultTable},
     words::{counted, effect, fixed, listed, share},
@@ -26,6 +27,8 @@ pub struct FaultFinding {
     pub by_confidence: Vec<DetectionRates>,
     /// The chance that somebody who found every fault is surer than somebody who did not.
     pub auc: Option<Effect>,
+    /// Why confidence could not be counted.
+    pub confidence_problem: Option<String>,
     /// Sound cells with the number of people who reported them, most frequent first.
     pub false_alarms: Vec<(Address, usize)>,
 }
@@ -68,6 +71,43 @@ fn percent(share: f64) -> String {
     format!("{}%", fixed(100.0 * share, 0))
 }
 
+impl Report {
+    /// Whether workbooks are graded in any task, and not only reported cells scored.
+    pub fn has_graded_task(&self) -> bool {
+        self.fault_finding.is_none()
+            && (self.tasks.is_empty() || self.tasks.iter().any(|task| task.fault_finding.is_none()))
+    }
+
+    /// What the fault-finding tasks found.
+    pub(crate) fn detection_findings(&self) -> Vec<Finding> {
+        let of_task = |task: &TaskSummary| {
+            let Finding { lead, detail, .. } = task.fault_finding.as_ref()?.findings().into_iter().next()?;
+            Some(Finding { section: "tasks".into(), lead: format!("{}: {lead}", task.name), detail })
+        };
+        self.fault_finding
+            .iter()
+            .flat_map(FaultFinding::findings)
+            .chain(self.tasks.iter().filter_map(of_task))
+            .collect()
+    }
+
+    /// The first sentences of the methods paragraph, if there is a fault-finding task.
+    pub(crate) fn detection_method(&self) -> Option<String> {
+        self.fault_finding.as_ref().or(self.tasks.iter().find_map(|task| task.fault_finding.as_ref()))?;
+        Some(format!(
+            "With sheetlab {}, we scored the reported cells of {} of {} against the faults seeded into each one’s handout. \
+             Recall is the share of these faults that were found, and precision the share of reported cells that were faulty. \
+             Missing and unclear answers were left out.",
+            env!("CARGO_PKG_VERSION"),
+            self.everyone.scored,
+            counted(
+                self.participants.len(),
+                &format!("{}{}", if self.simulated { "simulated " } else { "" }, self.unit())
+            ),
+        ))
+    }
+}
+
 impl FaultFinding {
     fn groups(&self) -> impl Iterator<Item = &Finders> {
         self.conditions.iter().chain([&self.everyone])
@@ -89,15 +129,22 @@ impl FaultFinding {
         let mut findings = vec![finding(lead, detail.join(" "))];
 
         let rated = self.faults.iter().zip(&all.rates.by_fault);
-        let rated = rated.filter_map(|((id, ..), (counts, rate))| Some((id, counts, rate.as_ref()?.estimate)));
+        let rated =
+            rated.filter_map(|((id, ..), (counts, rate))| Some((id, counts, rate.as_ref()?.estimate)));
         let hardest = rated.min_by(|a, b| a.2.total_cmp(&b.2)).filter(|(.., rate)| *rate < 1.0);
         findings.extend(hardest.filter(|_| self.faults.len() > 1).map(|(id, &[found, of], _)| {
-            finding(format!("No fault was found less often than {id}."), format!("It was found by {}.", share(found, of)))
+            finding(
+                format!("No fault was found less often than {id}."),
+                format!("It was found by {}.", share(found, of)),
+            )
         }));
         if let [sure, unsure] = &self.by_confidence[..] {
             let [sure, unsure] = [sure, unsure].map(|group| share(group.overall[0], group.overall[1]));
             let auc = self.auc.map(|auc| {
-                format!("Confidence tells who found every fault with an AUC of {}, where 0.5 is chance.", effect(auc))
+                format!(
+                    "Confidence tells who found every fault with an AUC of {}, where 0.5 is chance.",
+                    effect(auc)
+                )
             });
             let lead = format!("The confident found {sure} of their faults, and the unconfident {unsure}.");
             findings.push(finding(lead, auc.unwrap_or_default()));

@@ -28,6 +28,8 @@ pub struct Feedback<'a> {
     pub follows: BTreeMap<CellId, Vec<CellId>>,
     /// Why the workbook is likely wrong: empty if nothing is known, `None` if it was not asked.
     pub causes: Option<Vec<crate::LikelyCause>>,
+    /// In a fault-finding task, the cells of the faults that were missed. They are shown only with [`Self::hidden`].
+    pub missed: Vec<&'a sheetlab_model::Address>,
 }
 
 /// All that the template learns of a cause. The id of a seeded fault can give its repair away.
@@ -75,6 +77,7 @@ impl<'a> Feedback<'a> {
             points: None,
             follows: BTreeMap::new(),
             causes: None,
+            missed: Vec::new(),
         }
     }
 
@@ -90,6 +93,12 @@ impl<'a> Feedback<'a> {
             hints => Serde(Vec::from_iter(hints)),
             has_causes => self.causes.is_some(),
             title => self.title,
+            found => self.grade.detection.as_ref().map(|own| context! {
+                count => own.found(),
+                of => own.faults.len(),
+                false_alarms => Serde(&own.false_alarms),
+                missed => Serde(self.hidden.map(|_| &self.missed)),
+            }),
             participant => self.participant.as_str(),
             verdict => self.grade.verdict.to_string(),
             rated => self.grade.tally.as_ref().is_some_and(|tally| tally.calculated_by == CalculatedBy::Rater),

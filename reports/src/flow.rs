@@ -62,7 +62,7 @@ pub(crate) fn losses(report: &Report) -> Vec<Loss<'_>> {
             Verdict::Review => Some((0, "review")),
             Verdict::Missing => Some((1, "missing")),
             Verdict::Unreadable => Some((2, "unreadable")),
-            Verdict::Correct | Verdict::Wrong => None,
+            Verdict::Correct | Verdict::Wrong | Verdict::Scored => None,
         };
         let ungraded = ungraded.map(|step| (step, participant.reason.as_str()));
         let excluded = participant.excluded.as_deref().map(|reason| ((3, "excluded"), reason));

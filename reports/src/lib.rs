@@ -16,6 +16,7 @@
 mod causes;
 mod description;
 mod details;
+mod detection;
 mod feedback;
 mod figures;
 mod findings;
@@ -37,6 +38,7 @@ mod writing;
 
 pub use causes::LikelyCause;
 pub use description::{DescribedColumn, DescribedGroup, Description, FigureKind};
+pub use detection::{DetectionRates, FaultFinding, Finders};
 pub use feedback::Feedback;
 pub use participant::Participant;
 pub use plan::{AppliedExclusion, Deviation, Freeze, FrozenPlan, Published, PublishedResult, Unassigned};

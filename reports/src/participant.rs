@@ -29,6 +29,8 @@ pub struct Participant {
     pub faults: Vec<(String, Fate)>,
     /// Why the workbook is likely wrong, likeliest first: empty if nothing is known, `None` if it was not asked.
     pub causes: Option<Vec<LikelyCause>>,
+    /// What they found in a fault-finding task.
+    pub detection: Option<sheetlab_model::Detection>,
     verdict: Verdict,
     pub(crate) reason: String,
     tally: Option<Tally>,
@@ -64,6 +66,7 @@ impl Participant {
             excluded: None,
             faults: Vec::new(),
             causes: None,
+            detection: grade.detection.clone(),
             verdict: grade.verdict,
             reason: grade.reason.clone(),
             tally: grade.tally.clone(),

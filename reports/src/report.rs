@@ -54,6 +54,8 @@ pub struct Report {
     pub descriptions: Vec<crate::Description>,
     /// The scenarios that participants wrote, if the study asks for any.
     pub scenario_writing: Option<crate::ScenarioWriting>,
+    /// What people found, if this is the report of a fault-finding task.
+    pub fault_finding: Option<crate::FaultFinding>,
     /// What the report was made from.
     pub provenance: crate::Provenance,
     /// Sentences on problems with the data that a reader must know.
@@ -87,6 +89,7 @@ impl Report {
             participants: Vec::new(),
             descriptions: Vec::new(),
             scenario_writing: None,
+            fault_finding: None,
             provenance: crate::Provenance::default(),
             warnings: Vec::new(),
             evidence: Evidence::default(),
@@ -119,12 +122,14 @@ pub struct Counts {
     pub condition: Option<String>,
     /// The group's stratum, if it is limited to one.
     pub stratum: Option<String>,
-    /// Its size, which is the sum of the five verdicts.
+    /// Its size, which is the sum of the verdicts.
     pub participants: usize,
     /// Workbooks that passed every check.
     pub correct: usize,
     /// Workbooks with a wrong output.
     pub wrong: usize,
+    /// Answers to a fault-finding task that have a score.
+    pub scored: usize,
     /// Workbooks that a person must look at.
     pub review: usize,
     /// Files that cannot be read.

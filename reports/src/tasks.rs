@@ -16,12 +16,20 @@ pub struct TaskSummary {
     pub outputs: usize,
     /// The grades of each condition, and last of everyone.
     pub groups: Vec<Counts>,
+    /// What people found, if it is a fault-finding task.
+    pub fault_finding: Option<crate::FaultFinding>,
 }
 
 impl TaskSummary {
     /// From the task's own report.
     pub fn of(report: &Report, page: String) -> Self {
         let groups = report.conditions.iter().chain([&report.everyone]).cloned().collect();
-        Self { name: report.task.clone().unwrap_or_default(), page, outputs: report.outputs.len(), groups }
+        Self {
+            name: report.task.clone().unwrap_or_default(),
+            page,
+            outputs: report.outputs.len(),
+            groups,
+            fault_finding: report.fault_finding.clone(),
+        }
     }
 }

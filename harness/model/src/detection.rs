@@ -27,6 +27,11 @@ impl Detection {
         self.faults.iter().find(|(id, _)| id == fault).map(|(_, is_found)| *is_found)
     }
 
+    /// Whether every fault was found; `None` if the handout had none.
+    pub fn has_found_all(&self) -> Option<bool> {
+        (!self.faults.is_empty()).then(|| self.found() == self.faults.len())
+    }
+
     /// The number of reported cells.
     pub fn reported(&self) -> usize {
         self.hits.len() + self.false_alarms.len()

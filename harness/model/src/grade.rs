@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{CellConvention, CellId, Location, ScenarioKind, Value};
+use crate::{CellConvention, CellId, Detection, Location, ScenarioKind, Value};
 
 /// The outcome of grading one participant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -14,6 +14,8 @@ pub enum Verdict {
     Correct,
     /// At least one output is wrong or absent.
     Wrong,
+    /// In a fault-finding task, the reported cells were scored.
+    Scored,
     /// A cell or a value is not certain, so a person must look.
     Review,
     /// The file is damaged, encrypted or past a limit.
@@ -27,6 +29,7 @@ impl fmt::Display for Verdict {
         f.write_str(match self {
             Self::Correct => "correct",
             Self::Wrong => "wrong",
+            Self::Scored => "scored",
             Self::Review => "review",
             Self::Unreadable => "unreadable",
             Self::Missing => "missing",
@@ -141,13 +144,29 @@ pub struct Grade {
     /// With a tally, the conventions that it rests on. In review, those that a person must accept or refuse.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub conventions: Vec<CellConvention>,
+    /// The faults that were found; present exactly when the verdict is `scored`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detection: Option<Detection>,
 }
 
 impl Grade {
     /// The grade that follows from these counts.
     pub fn decided(tally: Tally, locations: Vec<Location>, checks: Vec<Check>, remark: String) -> Self {
         let verdict = if tally.wrong_outputs.is_empty() { Verdict::Correct } else { Verdict::Wrong };
-        Self { verdict, reason: remark, tally: Some(tally), locations, checks, conventions: Vec::new() }
+        Self {
+            verdict,
+            reason: remark,
+            tally: Some(tally),
+            locations,
+            checks,
+            conventions: Vec::new(),
+            detection: None,
+        }
+    }
+
+    /// The grade of somebody who reported faulty cells.
+    pub fn scored(detection: Detection, remark: String) -> Self {
+        Self { verdict: Verdict::Scored, detection: Some(detection), ..Self::review(remark, Vec::new()) }
     }
 
     /// The grade of a file that a person must look at.
@@ -159,6 +178,7 @@ impl Grade {
             locations,
             checks: Vec::new(),
             conventions: Vec::new(),
+            detection: None,
         }
     }
 

@@ -11,7 +11,8 @@ use crate::{DetectionRates, FaultFinding, Report};
 const MOST_ROWS: usize = 20;
 
 pub(super) fn by_condition(canvas: &mut Canvas, report: &Report, found: &FaultFinding) {
-    let groups = if found.conditions.is_empty() { std::slice::from_ref(&found.everyone) } else { &found.conditions };
+    let groups =
+        if found.conditions.is_empty() { std::slice::from_ref(&found.everyone) } else { &found.conditions };
     let coloured = groups.iter().map(|group| (&group.rates, colour_of(report, &group.rates.name)));
     draw(canvas, found, &Vec::from_iter(coloured));
 }

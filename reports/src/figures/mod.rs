@@ -7,6 +7,7 @@ mod canvas;
 mod causes;
 mod confidence;
 mod described;
+mod detection;
 mod distributions;
 mod diverging;
 mod export;
@@ -62,12 +63,22 @@ fn draw(report: &Report) -> Result<Vec<Drawing>, RenderError> {
         figures.push(Drawing { name, svg: canvas.into_svg()? });
         Ok::<_, RenderError>(())
     };
-    add("verdicts".into(), "Verdicts", &|canvas| verdicts::draw(canvas, report))?;
-    add("wrong-outputs".into(), &format!("Wrong outputs per {}", report.unit()), &|canvas| {
-        wrong_outputs::draw(canvas, report)
-    })?;
-    if report.tasks.is_empty() {
-        add("failures-by-output".into(), "Failures by output", &|canvas| failures::draw(canvas, report))?;
+    if report.has_graded_task() {
+        add("verdicts".into(), "Verdicts", &|canvas| verdicts::draw(canvas, report))?;
+        add("wrong-outputs".into(), &format!("Wrong outputs per {}", report.unit()), &|canvas| {
+            wrong_outputs::draw(canvas, report)
+        })?;
+        if report.tasks.is_empty() {
+            add("failures-by-output".into(), "Failures by output", &|canvas| failures::draw(canvas, report))?;
+        }
+    }
+    if let Some(found) = &report.fault_finding {
+        add("detection".into(), "Faults found", &|canvas| detection::by_condition(canvas, report, found))?;
+        if !found.by_confidence.is_empty() {
+            add("detection-by-confidence".into(), "Faults found, by confidence", &|canvas| {
+                detection::by_confidence(canvas, found)
+            })?;
+        }
     }
     let patterns = patterns::of(report);
     if !patterns.is_empty() {

@@ -22,6 +22,10 @@ pub(crate) fn paragraph(report: &Report) -> String {
         env!("CARGO_PKG_VERSION"),
         counted(report.outputs.len() + report.tasks.iter().map(|task| task.outputs).sum::<usize>(), "output"),
     )];
+    if !report.has_graded_task() {
+        sentences.clear();
+    }
+    sentences.extend(report.detection_method());
     let mut say = |sentence: &str| sentences.push(sentence.to_owned());
     if let Some(randomisation) = &report.randomisation {
         say(randomisation);
@@ -67,7 +71,9 @@ pub(crate) fn paragraph(report: &Report) -> String {
             applied.rule
         ));
     }
-    if report.everyone.graded() < report.everyone.participants {
+    if report.has_graded_task()
+        && report.everyone.graded() + report.everyone.scored < report.everyone.participants
+    {
         say(
             "Workbooks that were missing, unreadable or open for review were left out of results on grades, \
              and we report the best and worst case that they allow.",

@@ -24,7 +24,8 @@ pub(crate) struct Finding {
 }
 
 pub(crate) fn all(report: &Report) -> Vec<Finding> {
-    let mut findings = vec![grades(report)];
+    let mut findings = Vec::from_iter(report.has_graded_task().then(|| grades(report)));
+    findings.extend(report.detection_findings());
     findings.extend(report.scenario_writing.as_ref().map(crate::ScenarioWriting::finding));
     findings.extend(plan::unassigned(report));
     findings.extend(plan::reassigned(report));

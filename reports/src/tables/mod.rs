@@ -19,7 +19,9 @@ use crate::{RenderError, Report, ReportFile};
 /// Every table that the report has data for, in the page's order.
 pub(crate) fn all(report: &Report) -> Vec<ResultTable> {
     let mut tables = Vec::new();
-    tables.extend([sample::flow(report), sample::left_out(report), grades::verdicts(report)]);
+    tables.extend([sample::flow(report), sample::left_out(report)]);
+    tables.extend(report.has_graded_task().then(|| grades::verdicts(report)));
+    tables.extend(report.fault_finding.iter().flat_map(crate::FaultFinding::tables));
     tables.push(grades::wrong_outputs(report));
     tables.extend([protection::alarms(&report.protection), protection::fates(&report.protection)]);
     tables.extend(report.descriptions.iter().map(described::table));

@@ -14,7 +14,8 @@ use super::{StudyArgs, prepare, run};
 use crate::{
     demo::{
         bundled::{Files, GUARDIAN, TARIFF, files},
-        simulated::{self, Dice, Person},
+        further,
+        simulated::{self, CROSSERS, Dice, FINDERS, Person},
     },
     files::output::Output,
     study::Study,
@@ -60,26 +61,40 @@ impl Demo {
             || StudyArgs { study: self.folder.clone(), out: self.out.clone() }.with_study(run::run),
         );
         let (e1, mut json) = (e1?.json, maintenance?.json);
-        let [e1_report, report] =
-            [&e1, &json].map(|run| run["analyze"]["report"].as_str().unwrap_or_default());
+        let (crossover, finding) = rayon::join(
+            || self.run_further("crossover", further::crossover),
+            || self.run_further("fault-finding", further::fault_finding),
+        );
+        let (crossover, finding) = (crossover?.json, finding?.json);
+        let [e1_report, crossover_report, finding_report, report] = [&e1, &crossover, &finding, &json]
+            .map(|run| run["analyze"]["report"].as_str().unwrap_or_default());
         let text = format!(
-            "Wrote the Spreadsheet Guardian experiments to {}, and ran them on simulated answers.\n\
+            "Wrote the Spreadsheet Guardian experiments and two further studies to {}, and ran them on simulated answers.\n\
              Task sheets, tutorials and questionnaires are in {}.\n\n\
              Open the reports:\n  \
              E1, {} simulated participants write scenarios: {e1_report}\n  \
-             E2 and E3, {} simulated participants extend a workbook: {report}",
+             E2 and E3, {} simulated participants extend a workbook: {report}\n  \
+             A crossover, {CROSSERS} simulated participants extend two workbooks: {crossover_report}\n  \
+             Fault finding, {FINDERS} simulated participants check a quote: {finding_report}",
             self.folder.display(),
             self.folder.join("materials").display(),
             writers.len(),
             maintainers.len(),
         );
-        json["e1"] = e1;
+        (json["e1"], json["crossover"], json["fault_finding"]) = (e1, crossover, finding);
         // The study has damaged and missing files on purpose, and nobody needs to see to them.
         Ok(Summary { text, json, needs_attention: false })
     }
 
     fn study(&self, name: &str) -> StudyArgs {
         StudyArgs { study: self.folder.join(name), out: self.out.as_ref().map(|out| out.join(name)) }
+    }
+
+    /// Writes a study to a folder of its own, and runs it.
+    fn run_further(&self, folder: &str, files: fn(&mut Dice) -> Result<Files>) -> Result<Summary> {
+        let files = files(&mut Dice::new(SEED))?.into_iter();
+        self.write(files.map(|(path, bytes)| (Path::new(folder).join(path), bytes)).collect())?;
+        self.study(folder).with_study(run::run)
     }
 
     fn hand_in_worksheets(

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
+use sheetlab_fault_seeds::Fault;
 use sheetlab_model::Verdict;
 use sheetlab_reports::Feedback as Page;
 
@@ -38,7 +39,7 @@ fn of_task(study: &Study, task: &Task, out: &Output, with_values: bool) -> Resul
     let grades = Grades::read(study, task, out)?;
     // Apart, so that a page with the values is never sent in place of one without.
     let folder = withdrawn::FEEDBACK[usize::from(with_values)];
-    let hidden = without_spans(&task.hidden);
+    let (hidden, faults) = (without_spans(&task.hidden), without_spans(&task.faults));
     let ids = Vec::from_iter(grades.participants.iter().map(|graded| &graded.participant));
     let removed = withdrawn::remove(out, &ids)?;
     let cells = task.cells.iter().map(|cell| cell.get_ref().id.clone());
@@ -55,6 +56,10 @@ fn of_task(study: &Study, task: &Task, out: &Output, with_values: bool) -> Resul
         page.points = total.map(|total| [total, points::sum(task.points.worth.values())]);
         page.follows = score.credited;
         page.causes = causes;
+        let missed = |fault: &&Fault| {
+            grade.detection.as_ref().is_some_and(|own| own.has_found(&fault.id) == Some(false))
+        };
+        page.missed = faults.iter().filter(missed).map(|fault| &fault.cell).collect();
         out.write(format!("{folder}/{name}"), page.render()?.as_bytes())?;
     }
     let (pages, open) = (grades.participants.len(), grades.count(Verdict::Review));

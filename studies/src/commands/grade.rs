@@ -10,6 +10,7 @@ use crate::{
     grading::{
         authoring,
         decisions::Decisions,
+        finding,
         grades::{Graded, Grades, StudyGrades, Unworked},
         unused_decisions,
     },
@@ -20,24 +21,27 @@ use crate::{
 const VERDICTS: [Verdict; 5] =
     [Verdict::Correct, Verdict::Wrong, Verdict::Review, Verdict::Unreadable, Verdict::Missing];
 
+const FINDING_VERDICTS: [Verdict; 4] =
+    [Verdict::Scored, Verdict::Review, Verdict::Unreadable, Verdict::Missing];
+
 pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     let grades = StudyGrades::make(study, out)?;
     let mut summary = for_each_task(study, |task| of_task(task, grades.at(task)))?;
     let place = if study.has_tasks() { " in each task's folder" } else { "" };
-    summary.text += &format!(
-        "\nWrote {}, with cells.csv and checks.csv{place}.",
-        out.folder().join("grades.csv").display()
-    );
+    let is_graded = study.tasks.iter().any(|task| task.finding.is_none());
+    let details = if is_graded { format!(", with cells.csv and checks.csv{place}") } else { String::new() };
+    summary.text += &format!("\nWrote {}{details}.", out.folder().join("grades.csv").display());
     Ok(summary)
 }
 
 fn of_task(task: &Task, grades: &Grades) -> Result<Summary> {
     let out = &grades.out;
-    let judged = authoring::write(task, grades, out)?;
+    let judged = authoring::write(task, grades, out)? + &finding::write(task, grades)?;
     let mut warnings = authoring::warnings(task, grades);
     warnings.extend(unused_decisions::warnings(task, &Decisions::read(task)?, grades));
     warnings.extend(grades.basis.matching.warnings.iter().cloned());
     warnings.extend(grades.basis.strays.iter().map(ToString::to_string));
+    warnings.extend(grades.basis.finding.iter().flat_map(|sources| sources.warnings.clone()));
     let unworked = Unworked::among(grades);
     warnings.extend(unworked.warnings());
     warnings.iter().for_each(|warning| warn(task.labelled(warning)));
@@ -55,11 +59,20 @@ fn of_task(task: &Task, grades: &Grades) -> Result<Summary> {
     })
 }
 
+fn verdicts(grades: &Grades) -> &'static [Verdict] {
+    if grades.basis.finding.is_some() { &FINDING_VERDICTS } else { &VERDICTS }
+}
+
 fn text(grades: &Grades) -> String {
     let who = if grades.basis.simulated { "simulated participant" } else { "participant" };
-    let counts = VERDICTS.map(|verdict| format!("{} {verdict}", grades.count(verdict)));
-    let mut undecided: Vec<_> =
-        grades.participants.iter().filter(|graded| graded.grade.tally.is_none()).collect();
+    let counts = Vec::from_iter(
+        verdicts(grades).iter().map(|&verdict| format!("{} {verdict}", grades.count(verdict))),
+    );
+    let mut undecided: Vec<_> = grades
+        .participants
+        .iter()
+        .filter(|graded| graded.grade.tally.is_none() && graded.grade.detection.is_none())
+        .collect();
     undecided.sort_by_key(|graded| graded.grade.verdict);
     let reasons = undecided.iter().map(|Graded { participant, grade, .. }| {
         format!("{participant} ({}): {}", grade.verdict, grade.reason)
@@ -74,7 +87,7 @@ fn text(grades: &Grades) -> String {
 
 fn json(grades: &Grades, unworked: &Unworked) -> serde_json::Value {
     let counts: serde_json::Value =
-        VERDICTS.iter().map(|&verdict| (verdict.to_string(), grades.count(verdict))).collect();
+        verdicts(grades).iter().map(|&verdict| (verdict.to_string(), grades.count(verdict))).collect();
     let row = |Graded { participant, grade, .. }: &Graded| {
         let wrong_outputs = grade.tally.as_ref().map(|tally| tally.wrong_outputs.len());
         json!({ "participant": participant, "verdict": grade.verdict, "wrong_outputs": wrong_outputs, "reason": grade.reason })

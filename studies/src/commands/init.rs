@@ -44,6 +44,8 @@ enum Template {
     Maintenance,
     /// The Guardian scenario-writing experiment (E1)
     ScenarioWriting,
+    /// Participants report faulty cells
+    FaultFinding,
 }
 
 impl Template {
@@ -51,6 +53,7 @@ impl Template {
         match self {
             Self::Course => include_str!("../../templates/init/course.toml"),
             Self::Maintenance => include_str!("../../templates/init/maintenance.toml"),
+            Self::FaultFinding => include_str!("../../templates/init/fault-finding.toml"),
             Self::ScenarioWriting => include_str!("../../templates/init/scenario-writing.toml"),
         }
     }
@@ -97,7 +100,7 @@ impl Init {
             FILE_NAME,
             format!("{head}\n{}\n\n{}", tables.trim_end(), self.template.tables()).as_bytes(),
         )?;
-        if self.template != Template::Course {
+        if ![Template::Course, Template::FaultFinding].contains(&self.template) {
             let materials = bundled::GUARDIAN.get_dir("materials").map(bundled::files).unwrap_or_default();
             for (name, bytes) in materials.into_iter().filter(|(name, _)| !self.folder.join(name).exists()) {
                 out.write(name, &bytes)?;
@@ -106,6 +109,7 @@ impl Init {
         let (file, submissions) = (path.display(), self.folder.join("submissions"));
         let handouts = match self.template {
             Template::Course => String::new(),
+            Template::FaultFinding => format!("\n  Write the handout: sheetlab prepare \"{file}\""),
             _ => format!(
                 "\n  Adapt the task sheets and questionnaires in the folder `materials`.\
                  \n  Fill in the commented tables, and write the handouts: sheetlab prepare \"{file}\""

@@ -49,7 +49,7 @@ fn of_task<'a>(
     schedule: &mut HashMap<(&'a ParticipantId, TaskId), String>,
 ) -> Result<Summary> {
     let mut left_out = task.problems();
-    let inspections =
+    let mut inspections =
         Inspections::of(task, &mut left_out)?.context("a handout needs `workbooks.reference`")?;
     let (extension, account) = (inspections.extension(), inspections.left_out.account(inspections.reference));
     let mut warnings = study.triage.warnings.clone();
@@ -59,12 +59,24 @@ fn of_task<'a>(
     let key = crate::task::answer_key::write(task, out, &inspections.seeded)?;
     let (mut handouts, mut kits, mut names, mut unassigned) =
         (Vec::new(), Vec::new(), HashSet::new(), Vec::new());
-    for attempt in study.attempts_at(task.id) {
+    let finding = task.finding.as_ref().filter(|finding| finding.has_versions());
+    let versions = finding.map(|finding| (finding, finding.versions_given(study, task)));
+    for (place, attempt) in study.attempts_at(task.id).enumerate() {
         let (id, own) = (&attempt.participant, attempt.condition.as_deref().unwrap_or_default());
         let condition = study.conditions.iter().find(|condition| same_name(&condition.name, own));
         if condition.is_none() && !study.conditions.is_empty() {
             unassigned.push(id.as_str());
             continue;
+        }
+        if let Some((finding, given)) = &versions {
+            let Some(version) = given[place] else {
+                warnings.push(format!(
+                    "Without a known version there is no handout for {id}. Fill it in, in {}.",
+                    people.name
+                ));
+                continue;
+            };
+            inspections.seed_version(&finding.versions[version])?;
         }
         let name = file_name::of(id.as_str(), " -@");
         ensure!(names.insert(name.to_lowercase()), "two ids give the file name {name}; change {id}");

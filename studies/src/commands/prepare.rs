@@ -11,7 +11,10 @@ use crate::{
     conduct::live::kit,
     files::output::Output,
     study::{Condition, Study, Task},
-    task::inspection::Inspections,
+    task::{
+        handouts::{self, Shared},
+        inspection::Inspections,
+    },
     terminal::{Summary, counted},
 };
 
@@ -40,7 +43,7 @@ pub fn run(study: &Study, out: &Output, program: Option<&Path>) -> Result<Summar
 
 fn of_task(task: &Task, out: &Output, program: Option<&Path>) -> Result<Summary> {
     let mut warnings = task.problems();
-    let (Some(reference), Some(inspections)) =
+    let (Some(reference), Some(mut inspections)) =
         (&task.workbooks.reference, Inspections::of(task, &mut warnings)?)
     else {
         let text = "The study has no reference, so there is no handout.".to_owned();
@@ -51,23 +54,21 @@ fn of_task(task: &Task, out: &Output, program: Option<&Path>) -> Result<Summary>
         });
     };
     let extension = inspections.extension();
-    let mut conditions: Vec<Option<&Condition>> = task.conditions.iter().map(Some).collect();
-    if conditions.is_empty() {
-        conditions.push(None);
-    }
+
     let key = crate::task::answer_key::write(task, out, &inspections.seeded)?;
     let (mut paths, mut kits) = (Vec::new(), Vec::new());
-    for condition in conditions {
+    for Shared { condition, version, name } in handouts::shared(task) {
+        version.map_or(Ok(()), |version| inspections.seed_version(version))?;
         let handout = inspections
             .handout(condition)
             .with_context(|| format!("{} cannot be made a handout", reference.name))?;
-        let name = condition.map_or("handout", |condition| &condition.name);
-        let handout = crate::task::worksheet::with_worksheet(task, name, &handout)?;
+
+        let handout = crate::task::worksheet::with_worksheet(task, &name, &handout)?;
         let path = out.write(Path::new("handouts").join(format!("{name}.{extension}")), &handout)?;
         paths.push(path.display().to_string());
         if let Some(condition) = condition {
-            let folder =
-                kit::write(task, out, &kit::Contents { condition, handout: &handout, extension, program })?;
+            let contents = kit::Contents { condition, handout: &handout, extension, program };
+            let folder = kit::write(task, out, &name, &contents)?;
             kits.extend(folder.map(|folder| folder.display().to_string()));
         }
     }

@@ -40,6 +40,15 @@ impl Review {
             for (task, grades) in
                 grades.tasks().filter(|(task, _)| only.is_none_or(|only| only.id == task.id))
             {
+                if task.finding.is_some() {
+                    eprintln!(
+                        "{}",
+                        task.labelled(
+                            "Open questions of a fault-finding task are settled in its table of answers."
+                        )
+                    );
+                    continue;
+                }
                 show(task, Page::new(study, task, grades, &cases)?)?;
             }
             finish(study, out)

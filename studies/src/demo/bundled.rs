@@ -8,6 +8,8 @@ use include_dir::{Dir, include_dir};
 pub static GUARDIAN: Dir = include_dir!("$CARGO_MANIFEST_DIR/guardian");
 /// The tariff workbooks, with their simulated submissions.
 pub static TARIFF: Dir = include_dir!("$CARGO_MANIFEST_DIR/tariff");
+/// The catering quote, as a task and in two studies.
+pub static CATERING: Dir = include_dir!("$CARGO_MANIFEST_DIR/catering");
 
 /// Contents by their relative path.
 pub type Files = Vec<(PathBuf, Vec<u8>)>;

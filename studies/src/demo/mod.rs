@@ -1,4 +1,5 @@
 //! The studies that `sheetlab demo` writes.
 
 pub mod bundled;
+pub mod further;
 pub mod simulated;

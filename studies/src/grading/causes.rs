@@ -46,6 +46,9 @@ impl Job for Explain {
 
 /// In the order of the grades: `None` unless the grade is `wrong`, and empty if nothing is known.
 pub fn of(task: &Task, grades: &Grades) -> Result<Vec<Option<Vec<LikelyCause>>>> {
+    if task.finding.is_some() {
+        return Ok(vec![None; grades.participants.len()]);
+    }
     let store = Store::open(task)?;
     let (workers, ()) = Workers::start(task, &grades.out, grades.count(Verdict::Wrong))?;
     let causes = |graded: &Graded| {

@@ -3,6 +3,7 @@
 pub mod authoring;
 pub mod causes;
 pub mod decisions;
+pub mod finding;
 pub mod grades;
 pub mod points;
 pub mod unused_decisions;

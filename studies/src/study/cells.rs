@@ -43,7 +43,7 @@ impl Cells {
                 cells.add(name, role, members.unwrap_or_default(), workbooks, problems);
             }
         }
-        if file.outputs.is_empty() {
+        if file.outputs.is_empty() && file.fault_finding.is_none() {
             problems.error(
                 0..0,
                 "the study has no outputs",

@@ -10,6 +10,7 @@ pub const PERIOD: &str = "period";
 pub const CORRECT: &str = "correct";
 pub const STRICT_CORRECT: &str = "strict_correct";
 pub const POINTS: &str = "points";
+pub const FOUND_ALL: &str = "found_all";
 pub const FAULTS_FIXED: &str = "faults_fixed";
 
 /// Those of `grades.csv`, after the ones that tell the attempt.
@@ -44,12 +45,20 @@ pub const WRITING: [&str; 9] = [
     "output_correctness",
 ];
 
+/// From scoring reported cells. The first three lie between 0 and 1.
+pub const FINDING: [&str; 7] =
+    ["recall", "precision", FOUND_ALL, "faults_found", "faults_given", "cells_reported", "false_alarms"];
+
 /// The open findings under the attempt's own condition, by kind.
 pub const FINDINGS: [&str; 5] =
     ["findings", "static_findings", "scenario_findings", "validation_findings", "outdated_scenarios"];
 
 pub fn findings_if(condition: &str) -> String {
     format!("findings_if_{condition}")
+}
+
+pub fn found(fault: &str) -> String {
+    format!("found_{fault}")
 }
 
 pub fn fixed(fault: &str) -> String {
@@ -65,6 +74,13 @@ pub fn of_attempt(tasks: &[Task]) -> &'static [&'static str] {
 pub fn graded(tasks: &[Task]) -> Vec<String> {
     let mut columns: IndexSet<_> = of_attempt(tasks).iter().map(|&name| name.to_owned()).collect();
     for task in tasks {
+        if task.finding.is_some() {
+            // Of a grade's columns, these mean something for a score.
+            let named = [&["verdict", "file", "file_rule", "reason"][..], &FINDING, &USAGE].concat();
+            columns.extend(named.into_iter().map(str::to_owned));
+            columns.extend(task.faults.iter().map(|fault| found(&fault.get_ref().id)));
+            continue;
+        }
         let mut named = [&GRADE[..], &[CORRECT, STRICT_CORRECT], &USAGE].concat();
         named.extend(task.writing.iter().flat_map(|_| WRITING));
         named.extend(FINDINGS.iter().filter(|_| !task.conditions.is_empty()));

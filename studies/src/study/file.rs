@@ -24,13 +24,14 @@ use crate::files::hash::FileHash;
 const FORMAT: u32 = 1;
 
 /// The keys of a task. They stand in the study file if it has no `[[task]]`, and else in each task's own file.
-const TASK_KEYS: [&str; 12] = [
+pub const TASK_KEYS: [&str; 13] = [
     "tolerance",
     "workbooks",
     "inputs",
     "outputs",
     "fault",
     "drawn_faults",
+    "fault_finding",
     "scenario",
     "hidden",
     "points",
@@ -71,6 +72,7 @@ pub struct StudyFile {
     #[serde(default)]
     pub fault: Vec<Fault>,
     pub drawn_faults: Option<DrawnFaults>,
+    pub fault_finding: Option<Spanned<super::finding::FindingTable>>,
     #[serde(default)]
     pub condition: Vec<Condition>,
     #[serde(default)]

@@ -13,6 +13,7 @@ mod figures;
 mod file;
 mod file_rules;
 mod fill;
+mod finding;
 mod limits;
 mod participants;
 mod pinned;
@@ -42,10 +43,11 @@ use toml::Spanned;
 pub use conditions::Condition;
 pub use expectation::Expectation;
 pub use figures::{Answer, Figure};
-pub use file::{Document, with_straight_quotes};
+pub use file::{Document, TASK_KEYS, with_straight_quotes};
 use file::{StudyFile, Text};
 pub use file_rules::FileRules;
 pub use fill::{Extent, Fill};
+pub use finding::{FaultFinding, Version};
 pub use limits::Limits;
 pub use participants::{Attempt, Participants};
 pub use pinned::{Pinned, original};
@@ -118,6 +120,9 @@ impl Study {
         let participants = people
             .zip(table)
             .and_then(|(people, table)| people.by_attempt(table, &file.folder, &tasks, &triage, problems));
+        if let Some(people) = &participants {
+            tasks.iter().for_each(|task| finding::require_version_column(task, people, problems));
+        }
         let graded = columns::graded(&tasks);
         let plan = plan::Plan::new(&keys, participants.as_ref(), &graded);
         Some(Self {

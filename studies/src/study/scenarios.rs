@@ -45,7 +45,7 @@ pub(super) fn read_hidden(
         let (name, kind) = ("the solution's values".to_owned(), sheetlab_model::ScenarioKind::Regression);
         let scenario = HiddenScenario::new(name, kind, BTreeMap::new(), cells.outputs());
         return vec![Spanned::new(workbooks.solution.span.clone(), scenario)];
-    } else if tables.is_empty() && !is_draft {
+    } else if tables.is_empty() && !is_draft && file.fault_finding.is_none() {
         let help = "run `sheetlab suggest`, or add `[[hidden]]` with a `name`; without `inputs`, it uses the solution's values";
         problems.error(0..0, "the study has no hidden scenario to grade with", help);
     }

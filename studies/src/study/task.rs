@@ -72,6 +72,8 @@ pub struct Task {
     pub random: random::Random,
     /// Present if participants write scenarios.
     pub writing: Option<Writing>,
+    /// Present if participants report faulty cells.
+    pub finding: Option<super::FaultFinding>,
     /// Where the reference has the inputs and outputs, once they have been looked for.
     pub(super) in_reference: OnceLock<Option<HashMap<CellId, CellRef>>>,
     seeded: OnceLock<Result<Option<Workbook>, Problems>>,
@@ -113,6 +115,7 @@ impl Task {
             has_own_file_rules: keys.submissions.is_some(),
             faults: Vec::new(),
             pinned: None,
+            finding: None,
             random: random::Random::default(),
             visible: scenarios::read_visible(&keys.scenario, &cells, &workbooks, problems),
             validations: validations::read(&keys.validation, &workbooks, problems),
@@ -127,6 +130,7 @@ impl Task {
             seeded: OnceLock::new(),
         };
         (task.faults, task.pinned) = faults::read(keys, &task, problems);
+        task.finding = super::finding::read(keys, &task, problems);
         random::read(keys.random.as_ref(), &mut task, problems);
         Some(task)
     }
@@ -208,15 +212,19 @@ impl Task {
             .collect();
         // Judgements name the faults that a scenario reveals.
         let ids = Vec::from_iter(self.faults.iter().map(|fault| &fault.get_ref().id));
-        let writing = self.writing.as_ref().map(|writing| (writing, ids));
+        let writing = self.writing.as_ref().map(|writing| (writing, &ids));
         let inspections = (&self.conditions, without_spans(&self.visible), without_spans(&self.validations));
-        Ok(sha256(&serde_json::to_vec(&(
+        let mut keys = serde_json::to_vec(&(
             without_spans(&self.cells),
             faults,
             without_spans(&self.hidden),
             writing,
             inspections,
             self.limits,
-        ))?))
+        ))?;
+        if let Some(finding) = &self.finding {
+            keys.extend(serde_json::to_vec(&(finding, &ids))?);
+        }
+        Ok(sha256(&keys))
     }
 }

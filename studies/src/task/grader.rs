@@ -9,6 +9,10 @@ use crate::study::{Problems, Task, Trial};
 /// The grader, or the errors that keep it from having expected values.
 pub fn grader(task: &Task, office: Option<LibreOffice>) -> Result<Grader, Problems> {
     let mut problems = task.problems();
+    if task.finding.is_some() {
+        let help = "this command is for tasks without `[fault_finding]`";
+        problems.error(0..0, "in a fault-finding task, workbooks are not graded by scenarios", help);
+    }
     find_error_values(task, &mut problems);
     let handout = match &task.workbooks.reference {
         Some(reference) if task.faults.is_empty() => Some(reference.book.clone()),

@@ -2,6 +2,7 @@
 
 pub mod answer_key;
 mod grader;
+pub mod handouts;
 pub mod inspection;
 pub mod stamp;
 pub mod workers;

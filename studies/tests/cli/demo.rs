@@ -36,7 +36,26 @@ fn the_demo_gives_the_true_grades() {
     assert_true_grades(&lab, &["P30", "P50"]);
     assert_true_fates(&lab);
     assert_triaged_and_judged(&lab);
+    assert_planted_effects(&lab);
     assert!(run.stdout.trim_end().ends_with("report.html") && run.stdout.lines().count() < 10, "{run:?}");
+}
+
+/// One person in each study hands in nothing, and the first condition was made to do better.
+fn assert_planted_effects(lab: &Lab) {
+    for (study, outcome, better, sign, attempts) in [
+        ("crossover", "wrong_outputs", "protected", -1.0, 47),
+        ("fault-finding", "recall", "checklist", 1.0, 39),
+    ] {
+        let rows = lab.rows(&format!("sheetlab-demo/{study}/out/outcomes.csv"), &["group", outcome]);
+        let known = rows.iter().filter_map(|row| row.split_once('|')).filter(|(_, value)| !value.is_empty());
+        let signed = |(group, value): (&str, &str)| {
+            value.parse::<f64>().unwrap() * if group == better { sign } else { -sign }
+        };
+        let values = Vec::from_iter(known.map(signed));
+        assert!(values.len() == attempts && values.iter().sum::<f64>() > 0.0, "{study}: {values:?}");
+        let page = String::from_utf8(lab.read(&format!("sheetlab-demo/{study}/out/report.html"))).unwrap();
+        assert!(page.contains("(simulated data)</title>"));
+    }
 }
 
 fn assert_triaged_and_judged(lab: &Lab) {

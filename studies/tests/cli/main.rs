@@ -13,6 +13,7 @@ mod diagnose;
 mod fates;
 mod figures;
 mod file_names;
+mod finding;
 mod formats;
 mod grade;
 mod init;

@@ -86,8 +86,8 @@ pub struct Contents<'a> {
 }
 
 /// Writes `kits/CONDITION/task`, and gives its path. A kit that someone has worked in is left alone.
-pub fn write(task: &Task, out: &Output, contents: &Contents) -> Result<Option<PathBuf>> {
-    write_to(task, out.folder().join("kits").join(&contents.condition.name).join("task"), contents)
+pub fn write(task: &Task, out: &Output, name: &str, contents: &Contents) -> Result<Option<PathBuf>> {
+    write_to(task, out.folder().join("kits").join(name).join("task"), contents)
 }
 
 /// Like [`write`], in any folder.

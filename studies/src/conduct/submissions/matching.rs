@@ -37,6 +37,12 @@ pub struct Handin {
     pub doubt: String,
 }
 
+impl Handin {
+    pub(super) fn empty(participant: ParticipantId) -> Self {
+        Self { participant, files: Vec::new(), contested: Vec::new(), doubt: String::new() }
+    }
+}
+
 /// What a course system knows a participant by.
 #[derive(Debug, PartialEq)]
 pub struct Account<'a> {
@@ -102,12 +108,7 @@ impl Roll {
         };
         let count =
             if study.participants.is_some() { study.attempts_at(task.id).count() } else { people.ids.len() };
-        let handins = people.ids[..count].iter().map(|id| Handin {
-            participant: id.clone(),
-            files: Vec::new(),
-            contested: Vec::new(),
-            doubt: String::new(),
-        });
+        let handins = people.ids[..count].iter().cloned().map(Handin::empty);
         let matching = Matching { skipped, ..Matching::default() };
         let mut roll = Self { handins: handins.collect(), strays: Vec::new(), matching, people, systems };
 

@@ -18,7 +18,7 @@ pub use names::{plain_words, written_out};
 pub use store::Store;
 pub use systems::System;
 
-use crate::study::{Limits, Study, Task};
+use crate::study::{Limits, Study, Task, same_name};
 
 const WORKBOOK_EXTENSIONS: [&str; 9] =
     ["xlsx", "xlsm", "xls", "xlsb", "ods", "xltx", "xltm", "fods", "numbers"];
@@ -33,7 +33,15 @@ impl Submissions {
     pub fn open(study: &Study, task: &Task) -> Result<Self> {
         let mut store = Store::open(task)?;
         let doubts = tasks::sort_out(&mut store, task, &study.tasks);
-        let roll = Roll::new(study, task, &store, &doubts)?;
+        let mut roll = Roll::new(study, task, &store, &doubts)?;
+        // Without a list of participants, whoever answered in a table takes part too.
+        if let Some(finding) = task.finding.as_ref().filter(|_| study.participants.is_none()) {
+            for row in finding.read_answers(study, task)?.rows {
+                if !roll.handins.iter().any(|known| same_name(known.participant.as_str(), &row.participant)) {
+                    roll.handins.push(Handin::empty(row.participant.into()));
+                }
+            }
+        }
         Ok(Self { store, roll })
     }
 }

@@ -61,7 +61,7 @@ impl Store {
             let added =
                 File::open(path).map_err(Into::into).and_then(|file| store.add_zip("", Box::new(file)));
             added.with_context(|| format!("{} is neither a folder nor a whole zip", path.display()))?;
-        } else {
+        } else if task.finding.as_ref().is_none_or(|finding| finding.answers.is_none()) {
             bail!("there is no folder or zip {}; put the submissions there", path.display())
         }
         store.open_inner_zips();

@@ -1,11 +1,15 @@
 //! The demo's simulated answers. They are seeded draws that show what the reports look like, and are no evidence.
 
+mod crossover;
+mod finders;
 mod pretest;
 mod tables;
 mod worksheets;
 
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
+pub use crossover::{CROSSERS, crossers};
+pub use finders::{FINDERS, finders};
 pub use tables::{Person, tables};
 pub use worksheets::worksheet;
 

@@ -28,14 +28,23 @@ pub use participants::of_participants;
 /// Every error and warning of a task, and a preview of its inspections.
 pub fn of_task(task: &Task) -> (Problems, Preview) {
     let (mut problems, mut preview) = (task.problems(), Preview::default());
-    solution::find_untested_outputs(task, &mut problems);
+    // Where people report faulty cells, no workbook is graded.
+    let is_graded = task.finding.is_none();
+    if is_graded {
+        solution::find_untested_outputs(task, &mut problems);
+    }
     validations::check(task, &mut problems);
-    let grader = grader(task, task.limits.office()).map_err(|errors| problems.extend(errors));
+    let grader = is_graded
+        .then(|| grader(task, task.limits.office()))
+        .transpose()
+        .map_err(|errors| problems.extend(errors));
     if let Ok(grader) = grader
         && let Some(reference) = Trial::of_reference(task)
     {
-        faults::find_passing_handout(task, &grader, &mut problems);
-        faults::find_unnoticed(task, &reference, &mut problems);
+        if let Some(grader) = grader {
+            faults::find_passing_handout(task, &grader, &mut problems);
+            faults::find_unnoticed(task, &reference, &mut problems);
+        }
         match Inspections::new(task, &reference, &mut problems) {
             Ok(inspections) => {
                 preview.outdated = visible::check(task, &inspections, &mut problems);

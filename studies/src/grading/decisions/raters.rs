@@ -75,7 +75,9 @@ impl<'a> Raters<'a> {
         file: &[u8],
         hash: &str,
     ) -> Result<Rated> {
-        let examine = |settled| workers.examine(&Examine { settled, rulings: rulings.to_vec() }, file, hash);
+        let examine = |settled| {
+            workers.examine(&Examine { settled, rulings: rulings.to_vec(), ..Examine::default() }, file, hash)
+        };
         let settled = self.decisions.settled(self.task, hash, false);
         let mut examined = examine(settled.clone())?;
         let mut involvement =

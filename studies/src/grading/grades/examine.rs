@@ -6,7 +6,10 @@ use sheetlab_model::{Authorship, Grade, Place, Settled};
 
 use super::{Inspected, Inspection, inspected::Inspector, unworked::Handouts};
 use crate::{
-    grading::authoring::Judge,
+    grading::{
+        authoring::Judge,
+        finding::{Reported, Scorer},
+    },
     study::{Ruling, Task},
     task::workers::{Answerer, Job, Workers},
 };
@@ -17,6 +20,8 @@ pub struct Examine {
     pub settled: Settled,
     /// A person's decisions on the scenarios in this file.
     pub rulings: Vec<Ruling>,
+    /// What a fault-finding task knows besides the file.
+    pub reported: Reported,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,6 +45,17 @@ impl Job for Examine {
     type Answer = Examined;
 
     fn prepare(task: &Task) -> Result<(Vec<Inspection>, Answerer<'_, Self>)> {
+        if let Some(finding) = &task.finding {
+            let scorer = Scorer::new(task, finding)?;
+            return Ok((
+                Vec::new(),
+                Box::new(move |job: Self, file: &[u8]| {
+                    let grade = scorer.score(&job.reported, file);
+                    let is_unmarked = grade.detection.as_ref().is_some_and(|found| found.reported() == 0);
+                    Examined { is_untouched: is_unmarked && job.reported.answers.is_empty(), ..grade.into() }
+                }),
+            ));
+        }
         let grader = crate::task::grader(task, task.limits.office())?.with_limits(task.limits.of_workbook());
         let (inspector, inspections) = Inspector::new(task)?;
         let (judge, handouts) = (Judge::new(task), Handouts::of(task, inspector.inspections.as_ref())?);
@@ -62,7 +78,7 @@ impl Job for Examine {
     /// Any other grade may come from a LibreOffice that failed this once.
     fn is_final(Examined { grade, .. }: &Examined) -> bool {
         let is_uncertain = grade.locations.iter().any(|at| matches!(at.place, Place::Uncertain(_)));
-        grade.tally.is_some() || is_uncertain || !grade.conventions.is_empty()
+        grade.tally.is_some() || grade.detection.is_some() || is_uncertain || !grade.conventions.is_empty()
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use sheetlab_model::{Authorship, Grade};
+use sheetlab_model::{Authorship, Grade, Verdict};
 
 use super::{
     Basis, Examine, FileHash, Graded, Grades,
@@ -20,6 +20,7 @@ use crate::{
     grading::{
         authoring,
         decisions::{Decisions, Involvement, Rated, Raters},
+        finding::Answered,
     },
     study::{Study, Task},
     task::workers::Workers,
@@ -30,6 +31,7 @@ const BATCH_BYTES: usize = 16_000_000;
 const BATCH_FILES: RangeInclusive<usize> = 8..=128;
 
 /// The file that counts.
+#[derive(Default)]
 struct Counted {
     bytes: Vec<u8>,
     hash: String,
@@ -39,6 +41,7 @@ struct Grading<'a> {
     task: &'a Task,
     store: &'a Store,
     raters: Raters<'a>,
+    answered: Option<Answered>,
     workers: &'a Workers<'a, Examine>,
 }
 
@@ -47,6 +50,7 @@ impl Grades {
     pub fn make(study: &Study, task: &Task, out: &Output) -> Result<Self> {
         let Submissions { store, roll } = Submissions::open(study, task)?;
         let decisions = Decisions::read(task)?;
+        let mut answered = Answered::read(study, task, &roll.handins)?;
         let (workers, inspections) = Workers::start(task, out, roll.handins.len())?;
         let basis = Basis {
             sheetlab: super::VERSION.to_owned(),
@@ -56,12 +60,18 @@ impl Grades {
             inspections,
             logs: Logs::read(&store, &roll),
             decisions: decisions.file.clone(),
+            finding: answered.as_mut().map(|answered| std::mem::take(&mut answered.sources)),
             strays: roll.strays,
             matching: roll.matching,
         };
         let mut writer = Writer::new(&basis, out)?;
-        let grading =
-            Grading { task, store: &store, raters: Raters::new(task, &decisions)?, workers: &workers };
+        let grading = Grading {
+            task,
+            store: &store,
+            raters: Raters::new(task, &decisions)?,
+            answered,
+            workers: &workers,
+        };
         let style = ProgressStyle::with_template("Grading {bar:40} {pos}/{len}, {eta} left")?;
         let progress = ProgressBar::new(roll.handins.len() as u64).with_style(style);
         let lines = |handin: &Handin| Lines::of(grading.grade(handin)?).inspect(|_| progress.inc(1));
@@ -85,16 +95,15 @@ impl Grading<'_> {
         let (files, counted) = self.choose(handin);
         let is_attributed =
             handin.contested.is_empty() && files.iter().all(|file| file.sha256 == files[0].sha256);
-        let Rated { examined, involvement, second_verdict } = match counted {
-            Ok(Counted { bytes, hash }) => {
+        let unrated =
+            |examined| Rated { examined, involvement: Involvement::default(), second_verdict: None };
+        let Rated { examined, involvement, second_verdict } = match (&self.answered, counted) {
+            (Some(answered), counted) => unrated(self.score(answered, handin, counted)?),
+            (None, Ok(Counted { bytes, hash })) => {
                 let rulings = authoring::rulings(self.task, &handin.participant, &hash);
                 self.raters.examine(self.workers, &rulings, &bytes, &hash)?
             }
-            Err(grade) => Rated {
-                examined: Examined::from(*grade),
-                involvement: Involvement::default(),
-                second_verdict: None,
-            },
+            (None, Err(grade)) => unrated(Examined::from(*grade)),
         };
         let Examined { grade, inspected, authorship, is_untouched } = examined;
         let unjudged = || Authorship::unknown(grade.reason.clone());
@@ -111,6 +120,24 @@ impl Grading<'_> {
             grade,
             offset: 0,
         })
+    }
+
+    /// In a fault-finding task, answers in the table come before those in a workbook.
+    fn score(
+        &self,
+        answered: &Answered,
+        handin: &Handin,
+        counted: Result<Counted, Box<Grade>>,
+    ) -> Result<Examined> {
+        let (reported, Counted { bytes, hash }) = match (answered.of(&handin.participant), counted) {
+            (Ok(reported), _) if !reported.answers.is_empty() => (reported, Counted::default()),
+            (Ok(reported), Ok(file)) => (reported, file),
+            (Ok(_), Err(grade)) if grade.verdict == Verdict::Missing => {
+                return Ok(Grade::missing("they handed in no answer".into()).into());
+            }
+            (Ok(_), Err(grade)) | (Err(grade), _) => return Ok(Examined::from(*grade)),
+        };
+        self.workers.examine(&Examine { reported, ..Examine::default() }, &bytes, &hash)
     }
 
     /// All of a participant's files, and the one that counts or the grade without one.

@@ -13,7 +13,7 @@ use std::{fs::File, sync::Mutex};
 use anyhow::{Result, anyhow, bail, ensure};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use sheetlab_model::{ParticipantId, Tally, Verdict};
+use sheetlab_model::{Detection, ParticipantId, Tally, Verdict};
 
 pub use attempts::{GradedAttempt, StudyGrades};
 pub use examine::{Examine, Examined};
@@ -29,7 +29,10 @@ use crate::{
         hash::{FileHash, sha256},
         output::Output,
     },
-    grading::decisions::{Decisions, Involvement},
+    grading::{
+        decisions::{Decisions, Involvement},
+        finding::{Answered, Sources},
+    },
     study::{Study, Task},
 };
 
@@ -64,6 +67,9 @@ pub struct Basis {
     pub logs: Logs,
     /// The decisions file, if there is one.
     pub decisions: Option<FileHash>,
+    /// Present in a fault-finding task.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub finding: Option<Sources>,
 }
 
 /// A grade without its cells and checks, which [`Grades::whole`] gives.
@@ -72,6 +78,7 @@ pub struct Brief {
     pub verdict: Verdict,
     pub reason: String,
     pub tally: Option<Tally>,
+    pub detection: Option<Detection>,
 }
 
 /// One participant's grade.
@@ -162,6 +169,10 @@ impl Grades {
         }
         if self.basis.strays != roll.strays || self.basis.matching != roll.matching {
             return Ok(Some("the list of submissions".into()));
+        }
+        if self.basis.finding != Answered::read(study, task, &roll.handins)?.map(|answered| answered.sources)
+        {
+            return Ok(Some("the table of answers, or somebody's version".into()));
         }
         if self.basis.logs != Logs::read(&store, &roll) {
             return Ok(Some("a log of live inspection".into()));

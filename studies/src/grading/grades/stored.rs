@@ -54,8 +54,12 @@ impl Lines {
             second_verdict,
             offset,
         } = graded;
-        let brief =
-            Brief { verdict: grade.verdict, reason: grade.reason.clone(), tally: grade.tally.clone() };
+        let brief = Brief {
+            verdict: grade.verdict,
+            reason: grade.reason.clone(),
+            tally: grade.tally.clone(),
+            detection: grade.detection.clone(),
+        };
         let graded = Graded {
             participant,
             files,

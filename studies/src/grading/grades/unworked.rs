@@ -79,7 +79,7 @@ impl<'a> Unworked<'a> {
         for graded in &grades.participants {
             if graded.is_untouched {
                 untouched.push(&graded.participant);
-            } else if let Some((file, hash)) = graded.counted() {
+            } else if let Some((file, hash)) = graded.counted().filter(|_| graded.grade.detection.is_none()) {
                 by_hash.entry(hash).or_default().push((&graded.participant, file));
             }
         }

@@ -57,6 +57,7 @@ fn count<'a>(
         *match participant.verdict() {
             Verdict::Correct => &mut counts.correct,
             Verdict::Wrong => &mut counts.wrong,
+            Verdict::Scored => &mut counts.scored,
             Verdict::Review => &mut counts.review,
             Verdict::Unreadable => &mut counts.unreadable,
             Verdict::Missing => &mut counts.missing,

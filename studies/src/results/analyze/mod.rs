@@ -2,6 +2,7 @@
 
 mod counts;
 mod describe;
+mod detection;
 mod inference;
 mod left_out;
 mod outcomes;
@@ -38,8 +39,11 @@ pub fn report(grades: &StudyGrades, outcomes: &Outcomes) -> Result<Report> {
     };
     let forgives = report.forgives;
     report.hypotheses = inference::hypotheses(&study.hypotheses, outcomes, forgives);
-    report.confidence =
-        study.confidence.as_ref().map(|scale| inference::confidence(scale, outcomes, &declared, forgives));
+    report.confidence = study
+        .confidence
+        .as_ref()
+        .filter(|_| report.has_graded_task())
+        .map(|scale| inference::confidence(scale, outcomes, &declared, forgives));
     let published = study.published.iter().map(|other| published::recompute(other, study, &declared));
     report.published = published.collect::<Result<_>>()?;
     report.plan = freeze::account(study)?;
@@ -58,6 +62,13 @@ pub fn task_report(all: &StudyGrades, outcomes: &Outcomes, task: &Task) -> Resul
     report.outputs = task.cells_with(Role::Output).map(|cell| cell.get_ref().id.clone()).collect();
     report.task = task.name.clone();
     add_attempts(&mut report, all, outcomes, Some(task))?;
+    report.fault_finding = detection::summarise(&report, all, outcomes, task);
+    if let Some(found) = &report.fault_finding {
+        report.outputs.clear();
+        report.warnings.extend(grades.basis.finding.iter().flat_map(|sources| sources.warnings.clone()));
+        report.warnings.extend(found.confidence_problem.clone());
+        return Ok(report);
+    }
     report.scenario_writing = authoring::summarise(task, grades, &report);
     protection::fill(&mut report, task, grades);
     review::fill(&mut report, task, grades)?;

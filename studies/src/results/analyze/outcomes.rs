@@ -10,7 +10,7 @@ use sheetlab_model::{Role, ScenarioKind};
 use super::protection;
 use crate::{
     grading::{
-        authoring,
+        authoring, finding,
         grades::{GradedAttempt, Grades, StudyGrades},
         points,
     },
@@ -44,6 +44,7 @@ fn row(attempt: &GradedAttempt) -> Row {
         let wrong = [tally.wrong_outputs.len(), tally.strict_wrong_outputs];
         row.extend(named([CORRECT, STRICT_CORRECT], wrong.map(|wrong| u8::from(wrong == 0).to_string())));
     }
+    row.extend(graded.grade.detection.iter().flat_map(finding::outcomes));
     row.extend(named(columns::USAGE, grades.basis.logs.row(&graded.participant)));
     row.extend(graded.authorship.iter().flat_map(|own| named(columns::WRITING, authoring::outcome_row(own))));
     row
@@ -80,6 +81,7 @@ fn ranges(task: &Task) -> Vec<(String, [f64; 2])> {
     let points = points::sum(task.points.worth.values());
     ranges.extend(task.points.is_stated.then(|| (columns::POINTS.to_owned(), [0.0, points])));
     ranges.extend(authoring::ranges(task));
+    ranges.extend(finding::ranges(task));
     ranges
 }
 

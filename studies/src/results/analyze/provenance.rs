@@ -37,6 +37,8 @@ pub fn of(grades: &StudyGrades, only: Option<&Task>) -> Result<Provenance> {
         let submitted =
             grades.participants.iter().flat_map(|graded| &graded.files).chain(&grades.basis.logs.files);
         inputs.extend(submitted.map(|hash| of_task(task, InputRole::Submission, hash)));
+        let answers = grades.basis.finding.iter().flat_map(|sources| &sources.answers);
+        inputs.extend(answers.map(|hash| of_task(task, InputRole::Participants, hash)));
         inputs.extend(grades.basis.decisions.iter().map(|hash| of_task(task, InputRole::Decisions, hash)));
     }
     Ok(provenance)

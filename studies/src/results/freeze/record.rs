@@ -137,6 +137,16 @@ fn add_task(record: &mut Record, task: &Task) {
         ];
         add("Scenario writing".into(), properties);
     }
+    if let Some(finding) = &task.finding {
+        let colours = Vec::from_iter(finding.colours.iter().map(ToString::to_string)).join(", ");
+        let column = finding.version_column.as_ref().map(ToString::to_string).unwrap_or_default();
+        add("Fault finding".into(), vec![("colours", colours), ("column of versions", column)]);
+        for (name, faults) in
+            finding.versions.iter().filter_map(|own| Some((own.name.as_ref()?, &own.faults)))
+        {
+            add(format!("Version “{name}”"), vec![("faults", faults.join(", "))]);
+        }
+    }
     if task.points.is_stated {
         let credit = word(&task.points.follow_through);
         add("Points".into(), vec![("outputs", values(&task.points.worth)), ("follow-through", credit)]);

@@ -28,6 +28,8 @@ fn named_columns(key: &str, value: &Value, named: &mut Vec<String>) {
 pub fn published(study: &Study, file: &Value, more: &[String]) -> Result<Vec<String>> {
     let mut named = more.to_vec();
     named_columns("", file, &mut named);
+    let findings = study.tasks.iter().filter_map(|task| task.finding.as_ref());
+    named.extend(findings.filter_map(|finding| Some(finding.version_column.as_ref()?.to_string())));
     // A drawn condition has a column that no key names.
     named.extend(
         study

@@ -87,7 +87,7 @@ fn shares(condition: Option<&str>, report: &Report, grades: &Grades) -> ReviewSh
             Verdict::Correct => Some(&mut shares.correct),
             Verdict::Wrong => Some(&mut shares.wrong),
             Verdict::Review => Some(&mut shares.open),
-            Verdict::Unreadable | Verdict::Missing => None,
+            Verdict::Scored | Verdict::Unreadable | Verdict::Missing => None,
         };
         for share in of_verdict.into_iter().chain([&mut shares.all]) {
             share.files += 1;

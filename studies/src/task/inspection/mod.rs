@@ -6,6 +6,7 @@ mod scenarios;
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
+use sheetlab_fault_seeds::seed;
 use sheetlab_grade::{Aligner, Locator};
 use sheetlab_inspect::{Anchors, Baseline, Configuration, Scenario};
 use sheetlab_model::{Address, CellId};
@@ -14,7 +15,7 @@ use toml::Spanned;
 
 use self::left_out::LeftOut;
 use crate::{
-    study::{Condition, Problems, Task, Trial, without_spans},
+    study::{Condition, Problems, Task, Trial, Version, without_spans},
     task::stamp::Stamp,
 };
 
@@ -74,6 +75,15 @@ impl<'a> Inspections<'a> {
             baseline,
             left_out,
         })
+    }
+
+    /// From now on, handouts have only the faults of this version.
+    pub fn seed_version(&mut self, version: &Version) -> Result<()> {
+        self.seeded = Workbook::from_bytes(seed(self.reference, &version.split(self.task).0)?)?;
+        let named = self.cells.values().chain(&self.intermediates);
+        let anchors = named.map(|&cell| (PlantedName::of(cell), cell)).collect();
+        self.baseline = Baseline::of(&self.seeded, &anchors, &without_spans(&self.scenarios));
+        Ok(())
     }
 
     /// The visible scenarios alone.
