@@ -41,9 +41,11 @@ fn draw(canvas: &mut Canvas, found: &FaultFinding, groups: &[(&DetectionRates, C
                 let ([count, of], interval) = rate(rates, at);
                 if let Some(interval) = interval {
                     canvas.line((axis.at(interval.low), y), (axis.at(interval.high), y), colour, 2);
+                    canvas.dot((axis.at(interval.estimate), y), colour);
+                } else if count > 0 {
+                    canvas.bar((axis.at(0.0), y - 7.0), (axis.at(count as f64 / of as f64), y + 7.0), colour);
                 }
                 if of > 0 {
-                    canvas.dot((axis.at(count as f64 / of as f64), y), colour);
                     canvas.text(&format!("{count} of {of}"), (RIGHT, y), Align::Right, MUTED);
                 }
                 y += LINE;

@@ -10,6 +10,8 @@ pub const PERIOD: &str = "period";
 pub const CORRECT: &str = "correct";
 pub const STRICT_CORRECT: &str = "strict_correct";
 pub const POINTS: &str = "points";
+pub const RECALL: &str = "recall";
+pub const FAULTS_FOUND: &str = "faults_found";
 pub const FOUND_ALL: &str = "found_all";
 pub const FAULTS_FIXED: &str = "faults_fixed";
 
@@ -45,9 +47,9 @@ pub const WRITING: [&str; 9] = [
     "output_correctness",
 ];
 
-/// From scoring reported cells. The first three lie between 0 and 1.
+/// From scoring reported cells.
 pub const FINDING: [&str; 7] =
-    ["recall", "precision", FOUND_ALL, "faults_found", "faults_given", "cells_reported", "false_alarms"];
+    [RECALL, "precision", FOUND_ALL, FAULTS_FOUND, "faults_given", "cells_reported", "false_alarms"];
 
 /// The open findings under the attempt's own condition, by kind.
 pub const FINDINGS: [&str; 5] =

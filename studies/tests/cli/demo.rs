@@ -43,7 +43,7 @@ fn the_demo_gives_the_true_grades() {
 /// One person in each study hands in nothing, and the first condition was made to do better.
 fn assert_planted_effects(lab: &Lab) {
     for (study, outcome, better, sign, attempts) in [
-        ("crossover", "wrong_outputs", "protected", -1.0, 47),
+        ("crossover", "wrong_outputs", "protected", -1.0, 31),
         ("fault-finding", "recall", "checklist", 1.0, 39),
     ] {
         let rows = lab.rows(&format!("sheetlab-demo/{study}/out/outcomes.csv"), &["group", outcome]);

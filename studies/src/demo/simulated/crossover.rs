@@ -11,7 +11,7 @@ use crate::{
     study::{Study, without_spans},
 };
 
-pub const CROSSERS: usize = 24;
+pub const CROSSERS: usize = 16;
 /// Who leaves after the first period.
 const DROPS_OUT: usize = 9;
 /// What the first condition, the second period and the second task each take off the chance of a mistake.
@@ -52,7 +52,11 @@ pub fn crossers(study: &Study, dice: &mut Dice) -> Result<Files> {
                 let chance = (carelessness - sum(FEWER_MISTAKES)).max(0.02);
                 let work = maintainers[task]
                     .work(Chances::new(chance, chance / 2.0, chance / 5.0, None), &mut random)?;
-                let file = maintainers[task].submit(&work, REARRANGE, &mut random)?;
+                let mut file = maintainers[task].submit(&work, REARRANGE, &mut random)?;
+                // No two people hand in the same bytes.
+                while files.iter().any(|(_, earlier)| *earlier == file.bytes) {
+                    file = maintainers[task].submit(&work, REARRANGE, &mut random)?;
+                }
                 files.push((format!("{name}/submissions/{id}.xlsx").into(), file.bytes));
                 minutes = (pace - sum(FEWER_MINUTES) + f64::from(dice.around(0, 12))).to_string();
             }

@@ -13,7 +13,7 @@ pub const FINDERS: usize = 40;
 const ABSENT: usize = 14;
 const MISSPELLS: usize = 6;
 /// What the first condition adds to the chance of finding a fault.
-const PLANTED_EFFECT: f64 = 0.2;
+const PLANTED_EFFECT: f64 = 0.25;
 /// Of reporting each sound formula.
 const FALSE_ALARM: f64 = 0.03;
 const RED: Colour = Colour([255, 0, 0]);

@@ -41,7 +41,8 @@ impl fmt::Display for Revealed {
 }
 
 pub fn by_each_condition(task: &Task, inspections: &Inspections) -> Result<Vec<Revealed>> {
-    if task.conditions.is_empty() {
+    let is_unaided = task.finding.is_some() && !task.conditions.iter().any(|own| own.has_inspection());
+    if task.conditions.is_empty() || is_unaided {
         return Ok(Vec::new());
     }
     let with = |faults: &[Fault]| -> Result<Workbook> {

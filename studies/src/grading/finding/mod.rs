@@ -16,7 +16,7 @@ use crate::{
     conduct::submissions::Handin,
     files::hash::FileHash,
     grading::grades::Grades,
-    study::{Study, Task, columns},
+    study::{FaultFinding, Study, Task, columns},
 };
 
 /// What is known of one attempt besides its workbook.
@@ -102,13 +102,20 @@ pub fn outcomes(found: &Detection) -> impl Iterator<Item = (String, String)> {
     all.filter_map(|(column, value)| Some((column, value?.to_string())))
 }
 
-/// The lowest and highest value of the outcomes that have both.
+/// The lowest and highest value of the outcomes that every score has. Where one is not defined, as the precision of
+/// somebody who reported nothing, there is no best or worst case to try.
 pub fn ranges(task: &Task) -> Vec<(String, [f64; 2])> {
-    let Some(finding) = &task.finding else { return Vec::new() };
-    let most = finding.versions.iter().map(|version| version.faults.len()).max().unwrap_or(0);
-    let fixed = columns::FINDING.into_iter().map(str::to_owned).zip([1.0, 1.0, 1.0, most as f64]);
-    let each = task.faults.iter().map(|fault| (columns::found(&fault.get_ref().id), 1.0));
-    fixed.chain(each).map(|(column, highest)| (column, [0.0, highest])).collect()
+    let Some(FaultFinding { versions, .. }) = &task.finding else { return Vec::new() };
+    let most = versions.iter().map(|version| version.faults.len()).max().unwrap_or(0);
+    let mut shares = Vec::new();
+    if versions.iter().all(|version| !version.faults.is_empty()) {
+        shares.extend([columns::RECALL, columns::FOUND_ALL].map(str::to_owned));
+    }
+    let in_all =
+        versions[0].faults.iter().filter(|id| versions.iter().all(|version| version.faults.contains(id)));
+    shares.extend(in_all.map(|id| columns::found(id)));
+    let count = (columns::FAULTS_FOUND.to_owned(), [0.0, most as f64]);
+    shares.into_iter().map(|column| (column, [0.0, 1.0])).chain([count]).collect()
 }
 
 /// Writes `reported.csv`, with a row for each cell that counted. Gives the lines that say so.
