@@ -100,6 +100,12 @@ fn score(
         (Verdict::Correct, _) => &[][..],
         (Verdict::Wrong, Some(tally)) if !tally.wrong_outputs.is_empty() => &tally.wrong_outputs,
         (Verdict::Missing, _) => return Ok(score),
+        (Verdict::Scored, _) => {
+            return Ok(Score {
+                note: Some("fault finding gives no points; see `recall` in outcomes.csv"),
+                ..score
+            });
+        }
         (Verdict::Review, _) => {
             return Ok(Score { note: Some("no points until the review is settled"), ..score });
         }
