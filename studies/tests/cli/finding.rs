@@ -142,3 +142,12 @@ fn mistakes_in_the_keys_are_named() {
         assert!(run.status == 2 && run.stderr.contains(cause), "{run:?}");
     }
 }
+
+#[test]
+fn the_stored_study_and_answers_keep_their_meaning() {
+    let lab = study("");
+    lab.write("study.toml", include_str!("formats/finding-1/study.toml"));
+    lab.write("answers.csv", include_str!("formats/finding-1/answers.csv"));
+    assert_eq!(lab.write("people.csv", "id,form\nA,both\nB,one\n").run("run .").status, 0);
+    assert_eq!(lab.rows("out/outcomes.csv", &SCORES), ["A|scored|0.5|1|1|0", "B|scored|1|0.5||1"]);
+}
