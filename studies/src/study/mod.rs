@@ -14,6 +14,7 @@ mod file;
 mod file_rules;
 mod fill;
 pub mod hosted;
+mod finding;
 mod limits;
 mod participants;
 mod pinned;
@@ -46,11 +47,12 @@ use toml::Spanned;
 pub use conditions::Condition;
 pub use expectation::Expectation;
 pub use figures::{Answer, Figure};
-pub use file::{Document, HOSTING_KEYS, with_straight_quotes};
+pub use file::{Document, HOSTING_KEYS, TASK_KEYS, with_straight_quotes};
 use file::{StudyFile, Text};
 pub use file_rules::FileRules;
 pub use fill::{Extent, Fill};
 use hosted::Hosted;
+pub use finding::{FaultFinding, Version};
 pub use limits::Limits;
 pub use participants::{Attempt, Participants};
 pub use pinned::{Pinned, original};
@@ -147,6 +149,9 @@ impl Study {
         let participants = people
             .zip(table)
             .and_then(|(people, table)| people.by_attempt(table, &file.folder, context, &triage, problems));
+        if let Some(people) = &participants {
+            tasks.iter().for_each(|task| finding::require_version_column(task, people, problems));
+        }
         let graded = columns::graded(&tasks);
         let plan = plan::Plan::new(&keys, participants.as_ref(), &graded);
         Some(Self {
