@@ -70,14 +70,14 @@ impl Demo {
             .map(|run| run["analyze"]["report"].as_str().unwrap_or_default());
         let text = format!(
             "Wrote the Spreadsheet Guardian experiments and two further studies to {}, and ran them on simulated answers.\n\
-             Task sheets, tutorials and questionnaires are in {}.\n\n\
+             To take E2 and E3 yourself, in a browser: sheetlab serve {}\n\n\
              Open the reports:\n  \
              E1, {} simulated participants write scenarios: {e1_report}\n  \
              E2 and E3, {} simulated participants extend a workbook: {report}\n  \
              A crossover, {CROSSERS} simulated participants extend two workbooks: {crossover_report}\n  \
              Fault finding, {FINDERS} simulated participants check a quote: {finding_report}",
             self.folder.display(),
-            self.folder.join("materials").display(),
+            self.folder.display(),
             writers.len(),
             maintainers.len(),
         );

@@ -163,9 +163,18 @@ impl FaultFinding {
             .position(|own| own.name.is_none() || name.is_some_and(|name| own.is_called(name)))
     }
 
-    /// Reads the table of answers, if the task has one.
+    /// Reads the table of answers, if the task has one, and adds the cells that were flagged in the browser.
     pub fn read_answers(&self, study: &Study, task: &Task) -> Result<TaskAnswers> {
-        let Some((name, path)) = &self.answers else { return Ok(TaskAnswers::default()) };
+        let mut answers = self.read_table(study, task)?;
+        let flags =
+            Table::from_rows(&task.hosted.name, &["participant", "cell"], task.hosted.flags_at(task))?;
+        answers.rows.extend(Answers::read(&task.hosted.name, &flags, None)?.rows);
+        Ok(answers)
+    }
+
+    fn read_table(&self, study: &Study, task: &Task) -> Result<TaskAnswers> {
+        let table = self.answers.as_ref().filter(|(_, path)| !task.hosted.does_without(path));
+        let Some((name, path)) = table else { return Ok(TaskAnswers::default()) };
         let bytes = fs::read(path).with_context(|| {
             format!(
                 "{} cannot be opened; put the answers there, in the columns `participant` and `cell`",

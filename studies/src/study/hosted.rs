@@ -102,6 +102,23 @@ impl Hosted {
         })
     }
 
+    /// A participant and a cell for each flag that was handed in. `none` says that someone flagged nothing.
+    pub(super) fn flags_at(&self, task: &Task) -> Vec<Vec<String>> {
+        let mut rows = Vec::new();
+        for attempt in self.attempts_at(task) {
+            let Some(flags) = &attempt.flags else { continue };
+            let cells =
+                flags.iter().map(ToString::to_string).chain(flags.is_empty().then(|| "none".to_owned()));
+            rows.extend(cells.map(|cell| vec![attempt.participant.to_string(), cell]));
+        }
+        rows
+    }
+
+    /// Whether a file or folder of people's work is not to be read, because it is simulated or not needed.
+    pub fn does_without(&self, path: &Path) -> bool {
+        self.replaces_simulated || (self.is_used && !path.exists())
+    }
+
     /// Those who have no row yet, in the order in which they came.
     pub(super) fn absent_from(&self, rows: &[Attempt]) -> impl Iterator<Item = &ParticipantId> + use<'_> {
         let listed: HashSet<_> = rows.iter().map(|row| fold(row.participant.as_str())).collect();

@@ -34,7 +34,7 @@ impl Material {
     /// `condition` is `None` in a study without conditions.
     pub fn new(study: &Study, task: &Task, condition: Option<&str>) -> Result<Self> {
         let file = task.file.path();
-        let inspections = Inspections::of(task, &mut task.problems())?.with_context(|| {
+        let mut inspections = Inspections::of(task, &mut task.problems())?.with_context(|| {
             format!(
                 "{} has no workbook to hand out; add `workbooks.reference`, which may be an empty workbook",
                 file.display()
@@ -51,7 +51,15 @@ impl Material {
         });
         let condition = condition.transpose()?;
         let name = condition.map_or("", |condition| &condition.name);
+        if let Some(finding) = task.finding.as_ref().filter(|finding| finding.has_versions()) {
+            let version = finding.version_called(Some(name)).filter(|_| finding.version_column.is_none());
+            let version = version.with_context(|| {
+                format!("in a browser, the versions of {} must follow the conditions; name them alike, and remove `version`", file.display())
+            })?;
+            inspections.seed_version(&finding.versions[version])?;
+        }
         let activity = match &task.writing {
+            _ if task.finding.is_some() => Activity::Flag,
             Some(writing) if writing.is_asked_of(name) => Activity::WriteScenarios,
             _ => Activity::Edit,
         };

@@ -56,7 +56,7 @@ impl Store {
         let path = task.submissions.get_ref();
         require_outside(path, &task.file.folder, "the study file")?;
         let mut store = Self { limits: task.limits, hosted: HostedFiles::open(task)?, ..Self::default() };
-        if task.hosted.replaces_simulated || (task.hosted.is_used && !path.exists()) {
+        if task.hosted.does_without(path) {
             return Ok(store);
         } else if path.is_dir() {
             store

@@ -17,6 +17,7 @@ pub const SUBMISSIONS: &str = "Submissions";
 /// Its properties are ids, with a path each.
 pub const CHOSEN: &str = "Chosen files";
 pub const TASKS: &str = "Tasks";
+const STEP: &str = "Step";
 pub const ASSIGNMENT: &str = "Assignment";
 
 /// For each subject, such as a hypothesis, its properties.
@@ -62,6 +63,12 @@ pub fn of(study: &Study) -> Record {
         let mut properties = vec![("rules", rules), ("scenarios", word(&condition.scenarios))];
         properties.extend(condition.diagnosis.then(|| ("diagnosis", word(&condition.diagnosis))));
         add(format!("Condition “{}”", condition.name), properties);
+    }
+    for (step, number) in study.way.steps.iter().filter(|step| step.is_written()).zip(1_u32..) {
+        let mut properties =
+            vec![("number", number.to_string()), ("SHA-256 of its text", sha256(step.text.as_bytes()))];
+        properties.extend(step.words(&study.tasks));
+        add(format!("{STEP} “{}”", step.name), properties);
     }
     add("Study".into(), vec![("seed", study.seed.to_string())]);
     if study.has_tasks() {
@@ -180,7 +187,9 @@ pub fn applied(study: &Study) -> Record {
         Vec::from_iter(study.participants.iter().flat_map(|people| &people.rules).map(|rules| &rules.0));
     let mut record = of(study);
     record.retain(|subject, _| {
-        tables.contains(&subject) || [SUBMISSIONS, CHOSEN].iter().any(|end| subject.ends_with(end))
+        tables.contains(&subject)
+            || subject.starts_with(&format!("{STEP} “"))
+            || [SUBMISSIONS, CHOSEN].iter().any(|end| subject.ends_with(end))
     });
     record.values_mut().for_each(|rules| rules.retain(|name, _| !name.starts_with("column of ")));
     record

@@ -4,18 +4,25 @@ use std::iter;
 
 use anyhow::Result;
 use sheetlab_analysis::to_csv;
+use toml::Value;
 
 use super::{Packer, folder_of};
 use crate::study::{Task, columns, same_name};
 
-pub const FILE_NAME: &str = "answers.csv";
+const FILE_NAME: &str = "answers.csv";
 
 impl Packer<'_> {
     /// Writes the cells that counted as answers, with the new ids. Other columns may hold anything, and stay behind.
-    pub(super) fn answers(&mut self, task: &Task) -> Result<()> {
-        let Some(finding) = task.finding.as_ref().filter(|finding| finding.answers.is_some()) else {
+    /// `keys` are those of the task's file, which then name the table.
+    pub(super) fn answers(&mut self, task: &Task, keys: &mut Value) -> Result<()> {
+        let Some(finding) =
+            task.finding.as_ref().filter(|finding| finding.answers.is_some() || task.hosted.is_used)
+        else {
             return Ok(());
         };
+        if let Some(Value::Table(table)) = keys.get_mut("fault_finding") {
+            table.insert("answers".into(), FILE_NAME.into());
+        }
         let mut rows = Vec::new();
         for row in finding.read_answers(self.study, task)?.rows {
             let Some((old, new)) = self.key.ids.iter().find(|(old, _)| same_name(old, &row.participant))

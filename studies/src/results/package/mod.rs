@@ -345,10 +345,7 @@ impl Packer<'_> {
         let accepted = task.workbooks.accepted.iter().map(copy).collect::<Result<Vec<_>>>()?;
         workbooks.insert("accepted".into(), accepted.into());
         self.aliases.record("", &mut file, &hashes);
-        self.answers(task)?;
-        if let Some(path) = file.get_mut("fault_finding").and_then(|table| table.get_mut("answers")) {
-            *path = answers::FILE_NAME.into();
-        }
+        self.answers(task, &mut file)?;
         if let Value::Table(tables) = &mut file {
             // Its rules choose among files that the package does not have.
             tables.remove("submissions");

@@ -141,6 +141,31 @@ impl Step {
         }
     }
 
+    /// Whether the study file lists it.
+    pub fn is_written(&self) -> bool {
+        !self.span.is_empty()
+    }
+
+    /// Who takes it and what it asks of them, in the words of a frozen plan.
+    pub fn words(&self, tasks: &[Task]) -> Vec<(&'static str, String)> {
+        let yes = |holds: bool| if holds { "yes" } else { "" }.to_owned();
+        let own = self.tasks.iter().filter_map(|task| tasks[task.0].name.as_deref());
+        let questions =
+            self.questions().iter().map(|question| serde_json::to_string(question).unwrap_or_default());
+        vec![
+            ("conditions", self.conditions.join(", ")),
+            ("for each task", yes(self.each_task)),
+            ("tasks", Vec::from_iter(own).join(", ")),
+            ("questions", Vec::from_iter(questions).join(", ")),
+            ("upload", yes(matches!(self.kind, Kind::Work { is_uploaded: true, .. }))),
+            (
+                "as condition",
+                self.training().and_then(|training| training.condition.clone()).unwrap_or_default(),
+            ),
+            ("minutes", self.minutes.as_ref().map(ToString::to_string).unwrap_or_default()),
+        ]
+    }
+
     fn is_task(&self) -> bool {
         matches!(self.kind, Kind::Work { training: None, .. })
     }

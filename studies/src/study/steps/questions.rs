@@ -19,7 +19,7 @@ pub enum QuestionKind {
     Text,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Question {
     pub column: Text,

@@ -76,3 +76,57 @@ fn a_condition_that_differs_from_the_one_worked_under_is_told() {
     );
     assert!(run(&lab, "check .").contains(&format!("P1 is in \"{other}\", but worked under")));
 }
+
+#[test]
+fn a_change_to_a_step_is_a_deviation_from_the_frozen_plan() {
+    let lab = lab(&[CONSENT, UPLOAD]);
+    run(&lab, "freeze .");
+    let served = serve(&lab);
+    let visitor = served.join("");
+    visitor.submit(&AGREE);
+    visitor.hand_in(&right());
+    assert!(!run(&lab, "run .").contains("frozen"));
+    assert!(!lab.run("package .").stdout.contains("deviations"));
+    lab.write(
+        "study.toml",
+        String::from_utf8(lab.read("study.toml")).unwrap().replace("is stored", "is kept"),
+    );
+    assert!(run(&lab, "run .").contains("1 change since its plan was last frozen"));
+}
+
+#[test]
+#[ignore = "needs Node.js"]
+fn flagged_cells_are_scored_against_the_version_of_the_own_condition() {
+    let finding = r#"
+        [[fault]]
+        id = "sum"
+        cell = "Order!B4"
+        formula = "=B1+B2"
+
+        [[fault]]
+        id = "rate"
+        cell = "Order!B5"
+        formula = "=B4*1.3"
+
+        [fault_finding]
+        versions = { zebra = ["sum"], okapi = ["rate"] }
+    "#;
+    let lab = lab(&[CONDITIONS, finding]);
+    let served = serve(&lab);
+    for flags in [&["Order!B4", "Order!B1"][..], &["Order!B4"], &[], &[]] {
+        let visitor = served.join("");
+        let grid = visitor.open_grid();
+        let book = grid.opened["book"].to_string();
+        assert_ne!(book.contains("B1+B2"), book.contains("1.3"));
+        for cell in flags {
+            grid.call("flag", &serde_json::json!({ "cell": cell, "is_set": true })).json();
+        }
+        visitor.submit(&[]);
+    }
+    run(&lab, "run .");
+    let rows = lab.rows("out/outcomes.csv", &["condition", "verdict", "recall", "false_alarms"]);
+    let first_pair = [["zebra|scored|1|1", "okapi|scored|0|1"], ["okapi|scored|0|2", "zebra|scored|1|0"]];
+    assert!(first_pair.iter().any(|pair| rows[..2] == *pair), "{rows:?}");
+    assert!(rows[2..].iter().all(|row| row.ends_with("|scored|0|0")), "{rows:?}");
+    run(&lab, "package .");
+}
