@@ -13,6 +13,7 @@ mod figures;
 mod file;
 mod file_rules;
 mod fill;
+mod finding;
 pub mod hosted;
 mod limits;
 mod participants;
@@ -46,10 +47,11 @@ use toml::Spanned;
 pub use conditions::Condition;
 pub use expectation::Expectation;
 pub use figures::{Answer, Figure};
-pub use file::{Document, HOSTING_KEYS, with_straight_quotes};
+pub use file::{Document, HOSTING_KEYS, TASK_KEYS, with_straight_quotes};
 use file::{StudyFile, Text};
 pub use file_rules::FileRules;
 pub use fill::{Extent, Fill};
+pub use finding::{FaultFinding, Version};
 use hosted::Hosted;
 pub use limits::Limits;
 pub use participants::{Attempt, Participants};
@@ -147,6 +149,9 @@ impl Study {
         let participants = people
             .zip(table)
             .and_then(|(people, table)| people.by_attempt(table, &file.folder, context, &triage, problems));
+        if let Some(people) = &participants {
+            tasks.iter().for_each(|task| finding::require_version_column(task, people, problems));
+        }
         let graded = columns::graded(&tasks);
         let plan = plan::Plan::new(&keys, participants.as_ref(), &graded);
         Some(Self {

@@ -56,7 +56,7 @@ impl Store {
         let path = task.submissions.get_ref();
         require_outside(path, &task.file.folder, "the study file")?;
         let mut store = Self { limits: task.limits, hosted: HostedFiles::open(task)?, ..Self::default() };
-        if task.hosted.replaces_simulated || (task.hosted.is_used && !path.exists()) {
+        if task.hosted.does_without(path) {
             return Ok(store);
         } else if path.is_dir() {
             store
@@ -66,7 +66,7 @@ impl Store {
             let added =
                 File::open(path).map_err(Into::into).and_then(|file| store.add_zip("", Box::new(file)));
             added.with_context(|| format!("{} is neither a folder nor a whole zip", path.display()))?;
-        } else {
+        } else if task.finding.as_ref().is_none_or(|finding| finding.answers.is_none()) {
             bail!("there is no folder or zip {}; put the submissions there", path.display())
         }
         store.open_inner_zips();
