@@ -3,6 +3,7 @@
 # Whole crates are searched, because fonts and C sources have licences of their own in subfolders.
 set -euo pipefail
 target=$1
+root=$PWD
 
 linked=$(cargo tree --locked --package sheetlab --target "$target" --edges normal --prefix none --format '{p}')
 crates=$(cargo metadata --locked --format-version 1 | jq -r --arg linked "$linked" '
@@ -26,3 +27,11 @@ while IFS=$'\t' read -r name version licence manifest authors; do
         cat "$text"
     done <<< "$texts"
 done <<< "$crates"
+
+# The packages in the pages.
+cd "$root"
+npm ci --silent --ignore-scripts --prefix studies/pages >&2
+bundle=$(mktemp -d)
+node studies/pages/build.mjs studies/pages "$bundle"
+echo
+gzip --decompress --stdout "$bundle/notices.txt.gz"

@@ -40,6 +40,9 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
       - run: cargo build --release --locked --bin sheetlab --target "$TARGET"
       - name: Compare the tag with the version
         if: github.ref_type == 'tag'
