@@ -26,6 +26,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use sheetlab_model::ParticipantId;
+use tokio::sync::Semaphore;
 
 use self::{
     material::Materials,
@@ -42,6 +43,8 @@ use crate::{
 
 /// The first free one is taken, and then kept for the study, so that its links outlast a restart.
 const PORTS: Range<u16> = 8400..8500;
+/// How many requests of newcomers and strangers are worked on at one time.
+const LOBBY: usize = 2;
 /// How often idle attempts leave the memory, and deleted data the database's file.
 const CHORE_INTERVAL: Duration = Duration::from_secs(10);
 
@@ -66,6 +69,8 @@ struct Host {
     materials: Materials,
     inspectors: Inspectors,
     seats: Seats,
+    /// The turns of those who have no seat yet.
+    lobby: Arc<Semaphore>,
     /// How many may still begin just now.
     arrivals: Mutex<Allowance>,
     /// Held while someone is assigned, so that each draw knows all earlier ones.
@@ -95,6 +100,7 @@ impl Hosting {
         let host = Arc::new(Host {
             inspectors: Inspectors::start(study.tasks[0].limits)?,
             seats: Seats::default(),
+            lobby: Arc::new(Semaphore::new(LOBBY)),
             arrivals: Mutex::new(entrance::ARRIVALS.full()),
             placing: Mutex::default(),
             study,

@@ -13,7 +13,7 @@ use axum::{
 };
 
 use super::{Host, form::Fields, pages::Fault, seats::Seat};
-use crate::web::{Reply, bundle, read_body};
+use crate::web::{Reply, Secret, bundle, read_body};
 
 const FORM_KILOBYTES: usize = 256;
 const EDIT_KILOBYTES: usize = 4_000;
@@ -32,7 +32,7 @@ pub fn all(host: Arc<Host>) -> Router {
         .route("/p/{token}/upload", get(async || Reply::SeeOther("./".into())).post(upload))
         .route("/p/{token}/task/{turn}/{call}", post(call))
         .route("/monitor/{secret}", get(monitor).post(manage))
-        .route("/image/{secret}", get(image))
+        .route("/image/{hash}", get(image))
         .route("/assets/{version}/{name}", get(asset))
         .fallback(async |State(host): Shared| host.pages.framed(Reply::not_found()))
         // `read` has a limit for each address.
@@ -48,6 +48,27 @@ async fn blocking<T: Send + 'static>(
     let host = Arc::clone(host);
     let done = tokio::task::spawn_blocking(move || work(&host)).await;
     done.unwrap_or_else(|panic| Err(Fault::Ours(panic.into()))).map_err(Fault::into_reply)
+}
+
+/// Work for someone who is not known yet. Only a few have their turn at once, so a flood of them delays nobody who is working.
+async fn in_lobby<T: Send + 'static>(
+    host: &Arc<Host>,
+    work: impl FnOnce(&Host) -> Result<T, Fault> + Send + 'static,
+) -> Result<T, Reply> {
+    let turn = Arc::clone(&host.lobby).acquire_owned().await;
+    blocking(host, move |host| {
+        let _turn = turn;
+        work(host)
+    })
+    .await
+}
+
+/// The form that is sent to an address with this secret.
+async fn form_for(secret: &Secret, guess: &str, request: Request) -> Result<Fields, Reply> {
+    if !secret.is(guess) {
+        return Err(Reply::not_found());
+    }
+    read(request, FORM_KILOBYTES).await.map(|Form(fields)| fields)
 }
 
 /// The body as a form, a file or bytes.
@@ -68,7 +89,7 @@ async fn seated<T: FromRequest<()> + Send + 'static>(
 ) -> Result<Response, Reply> {
     let seat = match host.seats.get(&token) {
         Some(seat) => seat,
-        None => blocking(host, move |host| host.seat(&token)).await?,
+        None => in_lobby(host, move |host| host.seat(&token)).await?,
     };
     let permit = seat.admit()?;
     let body = read(request, most_kilobytes).await?;
@@ -90,7 +111,7 @@ async fn welcome(
     Query(query): Parameters,
     headers: HeaderMap,
 ) -> Response {
-    page(&host, blocking(&host, move |host| host.welcome(&secret, &query, &headers)).await)
+    page(&host, in_lobby(&host, move |host| host.welcome(&secret, &query, &headers)).await)
 }
 
 async fn join(
@@ -100,10 +121,8 @@ async fn join(
     request: Request,
 ) -> Response {
     let answer = async {
-        let secret_is_known = host.open_secret().is(&secret).then_some(());
-        secret_is_known.ok_or_else(Reply::not_found)?;
-        let Form(fields): Form<Fields> = read(request, FORM_KILOBYTES).await?;
-        blocking(&host, move |host| host.join(&query, &fields)).await
+        let fields = form_for(&host.open_secret(), &secret, request).await?;
+        in_lobby(&host, move |host| host.join(&query, &fields)).await
     };
     page(&host, answer.await)
 }
@@ -164,9 +183,7 @@ async fn monitor(State(host): Shared, Path(secret): Path<String>, Query(query): 
 
 async fn manage(State(host): Shared, Path(secret): Path<String>, request: Request) -> Response {
     let answer = async {
-        let secret_is_known = host.monitor_secret().is(&secret).then_some(());
-        secret_is_known.ok_or_else(Reply::not_found)?;
-        let Form(fields): Form<Fields> = read(request, FORM_KILOBYTES).await?;
+        let fields = form_for(&host.monitor_secret(), &secret, request).await?;
         blocking(&host, move |host| host.manage(&fields)).await
     };
     page(&host, answer.await)
