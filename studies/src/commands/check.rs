@@ -13,8 +13,8 @@ use crate::{
 
 pub fn run(study: &Study) -> Result<Summary> {
     let checked = Vec::from_iter(study.tasks.iter().map(|task| {
-        let (mut problems, preview) = check::of_task(task);
-        problems.extend(check::of_grid(study, task));
+        let (mut problems, mut preview) = check::of_task(task);
+        preview.in_browser = check::of_grid(study, task, &mut problems);
         (problems, preview)
     }));
     let mut problems = check::of_participants(study);
@@ -49,6 +49,7 @@ fn describe(task: &Task, preview: &Preview, warnings: &Problems) -> Summary {
     for revealed in preview.revealed.iter().filter(|_| !task.faults.is_empty()) {
         text += &format!("\n  {revealed}");
     }
+    preview.in_browser.iter().for_each(|line| text += &format!("\n  {line}"));
     if !preview.outdated.is_empty() {
         let names = preview.outdated.join("\", \"");
         text += &format!("\n  Outdated in the solution, which is no fault: \"{names}\".");
@@ -61,6 +62,7 @@ fn describe(task: &Task, preview: &Preview, warnings: &Problems) -> Summary {
     json["places"] = json!(places);
     json["revealed"] = json!(preview.revealed);
     json["random"] = json!({ "graded": task.random.graded, "left_out": task.random.left_out });
+    json["in_browser"] = json!(preview.in_browser);
     json["outdated"] = json!(preview.outdated);
     let cells = task.cells.iter().map(|cell| {
         let StudyCell { id, role, address, aliases, tolerance, .. } = cell.get_ref();

@@ -46,7 +46,8 @@ impl<'a> Sheet<'a> {
     fn click_at(&self, element: &str, [x, y]: [u32; 2], button: u32) {
         eventually(element, || self.0.evaluate(&format!("Boolean({element})")) == true);
         let corner = self.0.evaluate(&format!("{element}.getBoundingClientRect().toJSON()"));
-        let [x, y] = [("x", x), ("y", y)].map(|(axis, offset)| corner[axis].as_f64().unwrap() as u32 + offset);
+        let [x, y] =
+            [("x", x), ("y", y)].map(|(axis, offset)| corner[axis].as_f64().unwrap() as u32 + offset);
         let [down, up] = ["pointerDown", "pointerUp"].map(|step| json!({ "type": step, "button": button }));
         self.act("pointer", &[json!({ "type": "pointerMove", "x": x, "y": y }), down, up]);
     }
@@ -55,7 +56,8 @@ impl<'a> Sheet<'a> {
     pub fn click_words(&self, within: &str, words: &str) {
         let (all, words) = (json!(format!("{within} *")), json!(words));
         let has_words = format!("[...e.childNodes].some(n => n.nodeValue?.trim() === {words})");
-        let element = format!("[...document.querySelectorAll({all})].findLast(e => e.offsetWidth && {has_words})");
+        let element =
+            format!("[...document.querySelectorAll({all})].findLast(e => e.offsetWidth && {has_words})");
         self.click_at(&element, [4, 6], 0);
     }
 
@@ -74,7 +76,9 @@ impl<'a> Sheet<'a> {
         self.0.click(NAME_BOX);
         self.control("a");
         self.keys(&format!("{cells}{ENTER}"));
-        eventually("the sheet has the keyboard", || self.0.evaluate("document.activeElement.isContentEditable") == true);
+        eventually("the sheet has the keyboard", || {
+            self.0.evaluate("document.activeElement.isContentEditable") == true
+        });
     }
 
     fn revision(&self, selector: &str) -> u32 {
@@ -116,6 +120,8 @@ impl<'a> Sheet<'a> {
     pub fn hand_in(&self) {
         self.0.click(".hand-in summary");
         self.0.click("form[data-hand-in] button");
-        eventually("the task is left", || self.0.evaluate("document.querySelector('.hand-in[open]') === null") == true);
+        eventually("the task is left", || {
+            self.0.evaluate("document.querySelector('.hand-in[open]') === null") == true
+        });
     }
 }

@@ -7,7 +7,9 @@ use sheetlab_model::{Position, Value};
 
 use crate::{
     calc::{Takes, takes},
-    formula::{BinaryOp, Expr, ExprKind, Formula, FormulaKind, Reference, TableRows, UnaryOp},
+    formula::{
+        BinaryOp, CellsReference, Expr, ExprKind, Formula, FormulaKind, Reference, TableRows, UnaryOp,
+    },
     patch::{Replacements, as_stored},
 };
 
@@ -33,13 +35,27 @@ pub(super) fn without_prefixes(text: &str) -> String {
 pub(super) fn shown(formula: &Formula, at: Position, is_range: IsRange) -> String {
     let text = formula.text_at(at);
     let mut marks = Replacements::default();
-    let needs_marks = formula.kind() == FormulaKind::Plain
-        && formula.tree().is_ok_and(|tree| !ranges_for_one_value(tree, is_range).is_empty());
+    let is_plain = formula.kind() == FormulaKind::Plain;
+    let needs_marks = formula.mentions("ANCHORARRAY")
+        || (is_plain && formula.tree().is_ok_and(|tree| !ranges_for_one_value(tree, is_range).is_empty()));
     // A copy shares the tree of its original, whose tokens lie elsewhere.
     if needs_marks && let Ok(tree) = Formula::new(&text, at).tree() {
         for node in ranges_for_one_value(tree, is_range) {
-            if matches!(node.kind, ExprKind::Reference(_)) {
-                marks.insert(node.token.start, "@".into());
+            match node.kind {
+                // The page reads a name right after `@` as another name.
+                ExprKind::Reference(Reference::Name { .. }) if is_plain => {
+                    marks.replace(node.token(), format!("@({})", &text[node.token()]));
+                }
+                ExprKind::Reference(_) if is_plain => marks.insert(node.token.start, "@".into()),
+                _ => {}
+            }
+        }
+        for node in tree.nodes() {
+            if let ExprKind::Call(name, arguments) = &node.kind
+                && let ("ANCHORARRAY", [cell]) = (name.as_str(), &arguments[..])
+                && text[cell.token.end..].starts_with(')')
+            {
+                marks.replace(node.token.start..cell.token.end + 1, format!("{}#", &text[cell.token()]));
             }
         }
     }
@@ -78,7 +94,7 @@ pub(super) fn with_prefixes(text: &str) -> String {
 /// Whether the node itself may stand for several values.
 pub(super) fn is_several(node: &Expr, is_range: IsRange) -> bool {
     match &node.kind {
-        ExprKind::Reference(Reference::Cells(cells)) => cells.is_range,
+        ExprKind::Reference(Reference::Cells(cells)) => long_sides(cells) > 0,
         ExprKind::Reference(Reference::Name { name, .. }) => is_range(name),
         ExprKind::Reference(Reference::Table(table)) => {
             table.rows != TableRows::ThisRow
@@ -94,13 +110,17 @@ pub(super) fn is_several(node: &Expr, is_range: IsRange) -> bool {
                 matches!(place.kind, ExprKind::Omitted | ExprKind::Constant(Value::Number(0.0)))
             }),
             ("XLOOKUP", [_, _, results, ..]) => {
-                matches!(&results.kind, ExprKind::Reference(Reference::Cells(cells))
-                if [cells.rows, cells.columns].iter().all(|ends| ends.is_none_or(|[first, last]| first != last)))
+                matches!(&results.kind, ExprKind::Reference(Reference::Cells(cells)) if long_sides(cells) == 2)
             }
             _ => GIVE_ARRAYS.split(' ').any(|function| function == name),
         },
         _ => false,
     }
+}
+
+/// In how many directions a reference spans more than one cell.
+fn long_sides(cells: &CellsReference) -> usize {
+    [cells.rows, cells.columns].iter().filter(|ends| ends.is_none_or(|[first, last]| first != last)).count()
 }
 
 /// The nodes that give several values where a plain formula takes one.
@@ -154,6 +174,7 @@ mod tests {
             ("SUMPRODUCT(A1:A3*B1:B3)", "SUMPRODUCT(A1:A3*B1:B3)", false),
             ("SUM(IF(A1,B1:B3,C1:C3))", "SUM(IF(A1,B1:B3,C1:C3))", false),
             ("@prices*rate", "prices*rate", false),
+            ("@(prices)*rate", "(prices)*rate", false),
             ("IFNA(A1,\"_xlfn.\")", "_xlfn.IFNA(A1,\"_xlfn.\")", false),
             ("1+*2", "1+*2", false),
             ("SUM(A1:A3*B1:B3)", "SUM(A1:A3*B1:B3)", true),
@@ -169,6 +190,10 @@ mod tests {
     #[test]
     fn a_plain_formula_shows_where_it_takes_one_cell() {
         let formula = Formula::new("_xlfn.IFNA(A1:A9*prices,\"_xlfn.\")+SUM(prices)", AT);
-        assert_eq!(shown(&formula, AT, &|_| true), "IFNA(@A1:A9*@prices,\"_xlfn.\")+SUM(prices)");
+        assert_eq!(shown(&formula, AT, &|_| true), "IFNA(@A1:A9*@(prices),\"_xlfn.\")+SUM(prices)");
+        assert_eq!(
+            shown(&Formula::new("SUM(_xlfn.ANCHORARRAY(A1))+B1:B1", AT), AT, &|_| true),
+            "SUM(A1#)+B1:B1"
+        );
     }
 }

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, btree_map::Entry};
 
+use sheetlab_model::{Area, Position, Value};
+
 use crate::{
-    CellRef, ReadError, Sheet, Workbook,
+    CellRef, ReadError, Region, Sheet, Workbook,
     formula::{BinaryOp, CALL_IN_PLACE, Expr, ExprKind, FormulaKind, Reference},
     xml::Xml,
 };
@@ -101,9 +103,7 @@ fn miscalculated(
         ExprKind::Reference(Reference::Cells(cells)) if is_link(&cells.sheet) => {
             "links to other workbooks give errors".into()
         }
-        ExprKind::Reference(Reference::Cells(cells)) if cells.last_sheet.is_some() => {
-            "references across several sheets give errors".into()
-        }
+        ExprKind::Call(name, _) if name == "ANCHORARRAY" => "references such as A1# may give errors".into(),
         ExprKind::Binary(BinaryOp::Union | BinaryOp::Intersection, ..) => {
             "ranges that are joined by a comma or a space give errors".into()
         }
@@ -112,6 +112,38 @@ fn miscalculated(
         {
             format!("the function {name} gives #NAME?")
         }
+        ExprKind::Call(name, arguments) if searches_unsorted(book, at, name, arguments) => {
+            "a lookup for the nearest match in an unsorted list may find another row than in Excel".into()
+        }
         _ => return None,
     })
+}
+
+/// Programs search such a list in different ways.
+fn searches_unsorted(book: &Workbook, at: CellRef, function: &str, arguments: &[Expr]) -> bool {
+    let (list, mode) = match (function, arguments) {
+        ("VLOOKUP" | "HLOOKUP", [_, list, _, mode @ ..]) | ("MATCH", [_, list, mode @ ..]) => {
+            (list, mode.first())
+        }
+        _ => return false,
+    };
+    let is_nearest = mode.is_none_or(|mode| match &mode.kind {
+        ExprKind::Constant(value) => [true.into(), 1.0.into()].contains(value),
+        kind => matches!(kind, ExprKind::Call(name, _) if name == "TRUE"),
+    });
+    is_nearest
+        && book.regions(list, at).into_iter().any(|Region { sheet, area: Area { first, last } }| {
+            let is_across = function == "HLOOKUP" || (function == "MATCH" && first.row == last.row);
+            let end = if is_across {
+                Position { row: first.row, ..last }
+            } else {
+                Position { column: first.column, ..last }
+            };
+            let keys = book.sheet(sheet).cells_in(Area::new(first, end)).map(|cell| &cell.value);
+            !keys.is_sorted_by(|a, b| match (a, b) {
+                (Value::Number(a), Value::Number(b)) => a <= b,
+                (Value::Text(a), Value::Text(b)) => a.to_lowercase() <= b.to_lowercase(),
+                _ => true,
+            })
+        })
 }

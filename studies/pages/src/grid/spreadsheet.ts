@@ -14,7 +14,7 @@ import {
   UndoCommand,
 } from "@univerjs/core";
 import type { FUniver } from "@univerjs/core/facade";
-import { FormulaDataModel, ISuperTableService } from "@univerjs/engine-formula";
+import { FormulaDataModel, IFunctionService, ISuperTableService } from "@univerjs/engine-formula";
 import { SetRangeValuesCommand, SetRangeValuesMutation, SetWorksheetRowIsAutoHeightCommand } from "@univerjs/sheets";
 import type { FWorkbook } from "@univerjs/sheets/facade";
 import { IEditorBridgeService } from "@univerjs/sheets-ui";
@@ -26,6 +26,7 @@ import { UNIT, rowsToFit, toConstant, toSnapshot } from "./load";
 import { type Mark, Marks } from "./marks";
 import { moveOf } from "./moves";
 import { Reader, valueOf } from "./read";
+import { keepFormats, mendFunctions } from "./results";
 import { guardTyping } from "./typing";
 import { startUniver } from "./univer";
 
@@ -85,7 +86,7 @@ export class Spreadsheet extends EventTarget {
     }
     visible.find((sheet) => sheet.getSheetId() === before)?.activate();
     this.#injector.get(IUndoRedoService).clearUndoRedo(UNIT);
-    // Calculating gives formats to some results, which is no edit of the person's.
+    // How far an array spills is no edit of the person's.
     await this.#api.getFormula().onCalculationResultApplied();
     this.#reader = new Reader(this.#injector, this.#workbook.getWorkbook(), book);
     this.#taken = { ...this.#reader.book(), formats: book.formats };
@@ -96,6 +97,8 @@ export class Spreadsheet extends EventTarget {
     this.#marks = new Marks(this.#injector, this.container);
     guardTyping(this.#api, this.#injector, this.settings.hasDecimalComma, this.settings.warn);
     const commands = this.#injector.get(ICommandService);
+    mendFunctions(this.#injector.get(IFunctionService));
+    keepFormats(commands, () => this.#workbook.getWorkbook());
     let [isUndoing, activeBefore] = [false, this.#workbook.getActiveSheet()];
     commands.beforeCommandExecuted((command) => {
       if (command.type !== CommandType.COMMAND || !/^(sheet|univer)\./.test(command.id) || LOOKS.test(command.id)) return;

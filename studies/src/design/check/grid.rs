@@ -7,17 +7,18 @@ use crate::{
     web::bundle,
 };
 
-/// Warns only where the task is done in the browser. The solution counts for what participants must build.
-pub fn of_grid(study: &Study, task: &Task) -> Problems {
-    let mut problems = task.problems();
+/// Warns of what changes values, and gives a line for each thing that only looks different.
+///
+/// There is neither unless the task is done in the browser. The solution stands for what participants must build.
+pub fn of_grid(study: &Study, task: &Task, problems: &mut Problems) -> Vec<String> {
     let is_in_browser = study.way.steps.iter().any(|step| {
         matches!(step.kind, Kind::Work { is_uploaded: false, training: None })
             && (step.tasks.is_empty() || step.tasks.contains(&task.id))
     });
     if !study.hosted.is_used || !is_in_browser {
-        return problems;
+        return Vec::new();
     }
-    let mut told = Vec::new();
+    let (mut told, mut unshown) = (Vec::new(), Vec::new());
     let handout = task.workbooks.reference.iter().map(|file| (file, true));
     for (file, is_shown) in handout.chain([(&task.workbooks.solution, false)]) {
         let found = losses(&file.book, bundle::has_function).unwrap_or_else(|error| {
@@ -25,13 +26,15 @@ pub fn of_grid(study: &Study, task: &Task) -> Problems {
             Vec::new()
         });
         for Loss { effect, place, changes_values, .. } in found {
-            if (is_shown || changes_values) && !told.contains(&effect) {
-                let place = place.map(|place| format!(" (first on {place})")).unwrap_or_default();
+            let place = place.map(|place| format!(" (first on {place})")).unwrap_or_default();
+            if changes_values && !told.contains(&effect) {
                 let help = "change the workbook, or let people use their own Excel with `upload = true` in the task's step";
                 problems.warning(file.span.clone(), format!("in the browser, {effect}{place}"), help);
                 told.push(effect);
+            } else if !changes_values && is_shown {
+                unshown.push(format!("In the browser, {effect}{place}."));
             }
         }
     }
-    problems
+    unshown
 }

@@ -22,6 +22,8 @@ pub struct Preview {
     pub revealed: Vec<Revealed>,
     /// The visible scenarios that are outdated in the solution.
     pub outdated: Vec<String>,
+    /// What looks different in the browser.
+    pub in_browser: Vec<String>,
 }
 
 pub use grid::of_grid;

@@ -54,7 +54,8 @@ fn an_edit_counts_once_and_only_on_the_state_that_it_was_made_in() {
     assert_eq!(first.call("edit", &json!({ "base": 0, "id": "another tab", "changes": [] })).status, 409);
 
     let cell = |at: &str, format| json!({ "cell": { "sheet": "s1", "at": at, "content": { "value": "half", "format": format } } });
-    let edit = |changes: Vec<Value>| first.call("edit", &json!({ "base": 1, "id": "next", "changes": changes }));
+    let edit =
+        |changes: Vec<Value>| first.call("edit", &json!({ "base": 1, "id": "next", "changes": changes }));
     assert_eq!(edit(vec![cell("D2", 0), cell("D3", 999)]).status, 422);
     assert_eq!(edit((1..25_000).map(|row| cell(&format!("E{row}"), 0)).collect()).status, 413);
     let opened = visitor.open_grid().opened;
@@ -69,7 +70,10 @@ fn a_mark_follows_its_cell_through_an_edit_that_a_restart_has_cut_off_from_its_i
     let visitor = served.join("");
     let grid = visitor.open_grid();
     let key = findings(&grid, json!({}))["markers"]["Order!B5"]["key"].clone();
-    assert_eq!(findings(&grid, json!({ "action": { "later": key } }))["markers"]["Order!B5"]["tone"], "muted");
+    assert_eq!(
+        findings(&grid, json!({ "action": { "later": key } }))["markers"]["Order!B5"]["tone"],
+        "muted"
+    );
     let changes = json!([
         { "move": { "cells": { "kind": "insert", "sheet": "s1", "axis": "rows", "at": 4, "count": 2 } } },
     ]);
@@ -100,17 +104,24 @@ fn a_workbook_past_a_limit_is_saved_and_says_so_until_it_is_mended() {
 fn a_diagnosis_names_the_faulty_cell_and_takes_one_answer_for_each_question() {
     let fault = "[[fault]]\nid = 'sum'\ncell = 'Order!B4'\nformula = '=B1+B2'\n";
     let scenario = "[[scenario]]\nname = 'two'\ninputs = { price = 5, quantity = 2 }\ncheck = ['gross']\n";
-    let lab = Lab::new(&format!("{STUDY}{fault}{scenario}[[condition]]\nname = 'a'\nscenarios = true\ndiagnosis = true"));
+    let lab = Lab::new(&format!(
+        "{STUDY}{fault}{scenario}[[condition]]\nname = 'a'\nscenarios = true\ndiagnosis = true"
+    ));
     let served = Served::start(&lab.path(""));
     let visitor = served.join("");
     let mut grid = visitor.open_grid();
     assert_eq!(findings(&grid, json!({}))["is_diagnosing"], true);
     grid.call("diagnose", &json!({})).json();
     let view = findings(&grid, json!({}));
-    assert_eq!((&view["markers"]["Order!B4"]["tone"], &view["is_diagnosing"]), (&json!("suspect"), &json!(false)));
+    assert_eq!(
+        (&view["markers"]["Order!B4"]["tone"], &view["is_diagnosing"]),
+        (&json!("suspect"), &json!(false))
+    );
 
-    let after_button = view["html"].as_str().unwrap().split_once(r#"data-action="wrong" data-finding=""#).unwrap().1;
-    let answer = json!({ "action": { "wrong": after_button.split('"').next().unwrap().parse::<u32>().unwrap() } });
+    let after_button =
+        view["html"].as_str().unwrap().split_once(r#"data-action="wrong" data-finding=""#).unwrap().1;
+    let answer =
+        json!({ "action": { "wrong": after_button.split('"').next().unwrap().parse::<u32>().unwrap() } });
     assert_eq!(findings(&grid, answer.clone())["is_diagnosing"], true);
     grid.call("diagnose", &json!({})).json();
     assert_eq!(findings(&grid, answer)["is_diagnosing"], false);

@@ -16,7 +16,8 @@ fn tariff_file(name: &str) -> Vec<u8> {
 /// The bundled study, with its participants and their submissions left out.
 fn tariff() -> Lab {
     let mut study: toml::Table = String::from_utf8(tariff_file("study.toml")).unwrap().parse().unwrap();
-    let kept = ["format", "tolerance", "workbooks", "inputs", "outputs", "fault", "condition", "scenario", "hidden"];
+    let kept =
+        ["format", "tolerance", "workbooks", "inputs", "outputs", "fault", "condition", "scenario", "hidden"];
     study.retain(|key, _| kept.contains(&key));
     let lab = Lab::empty();
     lab.write("study.toml", study.to_string()).write("submissions/.keep", "");
@@ -29,7 +30,10 @@ fn tariff() -> Lab {
 #[test]
 fn the_tariff_cohort_gets_its_true_grades_after_the_way_through_the_grid() {
     let lab = tariff();
-    let truth = crate::lab::rows(include_bytes!("../tariff-truth/grades.csv"), &["participant", "verdict", "wrong_outputs"]);
+    let truth = crate::lab::rows(
+        include_bytes!("../tariff-truth/grades.csv"),
+        &["participant", "verdict", "wrong_outputs"],
+    );
     let is_converted = |row: &&String| {
         let name = format!("submissions/{}.xlsx", &row[..3]);
         let book = Workbook::open(Path::new(env!("CARGO_MANIFEST_DIR")).join("tariff").join(&name));
@@ -50,7 +54,10 @@ fn check_names_what_the_browser_cannot_do_only_where_it_is_used() {
         lab.run("check study.toml --json").problems("warnings").join("\n")
     };
     let in_browser = warnings("[[step]]\nkind = 'task'");
-    assert!(in_browser.contains("in the browser, ranges that are joined") && in_browser.contains("Order!B4"), "{in_browser}");
+    assert!(
+        in_browser.contains("in the browser, ranges that are joined") && in_browser.contains("Order!B4"),
+        "{in_browser}"
+    );
     for steps in ["", "[[step]]\nkind = 'task'\nupload = true"] {
         assert!(!warnings(steps).contains("in the browser"), "{steps}");
     }

@@ -69,7 +69,10 @@ fn the_lookup_trap_fails_a_scenario_in_the_protected_condition_only() {
     }
     lab.run("run .");
     let graded = lab.rows("out/grades.csv", &["condition", "verdict"]);
-    assert!(graded.contains(&"protected|wrong".into()) && graded.contains(&"unprotected|wrong".into()), "{graded:?}");
+    assert!(
+        graded.contains(&"protected|wrong".into()) && graded.contains(&"unprotected|wrong".into()),
+        "{graded:?}"
+    );
     assert_eq!(alarms.iter().filter(|is_alarmed| **is_alarmed).count(), 1);
     let outcomes = lab.rows("out/outcomes.csv", &["inspections_seen"]);
     assert!(outcomes.iter().all(|seen| seen.parse::<u32>().unwrap() >= 3), "{outcomes:?}");
@@ -78,7 +81,8 @@ fn the_lookup_trap_fails_a_scenario_in_the_protected_condition_only() {
 #[test]
 #[ignore = "needs Node.js and Chromium"]
 fn edits_marks_and_an_undo_outlast_a_reload_and_are_graded() {
-    let condition = "[hosting]\ndecimal_comma = true\n[[condition]]\nname = 'a'\nrules = ['constant-in-formula']";
+    let condition =
+        "[hosting]\ndecimal_comma = true\n[[condition]]\nname = 'a'\nrules = ['constant-in-formula']";
     let (lab, browser) = (Lab::new(&format!("{STUDY}{FAULT}{condition}")), Browser::start());
     let served = Served::start(&lab.path(""));
     let visitor = served.join("");
@@ -92,7 +96,10 @@ fn edits_marks_and_an_undo_outlast_a_reload_and_are_graded() {
     sheet.row_menu(row(2), "Delete Selected Row");
     sheet.edit(|| sheet.control("z"));
     sheet.row_menu(row(1), "rows above");
-    assert_eq!([stored(&visitor, 0, "B2"), stored(&visitor, 0, "B5")], [json!(2.5), json!("ROUND(B2*B3*1.0,9)")]);
+    assert_eq!(
+        [stored(&visitor, 0, "B2"), stored(&visitor, 0, "B5")],
+        [json!(2.5), json!("ROUND(B2*B3*1.0,9)")]
+    );
 
     // A click on the marked cell opens its card.
     sheet.findings();
@@ -109,7 +116,10 @@ fn edits_marks_and_an_undo_outlast_a_reload_and_are_graded() {
     sheet.keys("=B5*1,3");
     sheet.hand_in();
     lab.run("run .");
-    assert_eq!(lab.rows("out/outcomes.csv", &["verdict", "which_outputs", "marked_later"]), ["wrong|gross|1"]);
+    assert_eq!(
+        lab.rows("out/outcomes.csv", &["verdict", "which_outputs", "marked_later"]),
+        ["wrong|gross|1"]
+    );
     assert_eq!(lab.rows("out/cells.csv", &["cell", "address"])[1], "quantity|Order!B3");
 }
 

@@ -38,7 +38,8 @@ pub(super) fn read(book: &Workbook, sheet: &Sheet, looks: &Looks) -> Result<Layo
                     ["min", "max"].map(|end| tag.parse::<u32>(end).unwrap_or(1).saturating_sub(1));
                 let (last, format) = (last.min(Position::LAST.column), tag.parse("style").unwrap_or(0));
                 let size = pixels("width", PIXELS_PER_DIGIT);
-                let (size, is_hidden) = (size.filter(|&size| size > 0), is_hidden || size == Some(0));
+                let (size, is_hidden) =
+                    (size.filter(|size| ![0, layout.width].contains(size)), is_hidden || size == Some(0));
                 add(&mut layout.columns, Lines { first, last, size, is_hidden, format });
             }
             "row" => {
