@@ -14,6 +14,12 @@ const CONTROL: &str = "\u{e009}";
 const HEADER: u32 = 10;
 const RIGHT_BUTTON: u32 = 2;
 
+/// In pixels from the sheet's edge: the column of the prices for data, and the rows of a sheet with usual heights.
+pub const DATA_COLUMN: u32 = 700;
+pub const fn row(number: u32) -> u32 {
+    10 + 20 * number
+}
+
 const NAME_BOX: &str = "#spreadsheet [data-u-comp=defined-name] input";
 const CANVAS: &str = "#spreadsheet canvas[id^=univer-sheet-main-canvas]";
 

@@ -7,17 +7,11 @@ use crate::{
     browser::Browser,
     lab::{Lab, STUDY},
     served::{Served, Visitor},
-    sheet::{ENTER, ESCAPE, Sheet, TAB},
+    sheet::{DATA_COLUMN, ENTER, ESCAPE, Sheet, TAB, row},
 };
 
 const FAILS: &str = "Test scenario fails";
 const FAULT: &str = "[[fault]]\nid = 'sum'\ncell = 'Order!B4'\nformula = '=B1+B2'\n";
-
-/// In pixels from the sheet's edge: the column of the prices for data, and the rows of a sheet with usual heights.
-const DATA_COLUMN: u32 = 700;
-const fn row(number: u32) -> u32 {
-    10 + 20 * number
-}
 
 fn open<'a>(browser: &'a Browser, visitor: &Visitor) -> Sheet<'a> {
     browser.open(&visitor.home);
