@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{Exclusion, Table, TableError, table::fold};
+use crate::{Category, Exclusion, Table, TableError, table::fold};
 
 /// The columns of a table that say who is in which condition and stratum.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -45,21 +45,13 @@ pub struct Stratum<T> {
     pub result: T,
 }
 
-/// The rows that share a condition or a stratum.
-pub(crate) struct Part {
-    pub name: String,
-    /// Ascending.
-    pub rows: Vec<usize>,
-}
-
-impl Part {
-    pub fn within<'a>(&'a self, other: &'a Part) -> impl Iterator<Item = usize> + 'a {
-        self.rows.iter().copied().filter(|row| other.rows.binary_search(row).is_ok())
-    }
-
-    pub fn all(table: &Table) -> Self {
-        Self { name: "all".to_owned(), rows: (0..table.height()).collect() }
-    }
+/// Whose attempt each row is, when it was made and at which task. A list is empty if the design does not say.
+#[derive(Default)]
+pub(crate) struct Occasions {
+    pub participants: Vec<Category>,
+    /// From the first to the last.
+    pub periods: Vec<Category>,
+    pub tasks: Vec<Category>,
 }
 
 impl Design {
@@ -77,29 +69,67 @@ impl Design {
         }
     }
 
-    pub(crate) fn conditions(&self, table: &Table) -> Result<Vec<Part>, TableError> {
+    pub(crate) fn conditions(&self, table: &Table) -> Result<Vec<Category>, TableError> {
         match &self.condition {
             Some(column) => parts(table, column, Self::NO_CONDITION),
-            None => Ok(vec![Part::all(table)]),
+            None => Ok(vec![Category::all(table)]),
         }
     }
 
     /// Empty unless there are at least two.
-    pub(crate) fn strata(&self, table: &Table) -> Result<Vec<Part>, TableError> {
+    pub(crate) fn strata(&self, table: &Table) -> Result<Vec<Category>, TableError> {
         let Some(column) = &self.stratum else { return Ok(Vec::new()) };
         Ok(Some(parts(table, column, Self::NO_STRATUM)?)
             .filter(|strata| strata.len() > 1)
             .unwrap_or_default())
     }
+
+    pub(crate) fn occasions(&self, table: &Table) -> Result<Occasions, TableError> {
+        let Some(participant) = &self.participant else { return Ok(Occasions::default()) };
+        let named =
+            |column: Option<&String>| column.map_or(Ok(Vec::new()), |name| Ok(table.categories(name)?.0));
+        let mut periods = named(self.period.as_ref())?;
+        in_order_of_time(&mut periods);
+        Ok(Occasions { participants: named(Some(participant))?, periods, tasks: named(self.task.as_ref())? })
+    }
+
+    /// The design in which another column, such as that of the strata, holds the groups.
+    pub(crate) fn grouped_by(&self, column: &str) -> Self {
+        let mut design = Self { condition: Some(column.to_owned()), ..self.clone() };
+        for other in [&mut design.stratum, &mut design.period, &mut design.task] {
+            other.take_if(|other| fold(other) == fold(column));
+        }
+        design
+    }
 }
 
-/// Sorted by name, so that the order of the rows changes no result.
-fn parts(table: &Table, column: &str, unnamed: &str) -> Result<Vec<Part>, TableError> {
-    let mut levels = table.levels(column)?;
-    levels.sort_by_key(|level| (level.name.is_none(), level.name.as_deref().map(fold)));
-    let part = |level: crate::Level| Part {
-        name: level.name.unwrap_or_else(|| unnamed.to_owned()),
-        rows: level.rows,
-    };
-    Ok(levels.into_iter().map(part).collect())
+/// The rows without a category come last, under the name `unnamed`.
+fn parts(table: &Table, column: &str, unnamed: &str) -> Result<Vec<Category>, TableError> {
+    let (mut named, rows) = table.categories(column)?;
+    named.extend((!rows.is_empty()).then(|| Category { name: unnamed.to_owned(), rows }));
+    Ok(named)
+}
+
+/// Periods are ordered by the numbers in their names, as `week 2` and `week 10` are. Without numbers, words that
+/// tell the time decide, and then the order in which they first appear.
+fn in_order_of_time(periods: &mut [Category]) {
+    const WORDS: [&str; 12] = [
+        "pre",
+        "before",
+        "morning",
+        "first",
+        "afternoon",
+        "second",
+        "evening",
+        "third",
+        "fourth",
+        "fifth",
+        "after",
+        "post",
+    ];
+    periods.sort_by_cached_key(|period| {
+        let digits = period.name.split(|c: char| !c.is_ascii_digit());
+        let numbers = Vec::from_iter(digits.filter_map(|digits| digits.parse::<u64>().ok()));
+        (numbers, WORDS.iter().position(|word| period.is(word)), period.rows.first().copied())
+    });
 }

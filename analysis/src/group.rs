@@ -46,6 +46,11 @@ impl Group {
         let (n, summary) = (values.len(), Summary::new(&values));
         Self { name: name.to_owned(), n, missing: cells.len() - n, summary, values }
     }
+
+    /// How many have the value 1, which is a yes.
+    pub fn ones(&self) -> usize {
+        self.values.iter().filter(|value| **value == 1.0).count()
+    }
 }
 
 impl Summary {

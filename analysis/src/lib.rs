@@ -16,28 +16,35 @@
 
 mod compare;
 mod confidence;
+mod covariates;
 mod design;
 mod exclusion;
+mod family;
 mod group;
 mod stats;
 mod table;
 
 pub use compare::{
-    Comparison, EffectSize, Extremes, Hypothesis, LeftOut, Measure, Method, Statistic, Test, compare,
+    Check, Comparison, EffectSize, Extremes, Hypothesis, LeftOut, Measure, Method, MixedResult, Repeated,
+    Statistic, Test, compare, pairs_of,
 };
 pub use confidence::{
     Calibration, ConfidenceScale, ConfidenceTest, Question, SelfAssessment, Separation, Share, calibration,
     self_assessment,
 };
+pub use covariates::Covariates;
 pub use design::{Design, Stratified, Stratum};
 pub use exclusion::{Criterion, Exclusion};
+pub use family::Family;
 pub use group::{Group, Summary};
 pub use stats::{
-    Alternative, Ancova, AncovaError, AncovaTerm, Cmh, Counts, Covariate, Differences, Effect, KruskalWallis,
-    PlannedTest, RankSum, SampleSize, Samples, ShapiroWilk, SignedRank, StratifiedRankSum, TTest, ancova,
-    binomial, cliff_delta, cmh, cohen_d, cohen_kappa, fisher, hedges_g, hodges_lehmann, holm, kruskal_wallis,
-    mantel_haenszel_odds_ratio, odds_ratio, one_sample_cohen_d, one_sample_hedges_g,
-    one_sample_hodges_lehmann, one_sample_t, proportion, rank_sum, risk_difference, shapiro_wilk,
-    signed_rank, stratified_rank_sum, student_t, welch_t,
+    Alternative, Ancova, AncovaError, AncovaTerm, Assigned, Cmh, Contrast, Counts, Covariate, Differences,
+    Effect, Estimate, FTest, Heterogeneity, KruskalWallis, MetaAnalysis, MixedError, MixedModel, OrderTest,
+    Orders, PlannedTest, PooledEffect, Randomisation, RankSum, SampleSize, Samples, ShapiroWilk, SignedRank,
+    StratifiedRankSum, TTest, ancova, binomial, carry_over, cliff_delta, cmh, cohen_d, cohen_kappa,
+    crossover, fisher, fisher_of_several, hedges_g, hodges_lehmann, holm, kruskal_wallis, mainland_gart,
+    mantel_haenszel_odds_ratio, meta_analysis, odds_ratio, one_sample_cohen_d, one_sample_hedges_g,
+    one_sample_hodges_lehmann, one_sample_t, proportion, randomisation, rank_sum, reported_cohen_d,
+    risk_difference, shapiro_wilk, signed_rank, stratified_rank_sum, student_t, welch_t,
 };
-pub use table::{Codes, Joined, Level, Table, TableError, Variable, cell, to_csv};
+pub use table::{Category, Codes, Joined, Level, Table, TableError, Variable, cell, to_csv};

@@ -40,7 +40,7 @@ impl Unassigned {
     }
 }
 
-/// A result of another study. It is never simulated, and never pooled with this study's own.
+/// A result of another study. It is never simulated.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Published {

@@ -1,7 +1,9 @@
 //! The one result structure that feeds the page and every figure.
 
 use serde::{Serialize, Serializer, ser::SerializeMap};
-use sheetlab_analysis::{Calibration, Comparison, ConfidenceScale, Hypothesis, SelfAssessment, Stratified};
+use sheetlab_analysis::{
+    Calibration, Comparison, ConfidenceScale, Family, Hypothesis, SelfAssessment, Stratified,
+};
 use sheetlab_model::{CellId, Grade, ParticipantId};
 
 use crate::{AppliedExclusion, FrozenPlan, Participant, Published, Unassigned, details::Evidence};
@@ -153,6 +155,8 @@ pub struct HypothesisResult {
     /// The comparisons, or why there are none.
     #[serde(flatten, serialize_with = "result_or_problem")]
     pub result: Result<BothWays<Stratified<Comparison>>, String>,
+    /// Its effect pooled with published ones, for each measure that those have.
+    pub families: Vec<BothWays<Family>>,
 }
 
 impl HypothesisResult {
@@ -162,7 +166,7 @@ impl HypothesisResult {
         hypothesis: Hypothesis,
         result: Result<BothWays<Stratified<Comparison>>, String>,
     ) -> Self {
-        Self { name, hypothesis, result }
+        Self { name, hypothesis, result, families: Vec::new() }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Numbers and lists as a paper prints them.
 
-use sheetlab_analysis::{Comparison, Effect, EffectSize, Measure, Question, Test};
+use sheetlab_analysis::{Comparison, Effect, EffectSize, Measure, MetaAnalysis, Question, Test};
 
 use crate::user_text::clipped;
 
@@ -120,6 +120,13 @@ pub(crate) fn evidence(comparison: &Comparison, alpha: f64) -> Option<String> {
         sizes.map(|(_, size)| format!("{}\u{a0}=\u{a0}{}; ", measure(size), effect(size.effect))).collect();
     let holm = test.p_holm.map(|p| format!(" ({} after Holm’s correction)", p_value(p, alpha)));
     Some(format!("{sizes}{}{}", p_clause(test.p, alpha), holm.unwrap_or_default()))
+}
+
+/// `I² = 40%, τ² = 0.05, Q(2) = 3.3, p = 0.192`.
+pub(crate) fn heterogeneity(pooled: &MetaAnalysis) -> String {
+    let (spread, tau2) = (pooled.heterogeneity, pooled.random.map_or(0.0, |random| random.tau2));
+    let (q, p) = (number(spread.q), p_clause(spread.p, 0.05));
+    format!("I² = {:.0}%, τ² = {}, Q({}) = {q}, {p}", 100.0 * spread.i2, number(tau2), spread.df)
 }
 
 /// `3 of 8 (38%)`. Only none is 0% and only all is 100%.

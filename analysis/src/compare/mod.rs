@@ -1,6 +1,7 @@
 //! Testing a hypothesis in every stratum and pooled.
 
 mod adjusted;
+mod attempts;
 mod hypothesis;
 mod normality;
 mod one_group;
@@ -9,14 +10,18 @@ mod rows;
 mod several_groups;
 mod two_groups;
 
+pub use attempts::{Check, MixedResult, Repeated};
 pub use hypothesis::{Hypothesis, Method};
 pub use result::{Comparison, EffectSize, Extremes, LeftOut, Measure, Statistic, Test};
+pub use several_groups::pairs_of;
 
-use crate::{Ancova, Design, Group, Stratified, Stratum, Table, TableError, design::Part};
-use adjusted::Covariates;
+use crate::{
+    Ancova, Category, Covariates, Design, Group, Stratified, Stratum, Table, TableError, design::Occasions,
+};
 use rows::Row;
 
 /// Tests a hypothesis in every stratum and pooled. Pooling compares conditions only within strata.
+/// Where the design gives a participant several rows, the test allows for that.
 ///
 /// Data that allow no test give a note. A missing column, or text in the outcome, is an error.
 pub fn compare(
@@ -24,20 +29,36 @@ pub fn compare(
     design: &Design,
     hypothesis: &Hypothesis,
 ) -> Result<Stratified<Comparison>, TableError> {
-    let strata = design.strata(table)?;
-    let (mut rows, binary) = rows::read(table, design, hypothesis, &strata)?;
-    let covariates = Covariates::read(table, &hypothesis.covariates)?;
-    for row in rows.iter_mut().filter(|row| row.group.is_ok()) {
+    let design = &hypothesis.by.as_ref().map_or_else(|| design.clone(), |column| design.grouped_by(column));
+    let (strata, occasions) = (design.strata(table)?, design.occasions(table)?);
+    let (mut rows, binary) = rows::read(table, design, hypothesis, &strata, &occasions)?;
+    let mut covariates = Covariates::default();
+    for column in &hypothesis.covariates {
+        covariates.add(table, column, false)?;
+    }
+    for row in rows.iter_mut().filter(|row| row.group.is_ok() || row.other.is_some()) {
         if let Some(column) = covariates.lacking(row.index) {
-            row.group = Err(format!("without a value of {column}"));
+            row.leave_out(format!("without a value of {column}"));
         }
     }
-    let analysis = Analysis { hypothesis, strata: &strata, covariates: &covariates, binary };
-    let within = |stratum: &Part| {
+    let (occasions, covariates) = (&occasions, &covariates);
+    let analysis = Analysis {
+        hypothesis,
+        strata: &strata,
+        occasions,
+        covariates,
+        binary,
+        is_detailed: true,
+        is_pair: false,
+    };
+    let within = |stratum: &Category| {
         let own = stratum.rows.iter().map(|&row| rows[row].clone()).collect();
         Stratum { name: stratum.name.clone(), result: analysis.compare(own, false) }
     };
     let mut pooled = analysis.compare(rows.clone(), true);
+    if let Some(test) = pooled.test.as_ref().filter(|_| hypothesis.compare.len() > 2) {
+        pooled.pairs = analysis.pairs(&rows, test.method);
+    }
     analysis.add_extremes(&mut pooled, &rows);
     Ok(Stratified { strata: strata.iter().map(within).collect(), pooled })
 }
@@ -45,9 +66,14 @@ pub fn compare(
 #[derive(Clone, Copy)]
 struct Analysis<'a> {
     hypothesis: &'a Hypothesis,
-    strata: &'a [Part],
+    strata: &'a [Category],
     covariates: &'a Covariates,
+    occasions: &'a Occasions,
     binary: bool,
+    /// Whether the result gets its [`Repeated`].
+    is_detailed: bool,
+    /// Whether it is one pair of several groups. The others then stay in an analysis of covariance.
+    is_pair: bool,
 }
 
 /// A value that is tested.
@@ -63,6 +89,7 @@ struct Observation {
 type Cells = Vec<Vec<Vec<f64>>>;
 
 /// What running a test gives.
+#[derive(Clone)]
 struct Run {
     name: &'static str,
     statistic: Option<Statistic>,
@@ -104,47 +131,69 @@ impl Analysis<'_> {
         if pooled && between {
             self.leave_out_one_sided_strata(&mut rows);
         }
+        let attempts = rows.iter().filter(|row| row.group.is_ok() && row.value.is_some()).count();
+        let mut notes = Vec::new();
+        if attempts::are_repeated(&rows, false)
+            && let Some((each, how)) = attempts::one_row_each(&rows, between)
+        {
+            rows = each;
+            notes.push(how.to_owned());
+        }
+        let is_repeated = between && notes.is_empty() && attempts::are_repeated(&rows, true);
         let everyone = ["all".to_owned()];
         let names = if self.hypothesis.compare.is_empty() { &everyone[..] } else { &self.hypothesis.compare };
         let group = |(at, name): (usize, &String)| {
             Group::new(name, rows.iter().filter(|row| row.group == Ok(at)).map(|row| row.value))
         };
+        // The mean of several attempts is no longer 0 or 1.
+        let mut counted = rows.iter().filter(|row| row.group.is_ok()).filter_map(|row| row.value);
         let mut comparison = Comparison {
             groups: names.iter().enumerate().map(group).collect(),
-            binary: self.hypothesis.is_share(self.binary),
+            binary: self.hypothesis.is_share(self.binary)
+                && counted.all(|value| value == 0.0 || value == 1.0),
             test: None,
             effects: Vec::new(),
             ancova: None,
-            left_out: left_out(&rows, &self.hypothesis.compare),
+            pairs: Vec::new(),
+            repeated: None,
+            left_out: left_out(&rows, &self.hypothesis.compare, is_repeated),
             extremes: None,
-            notes: Vec::new(),
+            notes,
         };
-        let observations = rows.iter().filter_map(|row| {
-            // A single group needs no comparison within strata, so all its values are tested together.
-            let stratum = if between { row.stratum } else { 0 };
-            Some(Observation { row: row.index, stratum, group: *row.group.as_ref().ok()?, value: row.value? })
-        });
-        if let Err(reason) = self.test(&mut comparison, &observations.collect::<Vec<_>>()) {
+        if let Err(reason) = self.test(&mut comparison, &rows, attempts, is_repeated) {
             comparison.notes.push(format!("No test: {reason}."));
         }
         comparison
     }
 
-    /// `rows` are all of the table's.
     fn leave_out_one_sided_strata(&self, rows: &mut [Row]) {
-        for stratum in self.strata {
-            let members = stratum.rows.iter().copied();
-            let valued =
-                Vec::from_iter(members.filter(|&at| rows[at].group.is_ok() && rows[at].value.is_some()));
+        let mut by_stratum = vec![Vec::new(); self.strata.len()];
+        for (at, row) in rows.iter().enumerate().filter(|(_, row)| row.group.is_ok() && row.value.is_some()) {
+            by_stratum.get_mut(row.stratum).into_iter().for_each(|valued| valued.push(at));
+        }
+        for (stratum, valued) in self.strata.iter().zip(by_stratum) {
             if valued.iter().all(|&at| rows[at].group == rows[valued[0]].group) {
                 let reason = format!("of {}, where only one condition has values", stratum.name);
-                valued.into_iter().for_each(|at| rows[at].group = Err(reason.clone()));
+                valued.into_iter().for_each(|at| rows[at].leave_out(reason.clone()));
             }
         }
     }
 
-    fn test(&self, comparison: &mut Comparison, observations: &[Observation]) -> Result<(), String> {
-        let hypothesis = self.hypothesis;
+    fn test(
+        &self,
+        comparison: &mut Comparison,
+        rows: &[Row],
+        attempts: usize,
+        is_repeated: bool,
+    ) -> Result<(), String> {
+        let (hypothesis, compared) = (self.hypothesis, comparison.groups.len());
+        let observe = |row: &Row| {
+            // A single group needs no comparison within strata, so all its values are tested together.
+            let stratum = if hypothesis.is_between_groups() { row.stratum } else { 0 };
+            let group = row.condition(compared).filter(|group| *group < compared || self.is_pair)?;
+            Some(Observation { row: row.index, stratum, group, value: row.value? })
+        };
+        let observations = Vec::from_iter(rows.iter().filter_map(observe));
         if let Some(group) = comparison.groups.iter().find(|group| group.n < 2) {
             let who = if group.n == 0 { "nobody" } else { "only one participant" };
             let place =
@@ -152,7 +201,10 @@ impl Analysis<'_> {
             return Err(format!("{who}{place} has a value to compare"));
         }
         let mut cells: Cells = vec![vec![Vec::new(); comparison.groups.len()]; self.strata.len().max(1)];
-        observations.iter().for_each(|seen| cells[seen.stratum][seen.group].push(seen.value));
+        observations
+            .iter()
+            .filter(|seen| seen.group < compared)
+            .for_each(|seen| cells[seen.stratum][seen.group].push(seen.value));
         cells.retain(|groups| groups.iter().any(|values| !values.is_empty()));
         let is_constant = |groups: &Vec<Vec<f64>>| groups.concat().windows(2).all(|pair| pair[0] == pair[1]);
         if hypothesis.is_between_groups() && cells.iter().all(is_constant) {
@@ -160,15 +212,20 @@ impl Analysis<'_> {
             return Err(format!("{scope}everyone has the same value"));
         }
 
-        let (method, why) = match hypothesis.method(self.binary)? {
-            (Method::TIfNormal, _) => normality::choose(&cells, hypothesis.is_between_groups()),
-            (method, why) => (method, why.to_owned()),
-        };
-        let run = match (method, comparison.groups.len()) {
-            (Method::Ancova, _) => adjusted::run(observations, self.covariates, hypothesis)?,
-            (_, 1) => one_group::run(method, &cells[0][0], hypothesis)?,
-            (_, 2) => two_groups::run(method, &cells, hypothesis.direction)?,
-            _ => several_groups::run(&cells, &hypothesis.compare)?,
+        let (method, why, run) = if is_repeated {
+            attempts::run(self, rows, comparison)?
+        } else {
+            let (method, why) = match hypothesis.method(self.binary)? {
+                (Method::TIfNormal, _) => normality::choose(&cells, hypothesis.is_between_groups()),
+                (method, why) => (method, why.to_owned()),
+            };
+            let run = match (method, compared) {
+                (Method::Ancova, _) => adjusted::run(&observations, self.covariates, hypothesis)?,
+                (_, 1) => one_group::run(method, &cells[0][0], attempts, hypothesis)?,
+                (_, 2) => two_groups::run(method, &cells, hypothesis.direction)?,
+                _ => several_groups::run(method, &cells, &hypothesis.compare)?,
+            };
+            (method, why, run)
         };
         let Run { name, statistic, p, exact, higher, effects, ancova, unranked } = run;
         if !p.is_finite() {
@@ -194,14 +251,16 @@ impl Analysis<'_> {
             return;
         }
         // Filled-in values must not change which test is chosen.
-        let test = pooled.test.as_ref().map(|test| test.method).or(self.hypothesis.test);
+        let chosen = pooled.test.as_ref().filter(|_| self.hypothesis.test == Some(Method::TIfNormal));
+        let test = chosen.map(|test| test.method).or(self.hypothesis.test);
         let hypothesis = Hypothesis { test, ..self.hypothesis.clone() };
         let case = |group: usize, high: bool| {
             let fill = |row: &Row| {
                 let end = usize::from((row.group == Ok(group)) == high);
                 Row { value: row.value.or(row.possible.map(|range| range[end])), ..row.clone() }
             };
-            Analysis { hypothesis: &hypothesis, ..*self }.compare(rows.iter().map(fill).collect(), true)
+            Analysis { hypothesis: &hypothesis, is_detailed: false, ..*self }
+                .compare(rows.iter().map(fill).collect(), true)
         };
         let groups = pooled.groups.len();
         let mut cases: Vec<_> = (0..if groups > 2 { groups } else { 1 })
@@ -217,10 +276,12 @@ impl Analysis<'_> {
 }
 
 /// Sorted by reason, so that the order of the rows changes no result.
-fn left_out(rows: &[Row], names: &[String]) -> Vec<LeftOut> {
+/// A model of attempts keeps those in other conditions.
+fn left_out(rows: &[Row], names: &[String], keeps_others: bool) -> Vec<LeftOut> {
     let reason = |row: &Row| {
         let lacking = if row.possible.is_some() { "without a grade" } else { "without a value" };
         match (&row.group, row.value) {
+            (Err(_), Some(_)) if keeps_others && row.other.is_some() => None,
             (Err(reason), _) => Some(reason.clone()),
             (Ok(_), Some(_)) => None,
             (Ok(group), None) => {

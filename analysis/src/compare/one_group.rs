@@ -5,14 +5,20 @@ use statrs::distribution::{Beta, ContinuousCDF};
 use super::{Hypothesis, Measure, Method, Run};
 use crate::{
     Differences, Effect, binomial, one_sample_cohen_d, one_sample_hodges_lehmann, one_sample_t, proportion,
-    signed_rank,
+    signed_rank, stats::binomial_of_participants,
 };
 
-pub(super) fn run(method: Method, values: &[f64], hypothesis: &Hypothesis) -> Result<Run, String> {
+/// Each value is one participant's, and may be the mean of several of the `attempts`.
+pub(super) fn run(
+    method: Method,
+    values: &[f64],
+    attempts: usize,
+    hypothesis: &Hypothesis,
+) -> Result<Run, String> {
     let (fixed, direction) = (hypothesis.against.unwrap_or(0.0), hypothesis.direction);
     let paired = hypothesis.paired_with.is_some();
     if method == Method::Binomial {
-        return if paired { mcnemar(values, hypothesis) } else { of_share(values, hypothesis) };
+        return if paired { mcnemar(values, hypothesis) } else { of_share(values, attempts, hypothesis) };
     }
     let differences =
         Differences::from_fixed(values, fixed).ok_or("the values are too large to calculate with")?;
@@ -39,10 +45,18 @@ fn count(values: &[f64], wanted: f64) -> usize {
     values.iter().filter(|value| **value == wanted).count()
 }
 
-fn of_share(values: &[f64], hypothesis: &Hypothesis) -> Result<Run, String> {
-    let (yes, share) = (count(values, 1.0), hypothesis.against.unwrap_or(0.0));
-    let p = binomial(yes, values.len(), share, hypothesis.direction).filter(|_| share > 0.0 && share < 1.0);
-    let p = p.ok_or("the outcome is 0 or 1, so the fixed value must be a share between them, such as 0.8")?;
+fn of_share(values: &[f64], attempts: usize, hypothesis: &Hypothesis) -> Result<Run, String> {
+    const NO_SHARE: &str =
+        "the outcome is 0 or 1, so the fixed value must be a share between them, such as 0.8";
+    let share = hypothesis.against.filter(|share| *share > 0.0 && *share < 1.0).ok_or(NO_SHARE)?;
+    let yes = count(values, 1.0);
+    if yes + count(values, 0.0) < values.len() {
+        let (p, effect) =
+            binomial_of_participants(values, attempts, share, hypothesis.direction).ok_or(NO_SHARE)?;
+        let run = Run::new("binomial test at the effective sample size", p);
+        return Ok(run.sized(share, [(Measure::Share, Some(effect))]));
+    }
+    let p = binomial(yes, values.len(), share, hypothesis.direction).ok_or(NO_SHARE)?;
     let run = Run { exact: true, ..Run::new("exact binomial test", p) };
     Ok(run.sized(share, [(Measure::Share, proportion(yes, values.len()))]))
 }
@@ -52,7 +66,8 @@ fn mcnemar(differences: &[f64], hypothesis: &Hypothesis) -> Result<Run, String> 
     if hypothesis.against.is_some_and(|fixed| fixed != 0.0) {
         return Err("pairs of 0 or 1 cannot be tested against a fixed value".to_owned());
     }
-    let (up, down) = (count(differences, 1.0), count(differences, -1.0));
+    // A participant with several pairs counts once, by the sign of their mean.
+    let [up, down] = [1.0, -1.0].map(|sign| differences.iter().filter(|value| **value * sign > 0.0).count());
     let p = binomial(up, up + down, 0.5, hypothesis.direction).filter(|_| up + down > 0);
     let run = Run { exact: true, ..Run::new("exact McNemar test", p.ok_or("no pair differs")?) };
     let lowest_odds = |yes: usize, no: usize| {

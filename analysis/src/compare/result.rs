@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Method;
+use super::{Method, Repeated};
 use crate::{Ancova, Effect, Group, holm};
 
 /// Groups compared with each other, or one group with a fixed value.
@@ -21,6 +21,10 @@ pub struct Comparison {
     pub effects: Vec<EffectSize>,
     /// The whole model, if the test is an analysis of covariance.
     pub ancova: Option<Ancova>,
+    /// In a pooled result on more than two groups, each pair. Their p-values are corrected together.
+    pub pairs: Vec<Comparison>,
+    /// Where participants have several values. Each group's `n` then counts attempts.
+    pub repeated: Option<Repeated>,
     /// Every row that is in no group's values.
     pub left_out: Vec<LeftOut>,
     /// The best and worst case, in a pooled result that lacks values of a known range.

@@ -1,7 +1,9 @@
 //! What each row of a table gives to a hypothesis, or why it gives nothing.
 
 use super::Hypothesis;
-use crate::{Design, Exclusion, Table, TableError, design::Part, table::fold};
+use crate::{
+    Category, Design, Exclusion, Table, TableError, design::Occasions, stats::difference, table::fold,
+};
 
 #[derive(Clone)]
 pub(super) struct Row {
@@ -11,9 +13,26 @@ pub(super) struct Row {
     pub stratum: usize,
     /// Its place among the compared groups, or why it is in none.
     pub group: Result<usize, String>,
+    /// In a condition that is not compared but still informs a model, that condition's number.
+    pub other: Option<usize>,
+    /// Its places among the [`Occasions`]. Without them, each row is another participant in period 0 at task 0.
+    pub participant: usize,
+    pub period: usize,
+    pub task: usize,
     pub value: Option<f64>,
     /// The lowest and highest that an unknown value can be, if the design says.
     pub possible: Option<[f64; 2]>,
+}
+
+impl Row {
+    /// Its group, or a number past the `compared` groups for another condition.
+    pub fn condition(&self, compared: usize) -> Option<usize> {
+        self.group.as_ref().ok().copied().or(self.other.map(|other| compared + other))
+    }
+
+    pub fn leave_out(&mut self, reason: String) {
+        (self.group, self.other) = (Err(reason), None);
+    }
 }
 
 /// The rows, and whether the outcome's columns can hold only 0 and 1.
@@ -21,7 +40,8 @@ pub(super) fn read(
     table: &Table,
     design: &Design,
     hypothesis: &Hypothesis,
-    strata: &[Part],
+    strata: &[Category],
+    occasions: &Occasions,
 ) -> Result<(Vec<Row>, bool), TableError> {
     let excluded = Exclusion::reasons(design.exclude.iter().chain(&hypothesis.exclude), table)?;
     let outcome = Column::new(table, design, &hypothesis.outcome)?;
@@ -37,23 +57,52 @@ pub(super) fn read(
                     .map(|(a, b)| [difference(a[0], b[1]), difference(a[1], b[0])]),
             ),
         };
-        Row { index, stratum: 0, group: Ok(0), value, possible: possible.filter(|_| value.is_none()) }
+        let possible = possible.filter(|_| value.is_none());
+        Row {
+            index,
+            stratum: 0,
+            group: Ok(0),
+            other: None,
+            participant: index,
+            period: 0,
+            task: 0,
+            value,
+            possible,
+        }
     };
     let mut rows: Vec<_> = (0..table.height()).map(row).collect();
     for (at, stratum) in strata.iter().enumerate() {
         stratum.rows.iter().for_each(|&row| rows[row].stratum = at);
     }
-    for condition in design.conditions(table)?.iter().filter(|_| !hypothesis.compare.is_empty()) {
+    for (at, condition) in
+        design.conditions(table)?.iter().enumerate().filter(|_| !hypothesis.compare.is_empty())
+    {
         let group = hypothesis.compare.iter().position(|name| fold(name) == fold(&condition.name));
         let group = group.ok_or_else(|| match condition.name.as_str() {
             Design::NO_CONDITION => "without a condition".to_owned(),
             other => format!("in the condition “{other}”, which is not compared"),
         });
-        condition.rows.iter().for_each(|&row| rows[row].group = group.clone());
+        let informs =
+            group.is_err() && design.participant.is_some() && condition.name != Design::NO_CONDITION;
+        for &row in &condition.rows {
+            (rows[row].group, rows[row].other) = (group.clone(), informs.then_some(at));
+        }
     }
+    let mut place = |categories: &[Category], what: &str, set: fn(&mut Row, usize)| {
+        let places = Category::numbered(categories, table.height());
+        for (row, place) in rows.iter_mut().zip(places).filter(|_| !categories.is_empty()) {
+            match place {
+                Some(place) => set(row, place),
+                None => row.leave_out(format!("without a {what}")),
+            }
+        }
+    };
+    place(&occasions.tasks, "task", |row, place| row.task = place);
+    place(&occasions.periods, "period", |row, place| row.period = place);
+    place(&occasions.participants, "participant", |row, place| row.participant = place);
     for (row, reason) in rows.iter_mut().zip(excluded) {
         if let Some(reason) = reason {
-            row.group = Err(format!("excluded ({reason})"));
+            row.leave_out(format!("excluded ({reason})"));
         }
     }
     let binary = std::iter::once(&outcome).chain(&paired).all(|column| column.is_binary(&rows));
@@ -80,10 +129,4 @@ impl Column {
         let mut used = rows.iter().filter(|row| row.group.is_ok()).filter_map(|row| self.values[row.index]);
         self.range.is_none_or(|range| range == [0.0, 1.0]) && used.all(|value| value == 0.0 || value == 1.0)
     }
-}
-
-/// `a − b` to twelve digits of the larger, so that 0.3 − 0.1 ties with 0.5 − 0.3.
-pub(super) fn difference(a: f64, b: f64) -> f64 {
-    let decimals = (11.0 - a.abs().max(b.abs()).log10().floor()).clamp(0.0, 300.0) as usize;
-    format!("{:.decimals$}", a - b).parse().map_or(a - b, |rounded: f64| rounded + 0.0)
 }

@@ -42,10 +42,18 @@ pub(super) fn samples(cells: &Cells, [first, second]: [usize; 2]) -> Vec<Samples
     cells.iter().filter_map(|groups| Samples::new(groups[first].clone(), groups[second].clone())).collect()
 }
 
+/// The same for values of 0 or 1.
+pub(super) fn counts(cells: &Cells, [first, second]: [usize; 2]) -> Vec<Counts> {
+    cells.iter().filter_map(|groups| Counts::new(ones(&groups[first]), ones(&groups[second]))).collect()
+}
+
+/// How many values are 1, and how many there are.
+pub(super) fn ones(values: &[f64]) -> (usize, usize) {
+    (values.iter().filter(|value| **value == 1.0).count(), values.len())
+}
+
 fn of_counts(cells: &Cells, direction: Alternative) -> Option<Run> {
-    let ones = |values: &[f64]| (values.iter().filter(|value| **value == 1.0).count(), values.len());
-    let strata: Vec<_> =
-        cells.iter().filter_map(|groups| Counts::new(ones(&groups[0]), ones(&groups[1]))).collect();
+    let strata = counts(cells, [0, 1]);
     let run = match &strata[..] {
         [counts] => Run::new("Fisher exact test", fisher(counts, direction)),
         _ => Run::new("exact Cochran-Mantel-Haenszel test", cmh(&strata, direction)?.p_exact),

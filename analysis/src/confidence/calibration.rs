@@ -4,8 +4,9 @@ use serde::Serialize;
 
 use super::{ConfidenceScale, Judgement, SelfAssessment, judgements};
 use crate::{
-    Comparison, Design, Effect, Hypothesis, Samples, Stratified, Table, TableError, cliff_delta, compare,
-    design::Part, stats::doubled_rank, table::fold,
+    Category, Comparison, Design, Effect, Hypothesis, Stratified, Table, TableError, compare,
+    stats::{clustered_cliff_delta, doubled_rank},
+    table::fold,
 };
 
 /// What can be inferred from confidence and correctness. All of it is exploratory.
@@ -72,18 +73,30 @@ pub fn calibration(
 ) -> Result<Calibration, TableError> {
     let judged = judgements(table, design, scale, correct)?;
     let (conditions, strata) = (design.conditions(table)?, design.strata(table)?);
-    let members = |part: &Part| -> Vec<_> { part.rows.iter().map(|&row| judged[row]).collect() };
+    let members = |part: &Category| -> Vec<_> { part.rows.iter().map(|&row| judged[row]).collect() };
+
+    let occasions = design.occasions(table)?;
+    let mut places = vec![[""; 4]; table.height()];
+    for (at, categories) in
+        [&strata, &occasions.participants, &occasions.periods, &occasions.tasks].into_iter().enumerate()
+    {
+        for category in categories {
+            category.rows.iter().for_each(|&row| places[row][at] = &category.name);
+        }
+    }
+    let authors = Category::numbered(&occasions.participants, table.height());
+    let with_authors = |part: &Category| {
+        Vec::from_iter(
+            part.rows.iter().map(|&row| (authors[row].unwrap_or(table.height() + row), judged[row])),
+        )
+    };
 
     let mut tests = Vec::new();
     if let Some(names) = &scale.compare {
-        let mut stratum_of = vec![""; table.height()];
-        for stratum in &strata {
-            stratum.rows.iter().for_each(|&row| stratum_of[row] = &stratum.name);
-        }
         let mut people = Vec::new();
         for part in &conditions {
             let Some(group) = names.iter().position(|name| fold(name) == fold(&part.name)) else { continue };
-            people.extend(part.rows.iter().map(|&row| (group, stratum_of[row], judged[row])));
+            people.extend(part.rows.iter().map(|&row| (group, places[row], judged[row])));
         }
         for question in [Question::Realistic, Question::ConfidentAmongWrong, Question::ConfidentAmongCorrect]
         {
@@ -92,12 +105,12 @@ pub fn calibration(
     }
 
     let mut separation: Vec<_> =
-        conditions.iter().map(|part| Separation::new(Some(&part.name), &members(part))).collect();
+        conditions.iter().map(|part| Separation::new(Some(&part.name), &with_authors(part))).collect();
     if conditions.len() > 1 {
-        separation.push(Separation::new(None, &judged));
+        separation.push(Separation::new(None, &with_authors(&Category::all(table))));
     }
     let supposing = |rightly: bool| {
-        let count = |part: &Part| {
+        let count = |part: &Category| {
             SelfAssessment::new(&part.name, members(part).into_iter().map(|one| one.supposing(rightly)))
         };
         conditions.iter().map(count).collect()
@@ -106,8 +119,8 @@ pub fn calibration(
     Ok(Calibration { tests, separation, extremes })
 }
 
-/// A group, a stratum and a judgement.
-type Person<'a> = (usize, &'a str, Judgement<'a>);
+/// A group; the names of the stratum, participant, period and task; and a judgement.
+type Person<'a> = (usize, [&'a str; 4], Judgement<'a>);
 
 impl Question {
     /// `None` for someone whom the share is not about.
@@ -123,11 +136,18 @@ impl Question {
     fn test(self, people: &[Person], names: &[String; 2]) -> Result<ConfidenceTest, TableError> {
         let hypothesis = Hypothesis { exploratory: true, ..Hypothesis::about("share", names.to_vec()) };
         let run = |people: &[Person], stratum: Option<&str>| {
-            let rows = people.iter().filter_map(|&(group, stratum, judgement)| {
-                Some(vec![names[group].clone(), stratum.to_owned(), self.answer(judgement)?.to_string()])
+            let rows = people.iter().filter_map(|&(group, places, judgement)| {
+                let own = [names[group].clone(), self.answer(judgement)?.to_string()];
+                Some(own.into_iter().chain(places.map(str::to_owned)).collect())
             });
-            let table = Table::from_rows("confidence", &["group", "stratum", "share"], rows.collect())?;
-            compare(&table, &Design::new(Some("group"), stratum), &hypothesis)
+            let header = ["group", "share", "stratum", "participant", "period", "task"];
+            let table = Table::from_rows("confidence", &header, rows.collect())?;
+            let [participant, period, task] = [3, 4, 5].map(|at| Some(header[at].to_owned()));
+            compare(
+                &table,
+                &Design { participant, period, task, ..Design::new(Some("group"), stratum) },
+                &hypothesis,
+            )
         };
         let mut result = run(people, Some("stratum"))?;
         let unknown = people.iter().filter(|(.., judgement)| judgement.is_open()).count();
@@ -147,16 +167,16 @@ impl Question {
 }
 
 impl Separation {
-    fn new(condition: Option<&str>, members: &[Judgement]) -> Self {
-        let sureness = |grade: Option<bool>| -> Vec<f64> {
-            members.iter().filter(|one| one.correct == grade).filter_map(Judgement::sureness).collect()
-        };
-        let (correct, wrong, open) = (sureness(Some(true)), sureness(Some(false)), sureness(None));
-        let delta = Samples::new(correct.clone(), wrong.clone()).and_then(|samples| cliff_delta(&[samples]));
-        let auc = delta.map(|delta| {
-            let [estimate, low, high] = [delta.estimate, delta.low, delta.high].map(|d| d.midpoint(1.0));
-            Effect { estimate, low, high }
+    /// Each judgement comes with its author's number.
+    fn new(condition: Option<&str>, members: &[(usize, Judgement)]) -> Self {
+        let answers = [Some(true), Some(false), None].map(|grade| {
+            let graded = members.iter().filter(|(_, one)| one.correct == grade);
+            Vec::from_iter(graded.filter_map(|(author, one)| Some((*author, one.sureness()?))))
         });
+        let delta = clustered_cliff_delta([&answers[0], &answers[1]]);
+        let auc = delta.map(|delta| delta.map(|end| end.midpoint(1.0)));
+        let [correct, wrong, open] =
+            answers.map(|own| Vec::from_iter(own.into_iter().map(|(_, sureness)| sureness)));
         let extremes = extreme_aucs(&correct, &wrong, open);
         Self {
             condition: condition.map(str::to_owned),

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 pub use calibration::{Calibration, ConfidenceTest, Question, Separation, calibration};
 
-use crate::{Design, Exclusion, Stratified, Stratum, Table, TableError, cell, design::Part, table::fold};
+use crate::{Category, Design, Exclusion, Stratified, Stratum, Table, TableError, cell, table::fold};
 
 /// The question about confidence, and what its answers mean. Any other answer counts as unsure.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -133,15 +133,18 @@ pub fn self_assessment(
 ) -> Result<Stratified<Vec<SelfAssessment>>, TableError> {
     let judged = judgements(table, design, scale, correct)?;
     let conditions = design.conditions(table)?;
-    let count_in = |part: &Part| -> Vec<_> {
-        let count = |condition: &Part| {
-            SelfAssessment::new(&condition.name, part.within(condition).map(|row| judged[row]))
+    let count_in = |part: &Category| -> Vec<_> {
+        let count = |condition: &Category| {
+            SelfAssessment::new(
+                &condition.name,
+                part.within(condition).rows.into_iter().map(|row| judged[row]),
+            )
         };
         conditions.iter().map(count).collect()
     };
     let strata =
         design.strata(table)?.into_iter().map(|part| Stratum { result: count_in(&part), name: part.name });
-    Ok(Stratified { strata: strata.collect(), pooled: count_in(&Part::all(table)) })
+    Ok(Stratified { strata: strata.collect(), pooled: count_in(&Category::all(table)) })
 }
 
 fn judgements<'a>(

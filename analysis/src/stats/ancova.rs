@@ -9,7 +9,7 @@ use statrs::function::beta::beta_reg;
 use super::{Alternative, TTest, moments};
 
 /// The most coefficients that a model may have.
-const MAX_COEFFICIENTS: usize = 200;
+pub(super) const MAX_COEFFICIENTS: usize = 200;
 
 /// Something that may explain an outcome, with one value for each observation.
 #[derive(Debug, Clone, PartialEq)]
@@ -176,14 +176,22 @@ pub fn ancova(
 }
 
 impl Covariate {
-    fn covers(&self, rows: usize) -> bool {
+    pub(super) fn covers(&self, rows: usize) -> bool {
         match self {
             Self::Numbers(values) => values.len() == rows && values.iter().all(|value| value.is_finite()),
             Self::Categories(values) => values.len() == rows,
         }
     }
 
-    fn width(&self) -> usize {
+    /// Ascending; none for numbers.
+    pub(super) fn categories(&self) -> BTreeSet<usize> {
+        match self {
+            Self::Numbers(_) => BTreeSet::new(),
+            Self::Categories(values) => values.iter().copied().collect(),
+        }
+    }
+
+    pub(super) fn width(&self) -> usize {
         match self {
             Self::Numbers(_) => 1,
             Self::Categories(values) => BTreeSet::from_iter(values).len().saturating_sub(1),
@@ -191,7 +199,7 @@ impl Covariate {
     }
 
     /// Categories get an indicator for each but the first.
-    fn columns(&self) -> Vec<DVector<f64>> {
+    pub(super) fn columns(&self) -> Vec<DVector<f64>> {
         match self {
             Self::Numbers(values) => vec![centred(values)],
             Self::Categories(values) => {
@@ -206,6 +214,6 @@ impl Covariate {
     }
 }
 
-fn centred(values: &[f64]) -> DVector<f64> {
+pub(super) fn centred(values: &[f64]) -> DVector<f64> {
     DVector::from_column_slice(values).add_scalar(-moments(values).0)
 }

@@ -1,5 +1,7 @@
 //! Cliff's delta: the share of pairs in which the first group is higher, minus the share in which it is lower.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::{Effect, Samples, critical_z, moments};
 
 /// Cliff's delta with his asymmetric interval, which stays within −1 and 1. Pass one stratum for the usual delta.
@@ -20,23 +22,53 @@ pub fn cliff_delta(strata: &[Samples]) -> Option<Effect> {
         variance += weight * weight * own_variance;
         bound += weight * weight / m.min(n);
     }
-    let delta: f64 = sum / weights;
+    Some(interval(sum / weights, variance / (weights * weights), bound / (weights * weights)))
+}
+
+/// Cliff's delta where a participant can have several values, in one group or both. Each value comes with its
+/// participant. The variance is Obuchowski's (1997), and never less than that of independent values.
+pub(crate) fn clustered_cliff_delta(groups: [&[(usize, f64)]; 2]) -> Option<Effect> {
+    let [first, second] = groups.map(|group| Vec::from_iter(group.iter().map(|(_, value)| *value)));
+    let samples = Samples::new(first, second)?;
+    let ((delta, independent), (m, n)) = (dominance(&samples), samples.sizes());
+    // How far each participant's values together move delta.
+    let mut pulls = BTreeMap::<usize, f64>::new();
+    for (group, others, sign) in [(groups[0], &samples.second, 1.0), (groups[1], &samples.first, -1.0)] {
+        for (participant, value) in group {
+            let (below, above) = below_and_above(value, others);
+            *pulls.entry(*participant).or_default() +=
+                (sign * (below - above) - delta * others.len() as f64) / (m * n);
+        }
+    }
+    let people = pulls.len() as f64;
+    let clustered = pulls.values().map(|pull| pull * pull).sum::<f64>() * people / (people - 1.0).max(1.0);
+    let [first, second] = groups.map(|group| BTreeSet::from_iter(group.iter().map(|(who, _)| who)).len());
+    let variance = match first.min(second) {
+        1 => 1.0,
+        _ if people == m + n => independent,
+        _ => independent.max(clustered),
+    };
+    Some(interval(delta, variance, 1.0 / first.min(second) as f64))
+}
+
+fn interval(delta: f64, variance: f64, bound: f64) -> Effect {
     let rest = 1.0 - delta * delta;
     // Groups that are all tied or do not overlap show no variance, yet prove no certainty. They get the
     // largest variance that a delta can have: (1 − δ²) / the smaller group's size.
-    let relative = if variance > 0.0 && rest > 0.0 { variance / rest } else { bound } / (weights * weights);
+    let relative = if variance > 0.0 && rest > 0.0 { variance / rest } else { bound };
     let spread = critical_z().powi(2) * relative;
     let reach = (spread * (rest + spread)).sqrt();
     let [low, high] = [-reach, reach].map(|reach| ((delta + reach) / (1.0 + spread)).clamp(-1.0, 1.0));
-    Some(Effect { estimate: delta, low: low.min(delta), high: high.max(delta) })
+    Effect { estimate: delta, low: low.min(delta), high: high.max(delta) }
+}
+
+fn below_and_above(value: &f64, others: &[f64]) -> (f64, f64) {
+    let above = others.len() - others.partition_point(|other| other <= value);
+    (others.partition_point(|other| other < value) as f64, above as f64)
 }
 
 /// Delta and Cliff's consistent estimate of its variance.
 fn dominance(samples: &Samples) -> (f64, f64) {
-    let below_and_above = |value: &f64, others: &[f64]| {
-        let above = others.len() - others.partition_point(|other| other <= value);
-        (others.partition_point(|other| other < value) as f64, above as f64)
-    };
     let (m, n) = samples.sizes();
     let rows: Vec<_> = samples.first.iter().map(|value| below_and_above(value, &samples.second)).collect();
     let columns = samples.second.iter().map(|value| below_and_above(value, &samples.first));

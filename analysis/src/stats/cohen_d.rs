@@ -28,8 +28,19 @@ pub fn one_sample_cohen_d(differences: &Differences) -> Option<Effect> {
     standardised(mean, squares, n - 1.0, n)
 }
 
+/// A d that a paper gives without an interval, with the one that the sizes of its one or two groups imply.
+/// `None` for more groups, or too few people.
+pub fn reported_cohen_d(d: f64, sizes: &[usize]) -> Option<Effect> {
+    let (df, size) = match *sizes {
+        [n] if n > 1 => (n as f64 - 1.0, n as f64),
+        [m, n] if m > 0 && n > 0 && m + n > 2 => ((m + n - 2) as f64, m as f64 * n as f64 / (m + n) as f64),
+        _ => return None,
+    };
+    standardised(d, df, df, size)
+}
+
 /// `difference` is as precise as the mean of `size` values.
-fn standardised(difference: f64, squares: f64, df: f64, size: f64) -> Option<Effect> {
+pub(super) fn standardised(difference: f64, squares: f64, df: f64, size: f64) -> Option<Effect> {
     let estimate = difference / (squares / df).sqrt();
     if !estimate.is_finite() || !squares.is_finite() {
         return None;

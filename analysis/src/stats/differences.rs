@@ -47,3 +47,9 @@ impl Differences {
         &self.values
     }
 }
+
+/// `a − b` to twelve digits of the larger, so that 0.3 − 0.1 ties with 0.5 − 0.3.
+pub(crate) fn difference(a: f64, b: f64) -> f64 {
+    let decimals = (11.0 - a.abs().max(b.abs()).log10().floor()).clamp(0.0, 300.0) as usize;
+    format!("{:.decimals$}", a - b).parse().map_or(a - b, |rounded: f64| rounded + 0.0)
+}

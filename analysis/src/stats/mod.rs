@@ -1,22 +1,27 @@
 //! Tests and effect sizes on plain numbers, one to a file. Effects are the first group minus the second.
 
 mod ancova;
+mod basis;
 mod binomial;
 mod cliff_delta;
 mod cmh;
 mod cohen_d;
 mod cohen_kappa;
 mod counts;
+mod crossover;
 mod differences;
 mod fisher;
 mod hedges_g;
 mod hodges_lehmann;
 mod holm;
 mod kruskal_wallis;
+mod meta;
+mod mixed;
 mod noncentral_t;
 mod odds_ratio;
 mod power;
 mod proportion;
+mod randomisation;
 mod rank_sum;
 mod ranks;
 mod shapiro_wilk;
@@ -31,20 +36,27 @@ use statrs::distribution::{ContinuousCDF, Normal};
 
 pub use ancova::{Ancova, AncovaError, AncovaTerm, Covariate, ancova};
 pub use binomial::binomial;
+pub(crate) use binomial::of_participants as binomial_of_participants;
 pub use cliff_delta::cliff_delta;
+pub(crate) use cliff_delta::clustered_cliff_delta;
 pub use cmh::{Cmh, cmh};
-pub use cohen_d::{cohen_d, one_sample_cohen_d};
+pub use cohen_d::{cohen_d, one_sample_cohen_d, reported_cohen_d};
 pub use cohen_kappa::cohen_kappa;
 pub use counts::Counts;
+pub use crossover::{OrderTest, Orders, carry_over, crossover, mainland_gart};
 pub use differences::Differences;
-pub use fisher::fisher;
+pub(crate) use differences::difference;
+pub use fisher::{fisher, fisher_of_several};
 pub use hedges_g::{hedges_g, one_sample_hedges_g};
 pub use hodges_lehmann::{hodges_lehmann, one_sample_hodges_lehmann};
 pub use holm::holm;
 pub use kruskal_wallis::{KruskalWallis, kruskal_wallis};
+pub use meta::{Estimate, Heterogeneity, MetaAnalysis, PooledEffect, meta_analysis};
+pub use mixed::{Contrast, FTest, MixedError, MixedModel};
 pub use odds_ratio::{mantel_haenszel_odds_ratio, odds_ratio};
 pub use power::{PlannedTest, SampleSize};
 pub use proportion::{proportion, risk_difference};
+pub use randomisation::{Assigned, Randomisation, randomisation};
 pub use rank_sum::{RankSum, rank_sum};
 pub(crate) use ranks::doubled_rank;
 pub use shapiro_wilk::{ShapiroWilk, shapiro_wilk};
@@ -144,6 +156,13 @@ pub struct Effect {
     pub high: f64,
 }
 
+impl Effect {
+    /// The effect on another scale, which must keep the order of values.
+    pub(crate) fn map(self, scale: impl Fn(f64) -> f64) -> Self {
+        Self { estimate: scale(self.estimate), low: scale(self.low), high: scale(self.high) }
+    }
+}
+
 /// The mean and the sum of squared distances from it. Equal values give exactly that value and 0.
 pub(crate) fn moments(values: &[f64]) -> (f64, f64) {
     let origin = values.first().copied().unwrap_or(0.0);
@@ -163,4 +182,25 @@ fn solve(mut low: f64, mut high: f64, too_low: impl Fn(f64) -> bool) -> f64 {
         if too_low(middle) { low = middle } else { high = middle }
     }
     low.midpoint(high)
+}
+
+/// Where a function is lowest between 0 and `end`. It may have several dips, so a grid finds the deepest, and
+/// a golden-section search its bottom.
+fn minimise(end: f64, function: impl Fn(f64) -> f64) -> f64 {
+    const STEPS: u32 = 40;
+    let (step, golden) = (end / f64::from(STEPS), (5f64.sqrt() - 1.0) / 2.0);
+    let grid = (0..=STEPS).map(|at| f64::from(at) * step).map(|at| (at, function(at)));
+    let best = grid.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0.0, |(at, _)| at);
+    // The ends change places whenever the search turns round. `inner` lies nearer to `far`.
+    let (mut near, mut far) = ((best - step).max(0.0), (best + step).min(end));
+    let mut inner = near + golden * (far - near);
+    let mut lowest = function(inner);
+    for _ in 0..40 {
+        let probe = near + golden * (inner - near);
+        match function(probe) {
+            lower if lower < lowest => (far, inner, lowest) = (inner, probe, lower),
+            _ => (near, far) = (far, probe),
+        }
+    }
+    inner
 }

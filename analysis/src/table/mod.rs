@@ -1,5 +1,6 @@
 //! A table with named columns. This is the only file that uses polars.
 
+mod category;
 pub mod cell;
 mod codes;
 mod delimited;
@@ -20,6 +21,7 @@ use std::{collections::HashMap, fs::File, io::Read, path::Path};
 use polars::prelude::{Column, DataFrame};
 use unicode_normalization::UnicodeNormalization;
 
+pub use category::Category;
 pub use codes::Codes;
 pub use error::TableError;
 pub use join::Joined;

@@ -1,11 +1,11 @@
 //! Forest plots: one effect in each experiment, pooled, and in published studies.
 
-use sheetlab_analysis::{Comparison, Effect, EffectSize, Measure, Question, Stratified};
+use sheetlab_analysis::{Comparison, Effect, EffectSize, Family, Measure, Question, Stratified};
 
 use super::{
     axis::{Axis, label_below},
     canvas::{Align, Canvas, INK, MUTED, RIGHT, SERIES, SIZE, plot_left},
-    panels, text,
+    panels, text, ways,
 };
 use crate::{BothWays, PublishedResult, Report, words};
 
@@ -33,33 +33,46 @@ pub(super) fn all(report: &Report) -> Vec<Forest> {
     let mut forests = Vec::new();
     for (tested, number) in report.hypotheses.iter().zip(1..) {
         let Ok(BothWays { accepted, strict }) = &tested.result else { continue };
-        let Some(mut forest) =
-            Forest::new(format!("forest-{number}"), &tested.name, accepted, strict.as_ref())
-        else {
-            continue;
-        };
-        if forest.measure == Measure::Share {
-            forest.null = tested.hypothesis.against.unwrap_or(0.0);
-        }
-        for published in &report.published {
-            match &published.result {
-                PublishedResult::Counts { hypothesis, result } if *hypothesis == tested.name => {
-                    forest.add(cited(&published.citation), result);
-                }
-                PublishedResult::Effect { hypothesis, effect, n }
-                    if *hypothesis == tested.name && effect.measure == forest.measure =>
-                {
-                    let line = Line {
-                        label: label("Reported", n.iter().copied()),
-                        effect: Some(effect.effect),
-                        pooled: false,
-                    };
-                    forest.blocks.push((cited(&published.citation), vec![line]));
-                }
-                _ => {}
+        // The test's own measure comes first, and then any other in which a result was published.
+        let own = accepted.pooled.effects.first().map(|size| size.measure);
+        let others = tested
+            .families
+            .iter()
+            .map(|family| family.accepted.measure)
+            .filter(|measure| Some(*measure) != own);
+        for (measure, place) in own.into_iter().chain(others).zip(1..) {
+            let name =
+                if place == 1 { format!("forest-{number}") } else { format!("forest-{number}-{place}") };
+            let mut forest = Forest::new(name, &tested.name, measure, accepted, strict.as_ref());
+            if measure == Measure::Share {
+                forest.null = tested.hypothesis.against.unwrap_or(0.0);
             }
+            for published in &report.published {
+                match &published.result {
+                    PublishedResult::Counts { hypothesis, result }
+                        if *hypothesis == tested.name
+                            && result.pooled.effects.iter().any(|size| size.measure == measure) =>
+                    {
+                        forest.add(cited(&published.citation), result);
+                    }
+                    PublishedResult::Effect { hypothesis, effect, n }
+                        if *hypothesis == tested.name && effect.measure == measure =>
+                    {
+                        let line = Line {
+                            label: label("Reported", n.iter().copied()),
+                            effect: Some(effect.effect),
+                            pooled: false,
+                        };
+                        forest.blocks.push((cited(&published.citation), vec![line]));
+                    }
+                    _ => {}
+                }
+            }
+            for family in tested.families.iter().filter(|family| family.accepted.measure == measure) {
+                ways(family).for_each(|(_, remark, family)| forest.add_family(remark, family));
+            }
+            forests.push(forest);
         }
-        forests.push(forest);
     }
     let among_wrong = |tests: &[sheetlab_analysis::ConfidenceTest]| {
         tests
@@ -69,14 +82,11 @@ pub(super) fn all(report: &Report) -> Vec<Forest> {
     };
     if let Some(ways) = report.confidence.as_ref().and_then(|confidence| confidence.calibration.as_ref())
         && let Some(accepted) = among_wrong(&ways.accepted.tests)
-        && let strict = ways.strict.as_ref().and_then(|strict| among_wrong(&strict.tests))
-        && let Some(mut forest) = Forest::new(
-            "forest-confidence".into(),
-            "Confident authors among wrong workbooks (exploratory)",
-            &accepted,
-            strict.as_ref(),
-        )
+        && let Some(measure) = accepted.pooled.effects.first().map(|size| size.measure)
     {
+        let strict = ways.strict.as_ref().and_then(|strict| among_wrong(&strict.tests));
+        let title = "Confident authors among wrong workbooks (exploratory)";
+        let mut forest = Forest::new("forest-confidence".into(), title, measure, &accepted, strict.as_ref());
         for published in &report.published {
             if let PublishedResult::Confidence { tests, .. } = &published.result
                 && let Some(result) = among_wrong(tests)
@@ -98,10 +108,10 @@ impl Forest {
     fn new(
         name: String,
         title: &str,
+        measure: Measure,
         accepted: &Stratified<Comparison>,
         strict: Option<&Stratified<Comparison>>,
-    ) -> Option<Self> {
-        let measure = accepted.pooled.effects.first()?.measure;
+    ) -> Self {
         let contrast = match &accepted.pooled.groups[..] {
             [first, second] => format!(", {} against {}", first.name, second.name),
             _ => String::new(),
@@ -112,7 +122,20 @@ impl Forest {
         if let Some(strict) = strict {
             forest.add("This study, with no fault forgiven".to_owned(), strict);
         }
-        Some(forest)
+        forest
+    }
+
+    fn add_family(&mut self, remark: &str, family: &Family) {
+        let Some(pooled) = family.pooled else { return };
+        let means = [("Fixed effect", Some(pooled.fixed)), ("Random effects", pooled.random)];
+        let lines = means.map(|(name, mean)| Line {
+            label: name.to_owned(),
+            effect: mean.map(|mean| mean.effect),
+            pooled: true,
+        });
+        let heading =
+            format!("{} studies together{remark}: {}", family.studies.len(), words::heterogeneity(&pooled));
+        self.blocks.push((heading, lines.into()));
     }
 
     fn add(&mut self, heading: String, result: &Stratified<Comparison>) {

@@ -14,6 +14,7 @@ mod failures;
 mod font;
 mod forest;
 mod lettering;
+mod lines;
 mod map;
 mod pairs;
 mod protection;
@@ -99,6 +100,11 @@ fn draw(report: &Report) -> Result<Vec<Drawing>, RenderError> {
                     boxes::draw(canvas, report, &tested.hypothesis, result);
                 }
             })?;
+            if lines::of(&result.pooled).is_some() {
+                add(format!("lines-{number}{suffix}"), &format!("{}{remark}", tested.name), &|canvas| {
+                    lines::draw(canvas, report, &tested.hypothesis, &result.pooled);
+                })?;
+            }
         }
     }
     if let Some(Ok(result)) = report.confidence.as_ref().map(|confidence| &confidence.result) {

@@ -10,9 +10,9 @@ use super::{
 };
 use crate::{DescribedColumn, Description, Report};
 
-const ROW_HEIGHT: f64 = 26.0;
+pub(super) const ROW_HEIGHT: f64 = 26.0;
 /// The room for the lines between two rows.
-const GAP: f64 = 54.0;
+pub(super) const GAP: f64 = 54.0;
 
 pub(super) fn draw(
     canvas: &mut Canvas,
@@ -29,7 +29,7 @@ pub(super) fn draw(
     let Some(range) = values().reduce(f64::min).zip(values().reduce(f64::max)) else { return };
     let left = plot_left(columns.iter().map(|column| column.label.as_str()));
     let axis = Axis::new(range, (left + 16.0, RIGHT - 88.0), 8.0, values().all(|value| value.fract() == 0.0));
-    let (labels, mut has_ties, mut has_bundles) = (columns[0].labels(), false, false);
+    let (labels, mut joins) = (columns[0].labels(), Joins::default());
     for (at, label) in labels.iter().enumerate() {
         if labels.len() > 1 {
             canvas.heading(label);
@@ -44,12 +44,7 @@ pub(super) fn draw(
             if let Some((earlier_y, earlier)) = above {
                 let pairs = earlier.iter().zip(&group.by_member).filter_map(|(a, b)| a.zip(*b));
                 let pairs = Vec::from_iter(pairs.map(|(from, to)| [axis.at(from), axis.at(to)]));
-                if pairs.len() > MOST_POINTS {
-                    draw_bundles(canvas, &pairs, [earlier_y, y], colour);
-                    has_bundles = true;
-                } else {
-                    has_ties |= draw_lines(canvas, pairs, [earlier_y, y], colour);
-                }
+                joins.draw(canvas, pairs, [earlier_y, y], colour);
             }
             group.by_member.iter().flatten().for_each(|value| canvas.dot((axis.at(*value), y), colour));
             canvas.text(&format!("n = {}", group.n), (RIGHT, y), Align::Right, MUTED);
@@ -58,12 +53,35 @@ pub(super) fn draw(
         axis.grid(canvas, top);
     }
     axis.draw(canvas, description.axis.as_deref().unwrap_or("Value"));
-    let thicker = if has_ties { " A thicker one stands for several participants." } else { "" };
-    canvas.remark(&format!("A line joins one participant's values.{thicker}"));
-    if has_bundles {
-        canvas.remark(&format!(
-            "Past {MOST_POINTS} in a group, lines that run close together are one. The darker, the more it stands for."
-        ));
+    joins.explain(canvas);
+}
+
+/// The lines between rows of points, and what a reader must be told of them.
+#[derive(Default)]
+pub(super) struct Joins {
+    has_ties: bool,
+    has_bundles: bool,
+}
+
+impl Joins {
+    /// Each pair has its pixel in the upper row and in the lower.
+    pub fn draw(&mut self, canvas: &mut Canvas, pairs: Vec<[f64; 2]>, rows: [f64; 2], colour: Colour) {
+        if pairs.len() > MOST_POINTS {
+            draw_bundles(canvas, &pairs, rows, colour);
+            self.has_bundles = true;
+        } else {
+            self.has_ties |= draw_lines(canvas, pairs, rows, colour);
+        }
+    }
+
+    pub fn explain(&self, canvas: &mut Canvas) {
+        let thicker = if self.has_ties { " A thicker one stands for several participants." } else { "" };
+        canvas.remark(&format!("A line joins one participant's values.{thicker}"));
+        if self.has_bundles {
+            canvas.remark(&format!(
+                "Past {MOST_POINTS} in a group, lines that run close together are one. The darker, the more it stands for."
+            ));
+        }
     }
 }
 

@@ -15,7 +15,7 @@ pub(super) fn draw(canvas: &mut Canvas, hypothesis: &Hypothesis, result: &Strati
     }
     let panels = panels(result).map(|(heading, comparison)| {
         let bars = comparison.groups.iter().map(|group| {
-            let ones = group.values.iter().filter(|&&value| value == 1.0).count();
+            let ones = group.ones();
             (group.name.as_str(), [ones, group.n - ones])
         });
         Panel { heading, bars: bars.collect() }

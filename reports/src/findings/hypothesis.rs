@@ -5,7 +5,7 @@ use sheetlab_analysis::{Alternative, Comparison, Group, Hypothesis};
 use super::Finding;
 use crate::{
     HypothesisResult,
-    words::{counted, evidence, listed, number, share, test_name},
+    words::{counted, effect, evidence, listed, number, p_clause, share, test_name},
 };
 
 pub(super) fn finding(tested: &HypothesisResult, place: usize) -> Finding {
@@ -24,6 +24,17 @@ pub(super) fn finding(tested: &HypothesisResult, place: usize) -> Finding {
     };
     let sided = if hypothesis.direction == Alternative::TwoSided { "" } else { "one-sided " };
     let mut detail = format!("{}; {found} by the {sided}{}.", described(pooled, hypothesis), test_name(test));
+    if let Some(repeated) = &pooled.repeated {
+        detail += &format!(" These are attempts of {}", counted(repeated.participants, "participant"));
+        detail += &if repeated.dropouts > 0 {
+            format!(", of whom {} did not complete all.", repeated.dropouts)
+        } else {
+            ".".to_owned()
+        };
+    }
+    if !pooled.pairs.is_empty() {
+        detail += &differing_pairs(&pooled.pairs, hypothesis.alpha);
+    }
     if let Some(extremes) = &pooled.extremes {
         let unknown = counted(extremes.unknown, "unknown grade");
         detail += &if extremes.same_conclusion {
@@ -43,7 +54,31 @@ pub(super) fn finding(tested: &HypothesisResult, place: usize) -> Finding {
             detail += " That could change with the unknown grades.";
         }
     }
+    for family in tested.families.iter().map(|ways| &ways.accepted) {
+        let Some(together) = family.pooled else { continue };
+        let random = together.random.map(|mean| format!(", and {} with random effects", effect(mean.effect)));
+        detail += &format!(
+            " Over {} studies, {} is {} with a fixed effect{}.",
+            family.studies.len(),
+            family.measure,
+            effect(together.fixed.effect),
+            random.unwrap_or_default()
+        );
+    }
     Finding { section, lead: format!("{name} — {}.", conclusion(pooled, hypothesis)), detail }
+}
+
+fn differing_pairs(pairs: &[Comparison], alpha: f64) -> String {
+    let differing = pairs.iter().filter_map(|pair| {
+        let test = pair.test.as_ref().filter(|test| test.significant)?;
+        let way = if test.higher == Some(true) { "higher" } else { "lower" };
+        let p = p_clause(test.p_holm.unwrap_or(test.p), alpha);
+        Some(format!("{way} in {} than in {} ({p})", pair.groups[0].name, pair.groups[1].name))
+    });
+    match Vec::from_iter(differing).as_slice() {
+        [] => " After Holm’s correction, no single pair differs significantly.".to_owned(),
+        found => format!(" After Holm’s correction of the pairs, it is {}.", listed(found)),
+    }
 }
 
 /// Medians, or counts for an outcome of 0 or 1, whose median says nothing.
@@ -51,10 +86,7 @@ fn described(comparison: &Comparison, hypothesis: &Hypothesis) -> String {
     let part = |group: &Group| {
         let place = if hypothesis.compare.is_empty() { String::new() } else { format!(" in {}", group.name) };
         if comparison.binary {
-            return format!(
-                "{}{place}",
-                share(group.values.iter().filter(|value| **value == 1.0).count(), group.n)
-            );
+            return format!("{}{place}", share(group.ones(), group.n));
         }
         let median = group.summary.map(|summary| number(summary.median)).unwrap_or_default();
         format!("{median}{place} (n\u{a0}=\u{a0}{})", group.n)

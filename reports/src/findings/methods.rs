@@ -95,6 +95,29 @@ pub(crate) fn paragraph(report: &Report) -> String {
             terms.join("; ")
         ));
     }
+    let pooled =
+        || report.hypotheses.iter().flat_map(|tested| &tested.result).map(|ways| &ways.accepted.pooled);
+    if pooled().any(|result| result.repeated.as_ref().is_some_and(|repeated| repeated.mixed.is_some())) {
+        say(
+            "Mixed models had a random intercept for each participant and fixed effects of condition and of any \
+             period, task and stratum. They were fitted by REML to all attempts with a value, with Satterthwaite’s \
+             degrees of freedom.",
+        );
+    }
+    if pooled().any(|result| !result.pairs.is_empty()) {
+        say("Among more than two conditions, we tested each pair and corrected the pairs by Holm’s method.");
+    }
+    if report
+        .hypotheses
+        .iter()
+        .flat_map(|tested| &tested.families)
+        .any(|family| family.accepted.pooled.is_some())
+    {
+        say(
+            "We pooled our effects with published ones by inverse variance, with a fixed effect and with random \
+             effects (REML, with Knapp and Hartung’s interval).",
+        );
+    }
     let primary = report.hypotheses.iter().filter(|tested| !tested.hypothesis.exploratory).count();
     if primary > 1 {
         say(&format!("The p-values of the {primary} primary hypotheses were corrected by Holm’s method."));

@@ -1,9 +1,11 @@
 //! The tables of hypotheses, confidence, published results and deviations.
 
-use sheetlab_analysis::{Comparison, ConfidenceTest, EffectSize, SelfAssessment, Stratified};
+use sheetlab_analysis::{
+    Comparison, ConfidenceTest, EffectSize, Measure, MetaAnalysis, Repeated, SelfAssessment, Stratified,
+};
 
 use super::{Cell, ResultTable};
-use crate::{BothWays, PublishedResult, Report, words};
+use crate::{BothWays, HypothesisResult, PublishedResult, Report, words};
 
 const TEST: [&str; 12] = [
     "result", "source", "stratum", "case", "n", "test", "measure", "estimate", "ci_low", "ci_high", "p",
@@ -36,10 +38,16 @@ pub(super) fn all(report: &Report) -> Vec<ResultTable> {
         "Who is left out of each pooled test.",
         &["hypothesis", "count", "reason"],
     );
+    let mut pairs =
+        ResultTable::new("hypothesis-pairs", "Each pair of conditions, corrected by Holm’s method.", &TEST);
     for tested in &report.hypotheses {
         let name = tested.name.as_str();
         for (source, result) in tested.result.iter().flat_map(ways) {
             push_tests(&mut tests, name, source, result, tested.hypothesis.alpha);
+            for pair in &result.pooled.pairs {
+                let both = format!("{} − {}", pair.groups[0].name, pair.groups[1].name);
+                push_test(&mut pairs, [name, source, "pooled", &both], pair, tested.hypothesis.alpha);
+            }
             for (stratum, comparison) in parts(result) {
                 for group in &comparison.groups {
                     let summary = group
@@ -129,8 +137,119 @@ pub(super) fn all(report: &Report) -> Vec<ResultTable> {
                 .map(|text| text.cloned().into()),
         );
     }
-    let tables = [tests, groups, left_out, counts, explored, auc, cited, cited_counts, deviations];
+    let tables = [
+        tests,
+        pairs,
+        checks(report),
+        participants(report),
+        groups,
+        left_out,
+        counts,
+        explored,
+        auc,
+        cited,
+        families(report),
+        cited_counts,
+        deviations,
+    ];
     tables.into_iter().filter(|table| !table.rows.is_empty()).collect()
+}
+
+/// Each pooled result on attempts, with its hypothesis and its kind of grading.
+fn repeated(report: &Report) -> impl Iterator<Item = (&HypothesisResult, &'static str, &Repeated)> {
+    report.hypotheses.iter().flat_map(|tested| {
+        let results = tested.result.iter().flat_map(ways);
+        results.filter_map(move |(source, result)| Some((tested, source, result.pooled.repeated.as_ref()?)))
+    })
+}
+
+fn checks(report: &Report) -> ResultTable {
+    let columns = [
+        "hypothesis",
+        "source",
+        "subject",
+        "participants",
+        "test",
+        "measure",
+        "estimate",
+        "ci_low",
+        "ci_high",
+        "p",
+    ];
+    let caption =
+        "Effects of period, task and carry-over, and further tests of the conditions. None is corrected.";
+    let mut table = ResultTable::new("hypothesis-checks", caption, &columns);
+    for (tested, source, repeated) in repeated(report) {
+        for check in &repeated.checks {
+            let n = sizes(check.n.iter().copied());
+            for at in 0..check.effects.len().max(1) {
+                let names = [&tested.name, source, &check.subject, &n, check.test].map(Cell::from);
+                let p = Cell::P { p: check.p, alpha: tested.hypothesis.alpha };
+                table.push(names.into_iter().chain(effect_cells(check.effects.get(at))).chain([p]));
+            }
+        }
+    }
+    table
+}
+
+fn participants(report: &Report) -> ResultTable {
+    let columns =
+        ["hypothesis", "source", "participants", "attempts", "dropouts", "sd_participant", "sd_residual"];
+    let caption = "The participants behind each test of attempts, and the mixed model’s standard deviations.";
+    let mut table = ResultTable::new("hypothesis-participants", caption, &columns);
+    for (tested, source, repeated) in repeated(report) {
+        let counts = [repeated.participants, repeated.attempts, repeated.dropouts].map(Cell::from);
+        let spreads =
+            repeated.mixed.map_or([None; 2], |model| [model.sd_participant, model.sd_residual].map(Some));
+        table.push(
+            [&tested.name, source].map(Cell::from).into_iter().chain(counts).chain(spreads.map(Cell::from)),
+        );
+    }
+    table
+}
+
+fn families(report: &Report) -> ResultTable {
+    let columns = [
+        "hypothesis",
+        "source",
+        "measure",
+        "model",
+        "studies",
+        "estimate",
+        "ci_low",
+        "ci_high",
+        "p",
+        "tau2",
+        "i2",
+        "q",
+        "p_q",
+    ];
+    let mut table = ResultTable::new(
+        "families",
+        "Effects pooled with published ones, and their heterogeneity.",
+        &columns,
+    );
+    let p = |p| Cell::P { p, alpha: 0.05 };
+    for tested in &report.hypotheses {
+        for (source, family) in tested.families.iter().flat_map(ways) {
+            let Some(MetaAnalysis { fixed, random, heterogeneity, .. }) = family.pooled else { continue };
+            for (model, mean) in [("fixed", fixed)].into_iter().chain(random.map(|mean| ("random", mean))) {
+                let names = [&tested.name, source, &family.measure.to_string(), model].map(Cell::from);
+                let effect = [mean.effect.estimate, mean.effect.low, mean.effect.high].map(Cell::from);
+                // A share is not tested against 0.
+                let test = if family.measure == Measure::Share { Cell::Empty } else { p(mean.p) };
+                let rest = [
+                    test,
+                    mean.tau2.into(),
+                    Cell::Share(heterogeneity.i2),
+                    heterogeneity.q.into(),
+                    p(heterogeneity.p),
+                ];
+                table.push(names.into_iter().chain([family.studies.len().into()]).chain(effect).chain(rest));
+            }
+        }
+    }
+    table
 }
 
 fn ways<T>(ways: &BothWays<T>) -> impl Iterator<Item = (&'static str, &T)> {

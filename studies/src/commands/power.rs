@@ -67,6 +67,22 @@ enum Test {
         #[arg(long, value_parser = share, value_name = "SHARE")]
         second: f64,
     },
+    /// A crossover or Williams design, and how many people it saves; --n counts each sequence
+    #[command(after_help = examples!(
+        "power crossover --d 0.5 --correlation 0.6",
+        "power crossover --d 0.5 --correlation 0.6 --conditions 3",
+    ))]
+    Crossover {
+        /// Cohen's d of two conditions, as a study of independent groups would find it
+        #[arg(long, allow_negative_numbers = true)]
+        d: f64,
+        /// How strongly one participant's attempts correlate, from 0 to below 1
+        #[arg(long, value_parser = share, value_name = "R")]
+        correlation: f64,
+        /// The number of conditions, each of which every participant meets
+        #[arg(long, default_value = "2", value_parser = clap::value_parser!(u8).range(2..=12))]
+        conditions: u8,
+    },
 }
 
 #[derive(Args)]
@@ -144,9 +160,10 @@ impl Power {
             ((size.n as f64 / (1.0 - dropout) - 1e-9).ceil() as usize, size.n, size.unrounded, size.power)
         };
 
-        let groups = if matches!(self.test, Test::Paired(_) | Test::SignedRank(_)) { 1 } else { 2 };
-        let size =
-            |n: usize| if groups == 1 { n.to_string() } else { format!("{n} a group, {} in all", 2 * n) };
+        let (groups, each) = (test.groups(), if test.independent().is_some() { "sequence" } else { "group" });
+        let size = |n: usize| {
+            if groups == 1 { n.to_string() } else { format!("{n} a {each}, {} in all", groups * n) }
+        };
         out.sentence(&format!("{name} ({}, alpha = {alpha})", self.direction.words("first", "second")));
         out.block(&["Power", &percent(power)]);
         out.row(
@@ -155,6 +172,22 @@ impl Power {
         );
         if dropout > 0.0 {
             out.row("To recruit", [format!("{}, at {} dropout", size(recruit), percent(dropout))]);
+        }
+        if let PlannedTest::Crossover { conditions, .. } = test {
+            // The power that was asked for, or else the one that these people give.
+            let same = if self.n.is_some() { power } else { wanted };
+            let apart = test.independent().and_then(|apart| apart.sample_size(same, alpha, alternative));
+            let total = apart.map(|size| size.n * conditions);
+            let saved = total.map(|total| total as i64 - (groups * n) as i64);
+            if let Some((total, saved)) = total.zip(saved) {
+                out.row(
+                    "Independent groups",
+                    [format!("{total} in all to analyse, so the crossover saves {}", saved.max(0))],
+                );
+            }
+            out.set("sequences", groups);
+            out.set("independent_total", total);
+            out.set("saved", saved);
         }
         if let Some(runs) = test.runs() {
             out.note(format!("The power comes from {runs} simulated studies, and may be off by one point."));
@@ -189,6 +222,15 @@ impl Test {
                 let delta = cliff_delta(&first, &second);
                 let name = format!("Wilcoxon rank-sum test at Cliff's delta = {}", number(delta));
                 (PlannedTest::OrdinalRankSum(first, second), name, delta)
+            }
+            &Self::Crossover { d, correlation, conditions } => {
+                ensure!(correlation < 1.0, "--correlation must be below 1.");
+                let design = match conditions {
+                    2 => "Crossover test of AB and BA".to_owned(),
+                    more => format!("Mixed model of two among {more} conditions in a Williams design"),
+                };
+                let test = PlannedTest::Crossover { d, correlation, conditions: conditions.into() };
+                (test, format!("{design} at d = {d} and a correlation of {correlation}"), d)
             }
             &Self::Fisher { first, second } => {
                 let name = format!("Fisher's exact test of {} against {}", percent(first), percent(second));

@@ -4,7 +4,10 @@ use crate::stats::{Alternative, Counts, counts::Discrete, noncentral_t, t_test::
 
 /// A t-test on one or two `groups` of `n`. Two-sided, both tails count.
 pub(super) fn t(d: f64, groups: f64, n: f64, alpha: f64, alternative: Alternative) -> Option<f64> {
-    let (df, noncentrality) = (groups * (n - 1.0), d * (n / groups).sqrt());
+    of_t(d * (n / groups).sqrt(), groups * (n - 1.0), alpha, alternative)
+}
+
+pub(super) fn of_t(noncentrality: f64, df: f64, alpha: f64, alternative: Alternative) -> Option<f64> {
     let critical = critical_t(df, alternative.tail(alpha))?;
     let beyond = |noncentrality| 1.0 - noncentral_t::cdf(critical, df, noncentrality);
     let power = match alternative {

@@ -25,6 +25,16 @@ pub enum PlannedTest {
     SignedRank(f64),
     /// Fisher's exact test at each group's share of yes.
     Fisher(f64, f64),
+    /// Two conditions of a crossover on normal values: by the crossover test for AB/BA, and by the mixed model
+    /// for a Williams design. Each sequence of conditions is a group.
+    Crossover {
+        /// Cohen's d, as a study of independent groups would find it.
+        d: f64,
+        /// The correlation of one participant's attempts, from 0 to below 1.
+        correlation: f64,
+        /// The number of conditions, and so of periods.
+        conditions: usize,
+    },
 }
 
 /// The result of [`PlannedTest::sample_size`].
@@ -40,6 +50,21 @@ pub struct SampleSize {
 }
 
 impl PlannedTest {
+    /// The number of groups of size n. A Williams design for an odd number of conditions has two squares.
+    pub fn groups(&self) -> usize {
+        match self {
+            Self::OneSampleT(_) | Self::SignedRank(_) => 1,
+            Self::Crossover { conditions, .. } => conditions * (1 + conditions % 2),
+            _ => 2,
+        }
+    }
+
+    /// For a crossover, the like test of two independent groups.
+    pub fn independent(&self) -> Option<Self> {
+        let Self::Crossover { d, conditions, .. } = *self else { return None };
+        Some(if conditions == 2 { Self::RankSum(d) } else { Self::T(d) })
+    }
+
     /// The largest group size that is worked out.
     pub fn max_size(&self) -> usize {
         if matches!(self, Self::T(_) | Self::OneSampleT(_)) { 100_000 } else { 2_000 }
@@ -47,8 +72,14 @@ impl PlannedTest {
 
     /// The number of seeded runs that the power is estimated from; `None` if it is calculated.
     pub fn runs(&self) -> Option<usize> {
-        matches!(self, Self::RankSum(_) | Self::OrdinalRankSum(..) | Self::SignedRank(_))
-            .then_some(simulated::RUNS)
+        matches!(
+            self,
+            Self::RankSum(_)
+                | Self::OrdinalRankSum(..)
+                | Self::SignedRank(_)
+                | Self::Crossover { conditions: 2, .. }
+        )
+        .then_some(simulated::RUNS)
     }
 
     /// The chance of a p-value up to `alpha` with `n` in each group.
@@ -66,6 +97,16 @@ impl PlannedTest {
             Self::RankSum(d) => Some(simulated::normal_rank_sum(*d, n, alpha, alternative)),
             Self::OrdinalRankSum(first, second) => {
                 simulated::ordinal_rank_sum([first, second], n, alpha, alternative)
+            }
+            &Self::Crossover { d, correlation, conditions } => {
+                // In standard deviations of the difference of one participant's two attempts.
+                let d = d / (2.0 * (1.0 - correlation)).sqrt();
+                if conditions == 2 {
+                    return Some(simulated::normal_rank_sum(2.0 * d, n, alpha, alternative));
+                }
+                // Within participants, the conditions, periods and tasks each take their degrees of freedom.
+                let people = (n * self.groups()) as f64;
+                exact::of_t(d * people.sqrt(), (people - 3.0) * (conditions - 1) as f64, alpha, alternative)
             }
             Self::SignedRank(d) => Some(simulated::normal_signed_rank(*d, n, alpha, alternative)),
         }
@@ -115,6 +156,9 @@ impl PlannedTest {
     fn is_possible(&self, alpha: f64) -> bool {
         let effect = match self {
             Self::T(d) | Self::OneSampleT(d) | Self::RankSum(d) | Self::SignedRank(d) => d.is_finite(),
+            Self::Crossover { d, correlation, conditions } => {
+                d.is_finite() && (0.0..1.0).contains(correlation) && *conditions >= 2
+            }
             Self::OrdinalRankSum(first, second) => first.len() == second.len(),
             Self::Fisher(first, second) => [first, second].iter().all(|share| (0.0..=1.0).contains(*share)),
         };

@@ -3,12 +3,12 @@
 use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use serde_json::json;
-use sheetlab_analysis::{Ancova, Covariate, Group, Table, Variable, ancova};
+use sheetlab_analysis::{Ancova, Category, Covariates, Group, Table, ancova};
 
 use super::{
     Direction,
     printout::{Printout, estimate_and_interval, number, p_value},
-    rows::{Category, GroupedFile, categories},
+    rows::{GroupedFile, quoted},
 };
 use crate::terminal::{Summary, counted};
 
@@ -26,43 +26,8 @@ pub struct Model {
     direction: Direction,
 }
 
-/// A covariate before the incomplete rows are left out.
-enum Column {
-    Numbers(Vec<Option<f64>>),
-    Categories(Vec<Option<usize>>),
-}
-
-impl Column {
-    fn has(&self, row: usize) -> bool {
-        match self {
-            Self::Numbers(cells) => cells[row].is_some(),
-            Self::Categories(cells) => cells[row].is_some(),
-        }
-    }
-
-    fn at(&self, rows: &[usize]) -> Covariate {
-        match self {
-            Self::Numbers(cells) => Covariate::Numbers(picked(cells, rows)),
-            Self::Categories(cells) => Covariate::Categories(picked(cells, rows)),
-        }
-    }
-}
-
-fn picked<T: Copy>(cells: &[Option<T>], rows: &[usize]) -> Vec<T> {
-    rows.iter().filter_map(|&row| cells[row]).collect()
-}
-
-/// Each row's position in `categories`.
-fn numbered(categories: &[Category], height: usize) -> Vec<Option<usize>> {
-    let mut cells = vec![None; height];
-    for (at, category) in categories.iter().enumerate() {
-        category.rows.iter().for_each(|&row| cells[row] = Some(at));
-    }
-    cells
-}
-
 fn same(a: &str, b: &str) -> bool {
-    a.trim().to_lowercase() == b.trim().to_lowercase()
+    Table::fold(a) == Table::fold(b)
 }
 
 impl Model {
@@ -76,10 +41,17 @@ impl Model {
         let (table, mut out) = (super::read(file, missing)?, Printout::default());
         let mut outcome = table.numbers(&columns.outcome)?;
         let categories = columns.split(file, &table, &mut out)?;
-        let covariates: Vec<_> =
-            self.covariates.iter().map(|name| self.column(&table, name, &mut out)).collect::<Result<_>>()?;
+        let mut covariates = Covariates::default();
+        for name in &self.covariates {
+            let categorical = self.categorical.iter().any(|other| same(other, name));
+            table.texts(name)?;
+            let advice = |slip| anyhow!("{slip} If the column holds categories, name it in --categorical.");
+            if let Some(all) = covariates.add(&table, name, categorical).map_err(advice)? {
+                out.note(format!("\"{name}\" counts as categories: {}.", quoted(&all)));
+            }
+        }
         for (row, cell) in outcome.iter_mut().enumerate() {
-            cell.take_if(|_| !covariates.iter().all(|column| column.has(row)));
+            cell.take_if(|_| covariates.lacking(row).is_some());
         }
         let groups: Vec<_> = categories.iter().map(|category| category.group(&outcome)).collect();
         let incomplete = groups.iter().map(|group| group.missing).sum();
@@ -91,34 +63,16 @@ impl Model {
         out.groups(&groups);
 
         // Durbin-Watson depends on the order, which stays that of the file.
-        let group_of = numbered(&categories, table.height());
-        let rows: Vec<_> =
-            (0..table.height()).filter(|&row| outcome[row].and(group_of[row]).is_some()).collect();
-        let covariates: Vec<_> = self
-            .covariates
-            .iter()
-            .zip(&covariates)
-            .map(|(name, column)| (name.as_str(), column.at(&rows)))
-            .collect();
-        match ancova(&picked(&outcome, &rows), &picked(&group_of, &rows), &covariates, self.direction.get()) {
+        let group_of = Category::numbered(&categories, table.height());
+        let complete = (0..table.height()).filter_map(|row| Some((row, outcome[row]?, group_of[row]?)));
+        let (rows, values, numbers): (Vec<_>, Vec<_>, Vec<_>) = complete.collect();
+        match ancova(&values, &numbers, &covariates.at(&rows), self.direction.get()) {
             Ok(model) => {
                 self.describe(&model, &groups, &mut out);
                 Ok(out.finish())
             }
             Err(cause) => Ok(out.untested(&cause.to_string())),
         }
-    }
-
-    fn column(&self, table: &Table, name: &str, out: &mut Printout) -> Result<Column> {
-        let (all, _) = categories(table, name)?;
-        if !self.categorical.iter().any(|other| same(other, name)) {
-            let advice = |slip| anyhow!("{slip} If the column holds categories, name it in --categorical.");
-            if let Variable::Numbers(cells) = table.variable(name).map_err(advice)? {
-                return Ok(Column::Numbers(cells));
-            }
-        }
-        out.note(format!("\"{name}\" counts as categories: {}.", super::rows::quoted(&all)));
-        Ok(Column::Categories(numbered(&all, table.height())))
     }
 
     fn describe(&self, model: &Ancova, groups: &[Group], out: &mut Printout) {

@@ -1,17 +1,17 @@
 //! `sheetlab stats compare`
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 use sheetlab_analysis::{
-    Alternative, Group, Samples, cliff_delta, cohen_d, hedges_g, hodges_lehmann, holm, kruskal_wallis,
+    Alternative, Group, Samples, cliff_delta, cohen_d, hedges_g, hodges_lehmann, kruskal_wallis, pairs_of,
     rank_sum, stratified_rank_sum, student_t, welch_t,
 };
 
 use super::{
     Direction,
     printout::{Printout, estimate_and_interval, number, p_value},
-    rows::{GroupedFile, strata},
+    rows::{GroupedFile, require_two_for, strata},
 };
 use crate::terminal::Summary;
 
@@ -36,11 +36,7 @@ impl Compare {
         let (table, mut out) = (super::read(file, missing)?, Printout::default());
         let cells = table.numbers(&columns.outcome)?;
         let categories = columns.split(file, &table, &mut out)?;
-        ensure!(
-            categories.len() <= 2 || (self.stratum.is_none() && alternative == Alternative::TwoSided),
-            "--stratum and a one-sided test need two groups, and there are {}. Choose two with --groups.",
-            categories.len()
-        );
+        require_two_for(self.stratum.is_some() || alternative != Alternative::TwoSided, &categories)?;
         let groups: Vec<_> = categories.iter().map(|category| category.group(&cells)).collect();
         out.sentence(&format!("\"{}\" by \"{}\"", columns.outcome, columns.by));
         out.set("alternative", alternative);
@@ -129,25 +125,13 @@ fn several(groups: &[Group], mut out: Printout) -> Summary {
     out.block(&["Test", "Statistic", "p"]);
     out.row("Kruskal-Wallis", [format!("H = {}, df = {}", number(test.h), test.df), p_value(test.p)]);
 
-    let pairs =
-        groups.iter().enumerate().flat_map(|(at, first)| groups[at + 1..].iter().map(move |b| (first, b)));
-    let tested = pairs.filter_map(|(first, second)| {
-        let samples = samples(first, second)?;
+    let tested = pairs_of(groups.len()).filter_map(|pair| {
+        let samples = samples(&groups[pair[0]], &groups[pair[1]])?;
         // Between two groups of one and the same value, no regrouping is less extreme.
         let p = rank_sum(&samples, Alternative::TwoSided)
             .map_or(1.0, |test| test.p_exact.unwrap_or(test.p_normal));
-        Some(((&first.name, &second.name, cliff_delta(&[samples])?), p))
+        Some((pair.map(|at| groups[at].name.clone()), cliff_delta(&[samples]), p))
     });
-    let (pairs, p_values): (Vec<_>, Vec<_>) = tested.unzip();
-    out.block(&["Pair", "Cliff's delta", "95% interval", "Rank-sum p", "Holm's p"]);
-    let mut described = Vec::new();
-    for (((first, second, delta), p), p_holm) in pairs.into_iter().zip(&p_values).zip(holm(&p_values)) {
-        let cells = estimate_and_interval(delta).into_iter().chain([p_value(*p), p_value(p_holm)]);
-        out.row(&format!("{first} minus {second}"), cells);
-        described.push(
-            json!({ "first": first, "second": second, "cliff_delta": delta, "p": p, "p_holm": p_holm }),
-        );
-    }
-    out.set("pairs", described);
+    out.pairs(("cliff_delta", "Cliff's delta"), "minus", "Rank-sum p", tested.collect());
     out.finish()
 }

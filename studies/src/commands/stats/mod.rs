@@ -4,7 +4,9 @@ mod ancova;
 mod compare;
 mod differences;
 mod holm;
+mod meta;
 pub(super) mod printout;
+mod repeated;
 pub(super) mod rows;
 mod table;
 
@@ -31,12 +33,20 @@ pub enum Stats {
     /// Compare a column with a fixed value: signed-rank and one-sample t-test
     #[command(after_help = examples!("stats one-sample people.csv --outcome minutes --mu 15 --alternative less"))]
     OneSample(differences::OneSample),
-    /// Compare a yes-or-no outcome in two groups: Fisher and Cochran-Mantel-Haenszel
+    /// Compare a yes-or-no outcome between groups: Fisher and Cochran-Mantel-Haenszel
     #[command(after_help = examples!("stats table people.csv --outcome verdict --yes correct --by group"))]
     Table(table::TwoByTwo),
     /// Compare groups while allowing for covariates
     #[command(after_help = examples!("stats ancova people.csv --outcome minutes --by group --covariates pretest_score"))]
     Ancova(ancova::Model),
+    /// Compare conditions where each participant makes several attempts: crossover test and mixed model
+    #[command(after_help = examples!(
+        "stats repeated attempts.csv --outcome minutes --by condition --participant id --period period --task task"
+    ))]
+    Repeated(repeated::Attempts),
+    /// Pool the effects of several studies: fixed and random effects, and heterogeneity
+    #[command(after_help = examples!("stats meta studies.csv --estimate d --se se"))]
+    Meta(meta::Meta),
     /// Correct a column of p-values for multiple tests
     #[command(after_help = examples!("stats holm tests.csv --p p_value"))]
     Holm(holm::Holm),
@@ -50,6 +60,8 @@ impl Stats {
             Self::OneSample(command) => command.run(),
             Self::Table(command) => command.run(),
             Self::Ancova(command) => command.run(),
+            Self::Repeated(command) => command.run(),
+            Self::Meta(command) => command.run(),
             Self::Holm(command) => command.run(),
         }
     }
@@ -65,8 +77,24 @@ pub struct Missing {
     keep_negative: bool,
 }
 
-/// Reads a table, and says which of its rows and cells are left out.
+/// Reads a table whose rows count as independent. One of attempts, as a study writes it, is refused.
 pub(super) fn read(path: &Path, missing: &Missing) -> Result<Table> {
+    let table = read_attempts(path, missing)?;
+    if let (Ok((people, _)), Ok((periods, _))) = (table.categories("participant"), table.categories("period"))
+        && periods.len() > 1
+        && let Some(who) = people.iter().find(|who| who.rows.len() > 1)
+    {
+        let problem = format!(
+            "\"{}\" has several attempts, which are not independent. Use `sheetlab stats repeated`, or keep one period.",
+            who.name
+        );
+        return Err(table.remark(who.rows[1], problem).into());
+    }
+    Ok(table)
+}
+
+/// Reads a table, and says which of its rows and cells are left out.
+fn read_attempts(path: &Path, missing: &Missing) -> Result<Table> {
     let table = Table::read(path)?;
     let rows = Vec::from_iter(0..table.height());
     let codes = Codes { stated: missing.missing.clone(), keeps_negative: missing.keep_negative };

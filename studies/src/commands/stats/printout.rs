@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use sheetlab_analysis::{Effect, Group, TTest, shapiro_wilk};
+use sheetlab_analysis::{Effect, Group, TTest, holm, shapiro_wilk};
 
 use crate::terminal::Summary;
 
@@ -111,6 +111,26 @@ impl Printout {
         if let Some(effect) = effect {
             self.row(label, estimate_and_interval(effect));
         }
+    }
+
+    /// Pairs of groups, each with an effect and a p-value, which Holm's method corrects.
+    pub fn pairs(
+        &mut self,
+        (key, label): (&str, &str),
+        joint: &str,
+        test: &str,
+        pairs: Vec<([String; 2], Option<Effect>, f64)>,
+    ) {
+        self.block(&["Pair", label, "95% interval", test, "Holm's p"]);
+        let corrected = holm(&Vec::from_iter(pairs.iter().map(|(.., p)| *p)));
+        let mut described = Vec::new();
+        for (([first, second], effect, p), p_holm) in pairs.into_iter().zip(corrected) {
+            let cells = effect.map(estimate_and_interval).unwrap_or_default();
+            self.row(&format!("{first} {joint} {second}"), cells.into_iter().chain([p, p_holm].map(p_value)));
+            described
+                .push(json!({ "first": first, "second": second, key: effect, "p": p, "p_holm": p_holm }));
+        }
+        self.set("pairs", described);
     }
 
     /// Ends without a test, and says why.

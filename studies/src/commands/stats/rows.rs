@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
-use sheetlab_analysis::{Group, Table};
+use sheetlab_analysis::{Category, Group, Table};
 
 use super::printout::Printout;
 use crate::terminal::counted;
@@ -35,37 +35,6 @@ pub struct GroupedFile {
     pub missing: super::Missing,
 }
 
-/// One value of a column, and its rows in ascending order.
-#[derive(Clone)]
-pub struct Category {
-    pub name: String,
-    pub rows: Vec<usize>,
-}
-
-impl Category {
-    pub fn is(&self, name: &str) -> bool {
-        Table::fold(&self.name) == Table::fold(name)
-    }
-
-    pub fn within(&self, stratum: &Self) -> Self {
-        let rows = stratum.rows.iter().copied().filter(|row| self.rows.binary_search(row).is_ok());
-        Self { name: self.name.clone(), rows: rows.collect() }
-    }
-
-    pub fn group(&self, cells: &[Option<f64>]) -> Group {
-        Group::new(&self.name, self.rows.iter().map(|&row| cells[row]))
-    }
-}
-
-/// A column's categories, sorted so that the order of the rows does not matter, and the rows without one.
-pub fn categories(table: &Table, column: &str) -> Result<(Vec<Category>, Vec<usize>)> {
-    let levels = table.levels(column)?.into_iter();
-    let all = levels.map(|level| Category { name: level.name.unwrap_or_default(), rows: level.rows });
-    let (missing, mut named): (Vec<_>, Vec<_>) = all.partition(|category| category.name.is_empty());
-    named.sort_by_cached_key(|category| (category.name.parse::<i64>().ok(), category.name.to_lowercase()));
-    Ok((named, missing.into_iter().flat_map(|category| category.rows).collect()))
-}
-
 /// The categories with these names, in that order.
 pub fn named(all: &[Category], names: &[String], file: &Path, column: &str) -> Result<Vec<Category>> {
     let (mut chosen, file) = (Vec::<Category>::new(), file.display());
@@ -86,9 +55,9 @@ pub fn quoted(categories: &[Category]) -> String {
 }
 
 impl Grouping {
-    /// The groups to compare. Every other row is counted in `out`.
-    pub fn split(&self, file: &Path, table: &Table, out: &mut Printout) -> Result<Vec<Category>> {
-        let (all, without) = categories(table, &self.by)?;
+    /// The groups to compare, and the rows without a group.
+    pub fn chosen(&self, file: &Path, table: &Table) -> Result<(Vec<Category>, Vec<usize>)> {
+        let (all, without) = table.categories(&self.by)?;
         let groups = if self.groups.is_empty() { all } else { named(&all, &self.groups, file, &self.by)? };
         ensure!(
             groups.len() <= MAX_GROUPS,
@@ -98,6 +67,12 @@ impl Grouping {
             self.by,
             groups.len()
         );
+        Ok((groups, without))
+    }
+
+    /// The groups to compare. Every other row is counted in `out`.
+    pub fn split(&self, file: &Path, table: &Table, out: &mut Printout) -> Result<Vec<Category>> {
+        let (groups, without) = self.chosen(file, table)?;
         let others =
             table.height() - without.len() - groups.iter().map(|group| group.rows.len()).sum::<usize>();
         for (count, which) in [(without.len(), "without a group"), (others, "of other groups")] {
@@ -120,7 +95,7 @@ pub fn strata(
     cells: &[Option<f64>],
     out: &mut Printout,
 ) -> Result<Vec<(String, [Group; 2])>> {
-    let (mut all, without) = categories(table, column)?;
+    let (mut all, without) = table.categories(column)?;
     if !without.is_empty() {
         out.note(format!("Rows without a value of \"{column}\" form a stratum of their own."));
         all.push(Category { name: "(none)".to_owned(), rows: without });
@@ -138,4 +113,14 @@ pub fn strata(
     }
     out.set("in_one_group_strata", alone);
     Ok(usable)
+}
+
+/// Refuses more than two groups if an option `needs` two.
+pub fn require_two_for(needs: bool, groups: &[Category]) -> Result<()> {
+    ensure!(
+        groups.len() <= 2 || !needs,
+        "--stratum and a one-sided test need two groups, and there are {}. Choose two with --groups.",
+        groups.len()
+    );
+    Ok(())
 }

@@ -1,16 +1,17 @@
 //! `sheetlab stats table`
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::json;
 use sheetlab_analysis::{
-    Counts, Group, Table, cmh, fisher, mantel_haenszel_odds_ratio, odds_ratio, proportion, risk_difference,
+    Alternative, Counts, Group, Table, cmh, fisher, fisher_of_several, mantel_haenszel_odds_ratio,
+    odds_ratio, pairs_of, proportion, risk_difference,
 };
 
 use super::{
     Direction,
     printout::{Printout, estimate_and_interval, number, p_value},
-    rows::{GroupedFile, categories, named, quoted, strata},
+    rows::{GroupedFile, named, quoted, require_two_for, strata},
 };
 use crate::terminal::Summary;
 
@@ -28,12 +29,8 @@ pub struct TwoByTwo {
     direction: Direction,
 }
 
-fn yes(group: &Group) -> usize {
-    group.values.iter().filter(|value| **value == 1.0).count()
-}
-
 fn counts([first, second]: &[Group; 2]) -> Option<Counts> {
-    Counts::new((yes(first), first.n), (yes(second), second.n))
+    Counts::new((first.ones(), first.n), (second.ones(), second.n))
 }
 
 impl TwoByTwo {
@@ -49,7 +46,10 @@ impl TwoByTwo {
         let (first, second) = match &categories[..] {
             [first, second] => (first, second),
             [] | [_] => return Ok(out.untested("there are fewer than two groups")),
-            all => bail!("{}: the groups are {}. Choose two with --groups.", file.display(), quoted(all)),
+            all => {
+                require_two_for(self.stratum.is_some() || alternative != Alternative::TwoSided, all)?;
+                return Ok(several(&groups, out));
+            }
         };
         let Some(all) = counts(&[first.group(&cells), second.group(&cells)]) else {
             return Ok(out.untested("a group has no values"));
@@ -112,7 +112,7 @@ impl TwoByTwo {
         {
             return Ok(cells);
         }
-        let (all, _) = categories(table, column)?;
+        let (all, _) = table.categories(column)?;
         ensure!(
             !self.yes.is_empty(),
             "{}: the column \"{column}\" holds {}. Say with --yes which of them count as yes.",
@@ -136,12 +136,36 @@ fn describe(groups: &[Group], out: &mut Printout) {
     out.block(&["Group", "n", "No value", "Yes", "Share", "95% interval"]);
     let mut described = Vec::new();
     for group @ Group { name, n, missing, .. } in groups {
-        let (yes, share) = (yes(group), proportion(yes(group), *n));
+        let (yes, share) = (group.ones(), proportion(group.ones(), *n));
         let counts = [*n, *missing, yes].map(|count| count.to_string());
         out.row(name, counts.into_iter().chain(share.into_iter().flat_map(estimate_and_interval)));
         described.push(json!({ "name": name, "n": n, "missing": missing, "yes": yes, "share": share }));
     }
     out.set("groups", described);
+}
+
+/// The test says that some groups differ, and the pairs say which and by how much.
+fn several(groups: &[Group], mut out: Printout) -> Summary {
+    let Some(p) = fisher_of_several(&Vec::from_iter(groups.iter().map(|group| (group.ones(), group.n))))
+    else {
+        return out.untested(
+            "so many groups of this size are past the exact test's limit. Choose fewer with --groups",
+        );
+    };
+    let tested = pairs_of(groups.len()).filter_map(|pair| {
+        let both = pair.map(|at| groups[at].clone());
+        let counts = counts(&both)?;
+        Some((both.map(|group| group.name), odds_ratio(&[counts]), fisher(&counts, Alternative::TwoSided)))
+    });
+    let tested = Vec::from_iter(tested);
+    if tested.iter().all(|(_, ratio, _)| ratio.is_none()) {
+        return out.untested("everyone has the same outcome, or is in one group");
+    }
+    out.set("fisher", json!({ "p": p }));
+    out.block(&["Test", "p"]);
+    out.row("Fisher-Freeman-Halton exact test", [p_value(p)]);
+    out.pairs(("odds_ratio", "Odds ratio"), "against", "Fisher's p", tested);
+    out.finish()
 }
 
 /// Describes the strata, and gives their counts.
@@ -150,7 +174,7 @@ fn each_stratum(strata: &[(String, [Group; 2])], out: &mut Printout) -> Vec<Coun
     let mut described = Vec::new();
     for (name, groups) in strata {
         let ratio = odds_ratio(counts(groups).as_slice());
-        let (yes, n) = (groups.each_ref().map(yes), groups.each_ref().map(|group| group.n));
+        let (yes, n) = (groups.each_ref().map(Group::ones), groups.each_ref().map(|group| group.n));
         let shares = format!("{} of {} and {} of {}", yes[0], n[0], yes[1], n[1]);
         out.row(name, [shares].into_iter().chain(ratio.into_iter().flat_map(estimate_and_interval)));
         described.push(json!({ "name": name, "n": n, "yes": yes, "odds_ratio": ratio }));

@@ -40,6 +40,7 @@ pub fn report(study: &Study, grades: &Grades, outcomes: &Outcomes) -> Result<Rep
         study.confidence.as_ref().map(|scale| inference::confidence(scale, outcomes, &declared, forgives));
     let published = study.published.iter().map(|other| published::recompute(other, study, &declared));
     report.published = published.collect::<Result<_>>()?;
+    published::pool(&mut report);
     report.plan = crate::results::freeze::account(study)?;
     report.randomisation = study.triage.randomisation();
     report.reassignments = study.triage.edits(&study.conditions);

@@ -1,8 +1,8 @@
-//! Other studies' counts, put through this study's tests.
+//! Other studies' counts, put through this study's tests, and their effects pooled with its own.
 
 use anyhow::Result;
-use sheetlab_analysis::{ConfidenceScale, Design, Hypothesis, compare};
-use sheetlab_reports::{Published, PublishedResult};
+use sheetlab_analysis::{ConfidenceScale, Design, Estimate, Family, Hypothesis, Measure, compare};
+use sheetlab_reports::{BothWays, Published, PublishedResult, Report};
 
 use super::inference;
 use crate::study::{self, PublishedData, Study};
@@ -34,4 +34,43 @@ pub fn recompute(published: &study::Published, study: &Study, declared: &[&str])
         },
     };
     Ok(Published::new(published.citation.clone(), published.note.clone(), result))
+}
+
+/// Gives each hypothesis a family for every measure in which a result was published.
+pub fn pool(report: &mut Report) {
+    for tested in &mut report.hypotheses {
+        let others = report.published.iter().filter_map(|other| {
+            let (measure, estimate) = effect_on(&other.result, &tested.name)?;
+            Some((measure, (other.citation.clone(), estimate)))
+        });
+        let others = Vec::from_iter(others);
+        let Ok(own) = &tested.result else { continue };
+        for (at, (measure, _)) in others.iter().enumerate() {
+            if others[..at].iter().any(|(earlier, _)| earlier == measure) {
+                continue;
+            }
+            let family = |own| {
+                let alike = others.iter().filter(|other| other.0 == *measure).map(|other| other.1.clone());
+                let own = ("This study".to_owned(), Estimate::of_result(own, *measure));
+                Family::new(*measure, [own].into_iter().chain(alike).collect())
+            };
+            tested
+                .families
+                .push(BothWays { accepted: family(&own.accepted), strict: own.strict.as_ref().map(family) });
+        }
+    }
+}
+
+/// What a published result says of the hypothesis of this name.
+fn effect_on(result: &PublishedResult, name: &str) -> Option<(Measure, Option<Estimate>)> {
+    match result {
+        PublishedResult::Effect { hypothesis, effect, .. } if hypothesis == name => {
+            Some((effect.measure, Some(Estimate::of_effect(effect))))
+        }
+        PublishedResult::Counts { hypothesis, result } if hypothesis == name => {
+            let measure = if result.pooled.groups.len() > 1 { Measure::OddsRatio } else { Measure::Share };
+            Some((measure, Estimate::of_result(result, measure)))
+        }
+        _ => None,
+    }
 }

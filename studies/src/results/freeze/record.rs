@@ -165,6 +165,7 @@ fn hypothesis(hypothesis: &Hypothesis) -> Vec<(&'static str, String)> {
     vec![
         ("outcome", hypothesis.quantity()),
         ("conditions", hypothesis.compare.join(" against ")),
+        ("column of groups", hypothesis.by.clone().unwrap_or_default()),
         ("fixed value", hypothesis.against.map(|value| value.to_string()).unwrap_or_default()),
         ("test", hypothesis.test.map_or("the default for the outcome".to_owned(), |test| test.to_string())),
         ("covariates", hypothesis.covariates.join(", ")),

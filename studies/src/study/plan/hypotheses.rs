@@ -15,8 +15,17 @@ pub(super) fn read(plan: &Plan, problems: &mut Problems) -> Vec<(String, Hypothe
 }
 
 fn read_one(table: &keys::Hypothesis, plan: &Plan, problems: &mut Problems) -> Hypothesis {
-    let compare = table.compare.as_ref().map(|names| plan.compared(names, problems)).unwrap_or_default();
+    let compare = match (&table.compare, &table.by) {
+        (Some(names), Some(column)) => plan.values_of(column, names, problems),
+        (Some(names), None) => plan.compared(names, problems),
+        (None, Some(column)) => {
+            problems.error(column.span(), "`by` needs `compare`", "name the column's values to compare");
+            Vec::new()
+        }
+        (None, None) => Vec::new(),
+    };
     let mut hypothesis = Hypothesis::about(&plan.column(&table.outcome, "outcome", problems), compare);
+    hypothesis.by = table.by.as_ref().map(|name| plan.column(name, "column", problems));
     hypothesis.paired_with = table.paired_with.as_ref().map(|name| plan.column(name, "column", problems));
     hypothesis.covariates =
         table.covariates.iter().map(|name| plan.column(name, "covariate", problems)).collect();
@@ -30,12 +39,12 @@ fn read_one(table: &keys::Hypothesis, plan: &Plan, problems: &mut Problems) -> H
     };
     hypothesis.exploratory = table.exploratory;
     hypothesis.exclude = exclusions::read(&table.exclude, plan, problems);
-    check(table, &hypothesis, problems);
+    check(table, &hypothesis, plan.has_attempts(), problems);
     hypothesis
 }
 
 /// Whether the keys fit together.
-fn check(table: &keys::Hypothesis, hypothesis: &Hypothesis, problems: &mut Problems) {
+fn check(table: &keys::Hypothesis, hypothesis: &Hypothesis, has_attempts: bool, problems: &mut Problems) {
     match &table.against {
         Some(value) if hypothesis.is_between_groups() => {
             let help = "name one condition in `compare`, or leave `compare` out to test everyone";
@@ -50,18 +59,24 @@ fn check(table: &keys::Hypothesis, hypothesis: &Hypothesis, problems: &mut Probl
         }
         _ => {}
     }
-    for name in table.paired_with.iter().chain(&table.covariates) {
+    for name in table.paired_with.iter().chain(&table.covariates).chain(&table.by) {
         if same_name(name.get_ref(), &hypothesis.outcome) {
             problems.error(name.span(), format!("`{name}` is the outcome itself"), "name another column");
         }
     }
-    let possible = hypothesis.possible_tests();
+    let possible = hypothesis.possible_tests(has_attempts);
     if let Some(covariate) = table.covariates.first().filter(|_| possible.is_empty()) {
         let help = "name two or more conditions in `compare`";
         problems.error(covariate.span(), "covariates adjust a comparison of conditions", help);
     } else if let Some(test) = table.test.as_ref().filter(|test| !possible.contains(test.get_ref())) {
         let names: Vec<_> = possible.iter().map(|method| format!("`{method}`")).collect();
-        let message = format!("the test `{test}` does not suit this hypothesis");
+        let message = match hypothesis.possible_tests(!has_attempts).contains(test.get_ref()) {
+            true if has_attempts => {
+                format!("the test `{test}` would treat one participant's attempts as independent")
+            }
+            true => format!("the test `{test}` needs several tasks for each participant"),
+            false => format!("the test `{test}` does not suit this hypothesis"),
+        };
         problems.error(test.span(), message, format!("choose from {}", names.join(", ")));
     }
     let is_one_sided = hypothesis.direction != Alternative::TwoSided;

@@ -13,6 +13,7 @@ pub struct Hypothesis {
     pub outcome: Text,
     pub paired_with: Option<Text>,
     pub compare: Option<Spanned<Vec<Text>>>,
+    pub by: Option<Text>,
     pub against: Option<Spanned<f64>>,
     pub test: Option<Spanned<Method>>,
     #[serde(default)]
@@ -92,6 +93,6 @@ pub struct Counts {
 pub struct Effect {
     pub measure: Measure,
     pub estimate: f64,
-    pub interval: [f64; 2],
+    pub interval: Option<[f64; 2]>,
     pub n: Vec<u32>,
 }

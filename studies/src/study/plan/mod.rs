@@ -80,6 +80,27 @@ impl<'a> Plan<'a> {
             || self.participants.is_some_and(|people| people.design.condition.is_some())
     }
 
+    /// Whether a participant can make several attempts.
+    fn has_attempts(&self) -> bool {
+        false
+    }
+
+    /// The values of a `compare` key in a column other than that of the conditions.
+    fn values_of(&self, column: &Text, names: &Spanned<Vec<Text>>, problems: &mut Problems) -> Vec<String> {
+        let given = self.participants.and_then(|people| people.table.categories(column.get_ref()).ok());
+        let known = given.map(|(categories, _)| categories).unwrap_or_default();
+        // A plan may name a stratum that has not yet taken part, so this is no error.
+        for name in names.get_ref().iter().filter(|name| !known.iter().any(|value| value.is(name.get_ref())))
+        {
+            if !known.is_empty() {
+                let help = did_you_mean(name.get_ref(), known.iter().map(|value| value.name.as_str()));
+                problems.warning(name.span(), format!("nobody has `{name}` as their `{column}`"), help);
+            }
+        }
+        require_different(names, problems);
+        names.get_ref().iter().map(ToString::to_string).collect()
+    }
+
     /// The conditions of a `compare` key, as the study spells them.
     fn compared(&self, names: &Spanned<Vec<Text>>, problems: &mut Problems) -> Vec<String> {
         if !self.assigns_conditions() && !names.get_ref().is_empty() {
@@ -87,12 +108,21 @@ impl<'a> Plan<'a> {
                 "add `[participants]` with `file`, `id` and `condition`, or `[assignment]` to draw them";
             problems.error(names.span(), "nothing says who is in which condition", help);
         }
-        let compared: Vec<_> = names.get_ref().iter().map(|name| self.condition(name, problems)).collect();
-        if (1..compared.len()).any(|at| compared[..at].iter().any(|other| same_name(other, &compared[at]))) {
-            let help = "effects are the first minus the second";
-            problems.error(names.span(), "`compare` needs two different conditions", help);
+        require_different(names, problems);
+        let strata = self.participants.and_then(|people| {
+            let column = people.design.stratum.as_ref()?;
+            Some((column, people.table.categories(column).ok()?.0))
+        });
+        let is_condition = |name: &Text| self.conditions.iter().any(|known| same_name(known, name.get_ref()));
+        if let Some((column, strata)) = strata
+            && let Some(name) = names.get_ref().first().filter(|name| !is_condition(name))
+            && strata.iter().any(|stratum| stratum.is(name.get_ref()))
+        {
+            let help = format!("a hypothesis compares strata with `by = \"{column}\"`");
+            problems.error(name.span(), format!("`{name}` is a stratum, and no condition"), help);
+            return names.get_ref().iter().map(ToString::to_string).collect();
         }
-        compared
+        names.get_ref().iter().map(|name| self.condition(name, problems)).collect()
     }
 
     fn condition(&self, name: &Text, problems: &mut Problems) -> String {
@@ -115,6 +145,17 @@ impl<'a> Plan<'a> {
             require_known(name, given.chain(graded.iter().map(String::as_str)), what, problems);
         }
         name.to_string()
+    }
+}
+
+fn require_different(names: &Spanned<Vec<Text>>, problems: &mut Problems) {
+    let all = names.get_ref();
+    if (1..all.len()).any(|at| all[..at].iter().any(|other| same_name(other.get_ref(), all[at].get_ref()))) {
+        problems.error(
+            names.span(),
+            "`compare` needs two different conditions",
+            "effects are the first minus the second",
+        );
     }
 }
 

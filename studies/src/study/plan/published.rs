@@ -1,6 +1,6 @@
 //! The `[[published]]` tables.
 
-use sheetlab_analysis::{EffectSize, Measure, Table};
+use sheetlab_analysis::{EffectSize, Measure, Table, reported_cohen_d};
 use toml::Spanned;
 
 use super::{Plan, keys, require_known};
@@ -62,6 +62,13 @@ pub(super) fn read(table: &keys::Published, plan: &Plan, problems: &mut Problems
         }
         (Some(name), None, Some(groups), None) => {
             let mut cells = Vec::new();
+            let own = plan.file.hypothesis.iter().find(|own| same_name(own.name.get_ref(), name.get_ref()));
+            let plan = &match own.filter(|own| own.by.is_some()).and_then(|own| own.compare.as_ref()) {
+                Some(names) => {
+                    Plan { conditions: names.get_ref().iter().map(ToString::to_string).collect(), ..*plan }
+                }
+                None => Plan { conditions: plan.conditions.clone(), ..*plan },
+            };
             for group in groups {
                 let Some(rest) = group.of.get_ref().checked_sub(group.count) else {
                     problems.error(
@@ -101,7 +108,14 @@ fn place(name: &Text, plan: &Plan, problems: &mut Problems) -> Option<usize> {
 }
 
 fn effect(written: &Spanned<keys::Effect>, problems: &mut Problems) -> EffectSize {
-    let keys::Effect { measure, estimate, interval: [low, high], ref n } = *written.get_ref();
+    let keys::Effect { measure, estimate, interval, ref n } = *written.get_ref();
+    let sizes = Vec::from_iter(n.iter().map(|&n| n as usize));
+    let implied = reported_cohen_d(estimate, &sizes).filter(|_| measure == Measure::CohenD);
+    let [low, high] = interval.or(implied.map(|d| [d.low, d.high])).unwrap_or_else(|| {
+        let help = "add `interval = [low, high]`; only `cohen-d` with one or two group sizes needs none";
+        problems.error(written.span(), "the effect has no interval", help);
+        [estimate; 2]
+    });
     let [least, most] = match measure {
         Measure::CliffDelta | Measure::RiskDifference => [-1.0, 1.0],
         Measure::Share => [0.0, 1.0],
