@@ -148,10 +148,17 @@ impl<'a> Attempts<'a> {
             .then_some([first, second])
     }
 
-    /// Whether the design is AB/BA. Neither the values nor a slip in a few rows decide that.
+    /// Whether the design is AB/BA, so that the crossover test can use most of those with several attempts.
+    /// Neither the values nor a slip in a few rows decide that.
     fn is_crossover(&self) -> bool {
         let repeating = self.participants.iter().filter(|own| own.len() > 1);
-        2 * repeating.clone().filter_map(|own| self.crossing(own)).count() > repeating.count()
+        let mut sizes = BTreeMap::<_, [usize; 2]>::new();
+        for both in repeating.clone().filter_map(|own| self.crossing(own)) {
+            sizes.entry(both.map(|attempt| (attempt.row.stratum, attempt.row.task))).or_default()
+                [both[0].condition] += 1;
+        }
+        let usable: usize = sizes.values().filter(|orders| !orders.contains(&0)).flatten().sum();
+        2 * usable > repeating.count()
     }
 
     /// Those who cross over and have both values, by their stratum and, if `by_tasks`, their order of tasks.
