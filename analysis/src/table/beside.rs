@@ -20,26 +20,21 @@ impl Table {
         let dropped: HashSet<_> = dropped.iter().map(|name| fold(name)).collect();
         let reserved: HashSet<_> = right.columns().map(fold).collect();
         let taken: HashSet<_> = self.columns().chain(right.columns()).map(fold).collect();
-        let (mut own, mut renamed) = (Vec::new(), Vec::new());
-        for (at, old) in
-            self.fields.iter().enumerate().filter(|(_, field)| !dropped.contains(&fold(&field.name)))
+        let (mut own, mut renamed) = (self.filled(), Vec::new());
+        own.retain(|column| !dropped.contains(&fold(&column.field.name)));
+        for name in
+            own.iter_mut().map(|column| &mut column.field.name).filter(|name| reserved.contains(&fold(name)))
         {
-            let mut field = old.clone();
-            if reserved.contains(&fold(&old.name)) {
-                while taken.contains(&fold(&field.name)) {
-                    field.name.push_str("_given");
-                }
-                renamed.push((old.name.clone(), field.name.clone()));
+            let old = name.clone();
+            while taken.contains(&fold(name)) {
+                name.push_str("_given");
             }
-            own.push((field, self.cells(at)));
+            renamed.push((old, name.clone()));
         }
-        let mut all = Vec::from_iter(
-            right.fields.iter().enumerate().map(|(at, field)| (field.clone(), right.cells(at))),
-        );
-        let after_keys = keys.min(all.len());
-        all.splice(after_keys..after_keys, own);
-        let (fields, columns): (Vec<_>, Vec<_>) = all.into_iter().unzip();
+        let mut columns = right.filled();
+        let after_keys = keys.min(columns.len());
+        columns.splice(after_keys..after_keys, own);
         let file = format!("{} joined with {}", self.file, right.file);
-        Ok((Self::assemble(file, (2..self.height() + 2).collect(), fields, &columns)?, renamed))
+        Ok((Self::assemble(file, (2..self.height() + 2).collect(), columns)?, renamed))
     }
 }

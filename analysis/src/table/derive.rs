@@ -7,23 +7,20 @@ impl Table {
     /// something, gains the suffix `_given`.
     pub fn with_filled(&self, name: &str, cells: &[Option<String>]) -> Result<Self, TableError> {
         let rows = cells.iter().map(|cell| vec![String::new(), cell.clone().unwrap_or_default()]);
-        let mut added = Self::from_rows(&self.file, &["", name], rows.collect())?;
-        let (mut fields, mut columns) = (Vec::new(), Vec::new());
-        for (at, field) in self.fields.iter().enumerate() {
-            let (mut field, old) = (field.clone(), self.cells(at));
-            if fold(&field.name) == fold(name) {
-                let mut pairs = old.iter().zip(cells);
+        let mut added = Self::from_rows(&self.file, &["", name], rows.collect())?.filled();
+        let mut columns = Vec::new();
+        for (at, mut column) in self.filled().into_iter().enumerate() {
+            if fold(&column.field.name) == fold(name) {
+                let mut pairs = self.cells(at).into_iter().zip(cells);
                 if pairs.all(|(old, new)| old.is_none() || old.map(fold) == new.as_deref().map(fold)) {
                     continue;
                 }
-                field.name.push_str("_given");
+                column.field.name.push_str("_given");
             }
-            fields.push(field);
-            columns.push(old);
+            columns.push(column);
         }
-        fields.extend(added.fields.pop());
-        columns.push(cells.iter().map(Option::as_deref).collect());
-        Self::assemble(self.file.clone(), self.lines.clone(), fields, &columns)
+        columns.extend(added.pop());
+        Self::assemble(self.file.clone(), self.lines.clone(), columns)
     }
 
     /// These rows alone, counted from 0. A row that the table does not have is an error.
@@ -31,12 +28,7 @@ impl Table {
         if let Some(row) = rows.iter().find(|&&row| row >= self.height()) {
             return Err(TableError::new(&self.file, format!("has no row {row}, counted from 0.")));
         }
-        let pick = |at| {
-            let cells = self.cells(at);
-            rows.iter().map(|&row| cells[row]).collect()
-        };
-        let columns: Vec<Vec<_>> = (0..self.fields.len()).map(pick).collect();
         let lines = rows.iter().map(|&row| self.lines[row]).collect();
-        Self::assemble(self.file.clone(), lines, self.fields.clone(), &columns)
+        Self::assemble(self.file.clone(), lines, self.picked(rows.iter().copied().map(Some))?)
     }
 }

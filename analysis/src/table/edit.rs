@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Field, Notation, Table, TableError, fold, survey::is_bookkeeping};
+use super::{Field, Filled, Notation, Table, TableError, fold, survey::is_bookkeeping};
 
 impl Table {
     /// What reading left out or doubts, each with the file and the line. Show these to the user.
@@ -44,13 +44,15 @@ impl Table {
     /// Puts numbers, one for each row, in the column of that name, or else in a new last one.
     pub fn set_numbers(&mut self, column: &str, numbers: &[Option<f64>]) -> Result<(), TableError> {
         let texts: Vec<_> = numbers.iter().map(|number| number.map(|number| number.to_string())).collect();
-        let (mut fields, mut columns) = self.parts();
-        let at = self.position(column).unwrap_or(fields.len());
-        let name = fields.get(at).map_or(column, |field| &field.name).to_owned();
-        let replaced = at..fields.len().min(at + 1);
-        fields.splice(replaced.clone(), [Field { name, notation: Ok(Notation::PLAIN) }]);
-        columns.splice(replaced, [texts.iter().map(Option::as_deref).collect()]);
-        *self = Self::assemble(self.file.clone(), self.lines.clone(), fields, &columns)?;
+        let cells = Vec::from_iter(texts.iter().map(Option::as_deref));
+        let mut columns = self.filled();
+        let at = self.position(column).unwrap_or(columns.len());
+        let name = columns.get(at).map_or(column, |old| &old.field.name).to_owned();
+        columns.splice(
+            at..columns.len().min(at + 1),
+            [Filled::new(Field { name, notation: Ok(Notation::PLAIN) }, &cells)],
+        );
+        *self = Self::assemble(self.file.clone(), self.lines.clone(), columns)?;
         Ok(())
     }
 
@@ -65,11 +67,13 @@ impl Table {
         prefix: &str,
     ) -> Result<Vec<(String, String)>, TableError> {
         let id = other.position(id)?;
-        let (mut fields, mut columns) = self.parts();
+        let mut columns = self.filled();
         let own: HashSet<_> = self.columns().map(fold).collect();
         let taken: HashSet<_> = self.columns().chain(other.columns()).map(fold).collect();
         let mut renamed = Vec::new();
-        for (at, field) in other.fields.iter().enumerate().filter(|(at, _)| *at != id) {
+        let mut added = other.picked(partners.iter().copied())?;
+        added.remove(id);
+        for Filled { field, cells } in added {
             let mut name = field.name.clone();
             while own.contains(&fold(&field.name)) && taken.contains(&fold(&name)) {
                 name = format!("{prefix}_{name}");
@@ -77,20 +81,14 @@ impl Table {
             if name != field.name && !is_bookkeeping(&field.name) {
                 renamed.push((field.name.clone(), name.clone()));
             }
-            let cells = other.cells(at);
-            columns.push(partners.iter().map(|&row| *cells.get(row?)?).collect());
-            fields.push(Field { name, notation: field.notation.clone() });
+            columns.push(Filled { field: Field { name, ..field }, cells });
         }
-        *self = Self::assemble(self.file.clone(), self.lines.clone(), fields, &columns)?;
+        *self = Self::assemble(self.file.clone(), self.lines.clone(), columns)?;
         Ok(renamed)
     }
 
     /// What ids, categories and column names are compared by: no letter case, no stray spaces, one form of é.
     pub fn fold(text: &str) -> String {
         fold(text)
-    }
-
-    fn parts(&self) -> (Vec<Field>, Vec<Vec<Option<&str>>>) {
-        (self.fields.clone(), (0..self.fields.len()).map(|at| self.cells(at)).collect())
     }
 }

@@ -1,4 +1,4 @@
-//! A table with named columns. This is the only file that uses polars.
+//! A table with named columns. This is the only file that uses polars, which stores, groups and picks the rows.
 
 mod beside;
 mod category;
@@ -9,7 +9,6 @@ mod derive;
 mod edit;
 mod error;
 mod header;
-mod join;
 mod number;
 mod summary;
 mod survey;
@@ -19,13 +18,12 @@ mod xlsx;
 
 use std::{collections::HashMap, fs::File, io::Read, path::Path};
 
-use polars::prelude::{Column, DataFrame};
+use polars::prelude::{Column, DataFrame, IdxCa, IdxSize, PolarsError};
 use unicode_normalization::UnicodeNormalization;
 
 pub use category::Category;
 pub use codes::Codes;
 pub use error::TableError;
-pub use join::Joined;
 use number::Notation;
 use survey::Survey;
 pub use variable::Variable;
@@ -56,6 +54,18 @@ struct Field {
     name: String,
     /// How the column writes its numbers, or why it is not a column of numbers.
     notation: Result<Notation, TableError>,
+}
+
+/// A column with its cells, on its way into a table.
+struct Filled {
+    field: Field,
+    cells: Column,
+}
+
+impl Filled {
+    fn new(field: Field, cells: &[Option<&str>]) -> Self {
+        Self { field, cells: Column::new("".into(), cells) }
+    }
 }
 
 /// A row of a file, before the header is known.
@@ -155,19 +165,16 @@ impl Table {
             });
             Field { name, notation }
         });
-        let fields = fields.collect();
-        Ok(Self { origin, ..Self::assemble(file, lines, fields, &columns)? })
+        let columns = fields.zip(&columns).map(|(field, cells)| Filled::new(field, cells)).collect();
+        Ok(Self { origin, ..Self::assemble(file, lines, columns)? })
     }
 
-    fn assemble(
-        file: String,
-        lines: Vec<usize>,
-        fields: Vec<Field>,
-        columns: &[Vec<Option<&str>>],
-    ) -> Result<Self, TableError> {
+    fn assemble(file: String, lines: Vec<usize>, columns: Vec<Filled>) -> Result<Self, TableError> {
         // Survey exports repeat names and polars forbids that, so the frame's columns are numbered.
-        let columns = columns.iter().enumerate().map(|(at, cells)| Column::new(at.to_string().into(), cells));
-        let frame = DataFrame::new(lines.len(), columns.collect())
+        let numbered =
+            |(at, column): (usize, Filled)| (column.field, column.cells.with_name(at.to_string().into()));
+        let (fields, columns) = columns.into_iter().enumerate().map(numbered).unzip();
+        let frame = DataFrame::new(lines.len(), columns)
             .map_err(|cause| TableError::new(&file, cause.to_string()))?;
         Ok(Self {
             frame,
@@ -230,17 +237,19 @@ impl Table {
     /// The categories of a column, whatever their letter case, in order of first appearance.
     /// Every row is in exactly one.
     pub fn levels(&self, column: &str) -> Result<Vec<Level>, TableError> {
-        let mut levels = Vec::new();
-        let mut positions = HashMap::new();
-        for (row, cell) in self.texts(column)?.into_iter().enumerate() {
-            let cell = cell.filter(|text| !cell::is_missing(text));
-            let at = *positions.entry(cell.map(fold)).or_insert_with(|| {
-                levels.push(Level { name: cell.map(str::to_owned), rows: Vec::new() });
-                levels.len() - 1
-            });
-            levels[at].rows.push(row);
-        }
-        Ok(levels)
+        let cells = Vec::from_iter(
+            self.texts(column)?.into_iter().map(|cell| cell.filter(|text| !cell::is_missing(text))),
+        );
+        let keys = Column::new("key".into(), Vec::from_iter(cells.iter().map(|cell| cell.map(fold))));
+        let frame = keys.into_frame();
+        let grouped = frame.group_by_stable(["key"]).map_err(|cause| self.failure(&cause))?;
+        let level = |rows: Vec<usize>| Some(Level { name: cells[*rows.first()?].map(str::to_owned), rows });
+        let groups = grouped.get_groups().as_ref().clone().into_idx();
+        Ok(groups
+            .all()
+            .iter()
+            .filter_map(|rows| level(rows.iter().map(|&row| row as usize).collect()))
+            .collect())
     }
 
     /// The table as CSV in UTF-8, with decimal points. See [`to_csv`] for how text is guarded.
@@ -255,6 +264,26 @@ impl Table {
         let header: Vec<_> = self.columns().map(str::to_owned).collect();
         let rows = (0..self.height()).map(|row| (0..columns.len()).map(|at| cell(row, at)).collect());
         to_csv(std::iter::once(header).chain(rows))
+    }
+
+    fn filled(&self) -> Vec<Filled> {
+        self.with_fields(&self.frame)
+    }
+
+    /// The columns with these rows in this order. `None` gives a row of empty cells.
+    fn picked(&self, rows: impl Iterator<Item = Option<usize>>) -> Result<Vec<Filled>, TableError> {
+        let rows: IdxCa =
+            rows.map(|row| row.map(|row| IdxSize::try_from(row).unwrap_or(IdxSize::MAX))).collect();
+        Ok(self.with_fields(&self.frame.take(&rows).map_err(|cause| self.failure(&cause))?))
+    }
+
+    fn with_fields(&self, frame: &DataFrame) -> Vec<Filled> {
+        let columns = self.fields.iter().cloned().zip(frame.columns().iter().cloned());
+        columns.map(|(field, cells)| Filled { field, cells }).collect()
+    }
+
+    fn failure(&self, cause: &PolarsError) -> TableError {
+        TableError::new(&self.file, cause.to_string())
     }
 
     fn cells(&self, at: usize) -> Vec<Option<&str>> {

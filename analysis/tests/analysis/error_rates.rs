@@ -24,9 +24,13 @@ fn rate(name: &str, runs: u32, mut happens: impl FnMut(&mut ChaCha8Rng) -> bool)
     rate
 }
 
-/// The lower bound catches a test that never rejects.
 fn assert_few_false_positives(name: &str, p: impl Fn(&mut ChaCha8Rng) -> Option<f64>) {
-    let rate = rate(name, 10_000, |random| p(random).is_some_and(|p| p <= 0.05));
+    assert_few_false_positives_in(name, 10_000, p);
+}
+
+/// The lower bound catches a test that never rejects.
+fn assert_few_false_positives_in(name: &str, runs: u32, p: impl Fn(&mut ChaCha8Rng) -> Option<f64>) {
+    let rate = rate(name, runs, |random| p(random).is_some_and(|p| p <= 0.05));
     assert!((0.005..=0.06).contains(&rate), "{name}: {rate}");
 }
 
@@ -91,4 +95,74 @@ fn intervals_cover_the_true_effect() {
         covers(hodges_lehmann(&strata), 1.0)
     });
     assert!((0.93..0.98).contains(&untied));
+}
+
+const AB_BA: &[&[usize]] = &[&[0, 1], &[1, 0]];
+const WILLIAMS: &[&[usize]] = &[&[0, 1, 2], &[1, 2, 0], &[2, 0, 1], &[2, 1, 0], &[0, 2, 1], &[1, 0, 2]];
+const BETWEEN: &[&[usize]] = &[&[0, 0], &[1, 1]];
+
+/// Each participant's attempts with their period and task, and values of 0 or 1 if `binary`. Participants, periods
+/// and tasks differ and conditions do not. One in eight misses the last period.
+fn attempts(
+    random: &mut ChaCha8Rng,
+    sequences: &[&[usize]],
+    people: usize,
+    binary: bool,
+) -> Vec<(Assigned, [usize; 2])> {
+    let mut all = Vec::new();
+    for participant in 0..people {
+        let (sequence, level) = (sequences[participant % sequences.len()], 3.0 * random.random::<f64>());
+        let attended = sequence.len() - usize::from(random.random_ratio(1, 8));
+        for (period, &condition) in sequence.iter().enumerate().take(attended) {
+            let task = (period + participant / sequences.len()) % sequence.len();
+            let value = level + period as f64 - 1.5 * task as f64 - random.random::<f64>().ln();
+            let value = if binary { f64::from(value > 2.0) } else { value };
+            all.push((Assigned { participant, stratum: 0, condition, value }, [period, task]));
+        }
+    }
+    all
+}
+
+fn period_and_task(attempts: &[(Assigned, [usize; 2])]) -> [Covariate; 2] {
+    [0, 1].map(|at| Covariate::Categories(attempts.iter().map(|(_, places)| places[at]).collect()))
+}
+
+#[test]
+fn crossover_tests_keep_their_level_when_periods_and_tasks_differ() {
+    for (name, binary) in [("crossover", false), ("Mainland-Gart", true)] {
+        assert_few_false_positives_in(name, 1_000, |random| {
+            let mut strata = <[Orders; 2]>::default();
+            let all = attempts(random, AB_BA, if binary { 60 } else { 16 }, binary);
+            for own in all.chunk_by(|a, b| a.0.participant == b.0.participant) {
+                if let [(first, [_, task]), (second, _)] = *own {
+                    strata[task][first.condition].push([first.value, second.value]);
+                }
+            }
+            Some(if binary { mainland_gart } else { crossover }(&strata, TwoSided)?.p)
+        });
+    }
+}
+
+#[test]
+fn the_mixed_model_keeps_its_level_when_periods_and_tasks_differ() {
+    for (name, sequences) in [("mixed, Williams", WILLIAMS), ("mixed, between", BETWEEN)] {
+        assert_few_false_positives_in(name, 1_000, |random| {
+            let all = attempts(random, sequences, 12, false);
+            let (values, people, conditions): (Vec<_>, Vec<_>, _) =
+                all.iter().map(|(one, _)| (one.value, one.participant, one.condition)).collect();
+            let terms = [Covariate::Categories(conditions)].into_iter().chain(period_and_task(&all));
+            Some(MixedModel::fit(&values, &people, terms.collect()).ok()?.contrast(0, [0, 1], TwoSided)?.p)
+        });
+    }
+}
+
+#[test]
+fn the_randomisation_test_keeps_its_level_when_periods_and_tasks_differ() {
+    for (name, sequences) in [("randomisation, Williams", WILLIAMS), ("randomisation, between", BETWEEN)] {
+        assert_few_false_positives_in(name, 1_000, |random| {
+            let all = attempts(random, sequences, 12, true);
+            let assigned = Vec::from_iter(all.iter().map(|(one, _)| *one));
+            Some(randomisation(&assigned, 2, &period_and_task(&all), TwoSided, 39)?.p)
+        });
+    }
 }

@@ -67,3 +67,25 @@ fn yes_is_never_guessed_from_the_alphabet() {
     let run = stats("table", "a,correct b,wrong", "--outcome y --by g");
     assert!(run.status == 2 && run.stderr.contains("--yes"), "{run:?}");
 }
+
+#[test]
+fn attempts_go_to_the_crossover_test_and_to_no_test_of_independent_rows() {
+    let rows =
+        "A,1,a,1 A,2,b,5 B,1,a,3 B,2,b,8 C,1,a,9 C,2,b,15 D,1,b,4 D,2,a,2 E,1,b,9 E,2,a,8 F,1,b,7 F,2,a,4";
+    let lab = Lab::empty();
+    lab.write("t.csv", format!("participant,period,g,y\n{}", rows.replace(' ', "\n")));
+    let json = lab
+        .run("stats repeated t.csv --outcome y --by g --participant participant --period period --json")
+        .json();
+    // Two of the 20 ways to split six ranks, and half of -5 less 2.
+    assert_eq!([&json["crossover"]["p_exact"], &json["crossover"]["shift"]], [0.1, -3.5]);
+    let refused = lab.run("stats compare t.csv --outcome y --by g");
+    assert!(refused.status == 2 && refused.stderr.contains("stats repeated"), "{refused:?}");
+}
+
+#[test]
+fn a_meta_analysis_names_the_line_of_an_impossible_standard_error() {
+    let options = "--estimate g --se y --json";
+    assert_eq!(stats("meta", "-9,1 3,1 NA,1", options).json()["fixed"]["estimate"], -3.0);
+    assert!(stats("meta", "1,1 3,0", options).stdout.contains("line 3"));
+}
