@@ -250,7 +250,9 @@ impl MixedModel {
     /// A study of independent groups estimates the same d. The noncentral-t interval is approximate.
     pub fn cohen_d(&self, term: usize, pair: [usize; 2]) -> Option<Effect> {
         let weights = self.weights(term, pair)?;
-        let (total, df) = (self.best.total_variance(), self.df(Fit::total_variance));
+        let total = self.best.total_variance();
+        // The interval rests on two estimated variances, so it takes the less certain one's degrees of freedom.
+        let df = self.df(Fit::total_variance).min(self.df(|fit| fit.variance_of(&weights)));
         standardised(
             weights.dot(&self.best.estimates),
             total * df,

@@ -241,15 +241,19 @@ impl Table {
             self.texts(column)?.into_iter().map(|cell| cell.filter(|text| !cell::is_missing(text))),
         );
         let keys = Column::new("key".into(), Vec::from_iter(cells.iter().map(|cell| cell.map(fold))));
-        let frame = keys.into_frame();
-        let grouped = frame.group_by_stable(["key"]).map_err(|cause| self.failure(&cause))?;
+        // On this thread: callers run in parallel themselves, and tables are small.
+        let groups =
+            keys.as_materialized_series().group_tuples(false, false).map_err(|cause| self.failure(&cause))?;
         let level = |rows: Vec<usize>| Some(Level { name: cells[*rows.first()?].map(str::to_owned), rows });
-        let groups = grouped.get_groups().as_ref().clone().into_idx();
-        Ok(groups
-            .all()
-            .iter()
-            .filter_map(|rows| level(rows.iter().map(|&row| row as usize).collect()))
-            .collect())
+        let mut levels = Vec::from_iter(
+            groups
+                .into_idx()
+                .all()
+                .iter()
+                .filter_map(|rows| level(rows.iter().map(|&row| row as usize).collect())),
+        );
+        levels.sort_by_key(|level| level.rows[0]);
+        Ok(levels)
     }
 
     /// The table as CSV in UTF-8, with decimal points. See [`to_csv`] for how text is guarded.
@@ -267,19 +271,16 @@ impl Table {
     }
 
     fn filled(&self) -> Vec<Filled> {
-        self.with_fields(&self.frame)
+        let columns = self.fields.iter().cloned().zip(self.frame.columns().iter().cloned());
+        columns.map(|(field, cells)| Filled { field, cells }).collect()
     }
 
     /// The columns with these rows in this order. `None` gives a row of empty cells.
     fn picked(&self, rows: impl Iterator<Item = Option<usize>>) -> Result<Vec<Filled>, TableError> {
         let rows: IdxCa =
             rows.map(|row| row.map(|row| IdxSize::try_from(row).unwrap_or(IdxSize::MAX))).collect();
-        Ok(self.with_fields(&self.frame.take(&rows).map_err(|cause| self.failure(&cause))?))
-    }
-
-    fn with_fields(&self, frame: &DataFrame) -> Vec<Filled> {
-        let columns = self.fields.iter().cloned().zip(frame.columns().iter().cloned());
-        columns.map(|(field, cells)| Filled { field, cells }).collect()
+        let pick = |Filled { field, cells }| Ok(Filled { field, cells: cells.take(&rows)? });
+        self.filled().into_iter().map(pick).collect::<Result<_, _>>().map_err(|cause| self.failure(&cause))
     }
 
     fn failure(&self, cause: &PolarsError) -> TableError {
