@@ -1,7 +1,7 @@
 //! Other studies' counts, put through this study's tests, and their effects pooled with its own.
 
 use anyhow::Result;
-use sheetlab_analysis::{ConfidenceScale, Design, Estimate, Family, Hypothesis, Measure, compare};
+use sheetlab_analysis::{ConfidenceScale, Comparison, Design, Estimate, Family, Hypothesis, Measure, compare};
 use sheetlab_reports::{BothWays, Published, PublishedResult, Report};
 
 use super::inference;
@@ -39,12 +39,12 @@ pub fn recompute(published: &study::Published, study: &Study, declared: &[&str])
 /// Gives each hypothesis a family for every measure in which a result was published.
 pub fn pool(report: &mut Report) {
     for tested in &mut report.hypotheses {
+        let Ok(own) = &tested.result else { continue };
         let others = report.published.iter().filter_map(|other| {
-            let (measure, estimate) = effect_on(&other.result, &tested.name)?;
+            let (measure, estimate) = effect_on(&other.result, &tested.name, &own.accepted.pooled)?;
             Some((measure, (other.citation.clone(), estimate)))
         });
         let others = Vec::from_iter(others);
-        let Ok(own) = &tested.result else { continue };
         for (at, (measure, _)) in others.iter().enumerate() {
             if others[..at].iter().any(|(earlier, _)| earlier == measure) {
                 continue;
@@ -61,14 +61,19 @@ pub fn pool(report: &mut Report) {
     }
 }
 
-/// What a published result says of the hypothesis of this name.
-fn effect_on(result: &PublishedResult, name: &str) -> Option<(Measure, Option<Estimate>)> {
+/// What a published result says of the hypothesis of this name, whose result is `own`.
+fn effect_on(result: &PublishedResult, name: &str, own: &Comparison) -> Option<(Measure, Option<Estimate>)> {
     match result {
         PublishedResult::Effect { hypothesis, effect, .. } if hypothesis == name => {
             Some((effect.measure, Some(Estimate::of_effect(effect))))
         }
         PublishedResult::Counts { hypothesis, result } if hypothesis == name => {
-            let measure = if result.pooled.groups.len() > 1 { Measure::OddsRatio } else { Measure::Share };
+            let measure = match (own.groups.len(), &own.repeated) {
+                (0 | 1, _) => Measure::Share,
+                (_, None) => Measure::OddsRatio,
+                // An odds ratio within participants is larger than the same effect's between groups.
+                (_, Some(_)) => Measure::RiskDifference,
+            };
             Some((measure, Estimate::of_result(result, measure)))
         }
         _ => None,
