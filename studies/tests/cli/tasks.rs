@@ -220,18 +220,22 @@ fn a_mistake_names_the_file_that_it_is_in() {
 
 #[test]
 fn a_test_of_independent_groups_is_refused_and_a_published_d_is_pooled() {
-    let hypothesis = "[[hypothesis]]\nname = \"H1\"\noutcome = \"wrong_outputs\"\ncompare = [\"helped\", \"plain\"]\n";
+    let hypothesis =
+        "[[hypothesis]]\nname = \"H1\"\noutcome = \"wrong_outputs\"\ncompare = [\"helped\", \"plain\"]\n";
     let refused = handed_in(&format!("{hypothesis}test = \"welch\"\n")).run("check .");
     assert!(refused.stderr.contains("attempts as independent"), "{refused:?}");
 
     let published = |d: f64| {
-        format!("[[published]]\ncitation = \"d = {d}\"\nhypothesis = \"H1\"\neffect = {{ measure = \"cohen-d\", estimate = {d}, n = [20, 20] }}\n")
+        format!(
+            "[[published]]\ncitation = \"d = {d}\"\nhypothesis = \"H1\"\neffect = {{ measure = \"cohen-d\", estimate = {d}, n = [20, 20] }}\n"
+        )
     };
     let lab = handed_in(&format!("{hypothesis}{}{}", published(0.5), published(-0.5)));
     lab.run("run .");
     // Both began with the same condition, so this study has no effect to add. The other two cancel.
-    let families = lab.read("out/tables/families.csv");
+    let text = |name| String::from_utf8(lab.read(name)).unwrap();
+    let families = text("out/tables/families.csv");
     let fixed = Vec::from_iter(families.lines().nth(1).unwrap().split(','));
     assert!(fixed[3..5] == ["fixed", "2"] && fixed[5].parse::<f64>().unwrap().abs() < 1e-9, "{families}");
-    assert!(lab.read("out/report.html").contains("figures/forest-1.pdf"));
+    assert!(text("out/report.html").contains("figures/forest-1.pdf"));
 }

@@ -1,7 +1,9 @@
 //! Other studies' counts, put through this study's tests, and their effects pooled with its own.
 
 use anyhow::Result;
-use sheetlab_analysis::{ConfidenceScale, Comparison, Design, Estimate, Family, Hypothesis, Measure, compare};
+use sheetlab_analysis::{
+    Comparison, ConfidenceScale, Design, Estimate, Family, Hypothesis, Measure, compare,
+};
 use sheetlab_reports::{BothWays, Published, PublishedResult, Report};
 
 use super::inference;
