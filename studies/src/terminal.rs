@@ -7,6 +7,14 @@ use std::{
     sync::Mutex,
 };
 
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// A bar on standard error, if that is a terminal. It goes when it is dropped.
+pub fn progress(what: &str, steps: usize) -> anyhow::Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{msg} {bar:40} {pos}/{len}, {eta} left")?;
+    Ok(ProgressBar::new(steps as u64).with_style(style).with_message(what.to_owned()))
+}
+
 /// The result of a command that ran to its end.
 pub struct Summary {
     /// For people.

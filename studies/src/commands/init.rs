@@ -1,24 +1,16 @@
 //! `sheetlab init`
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use clap::{Args, ValueEnum};
+use anyhow::Result;
+use clap::Args;
 use serde_json::json;
-use sheetlab_workbook::Workbook;
 
 use crate::{
-    demo::bundled,
-    design::init::{self, Proposal, quoted},
-    files::output::Output,
+    design::init::{self, Given, Started, Template},
     study::FILE_NAME,
     terminal::Summary,
 };
-
-const SCHEMA_NAME: &str = "study.schema.json";
 
 #[derive(Args)]
 pub struct Init {
@@ -28,115 +20,42 @@ pub struct Init {
     /// The kind of study
     #[arg(long, value_enum, default_value = "course")]
     template: Template,
-    /// The workbook after the tasks, to propose cells from [default: solution.xlsx in the folder]
+    /// The workbook after the tasks, to propose cells from; in a crossover, one for each task [default: solution.xlsx in the folder]
     #[arg(long, value_name = "SOLUTION")]
-    from: Option<PathBuf>,
-    /// The workbook before the tasks [default: reference.xlsx in the folder]
+    from: Vec<PathBuf>,
+    /// The workbook before the tasks; in a crossover, one for each --from [default: reference.xlsx in the folder]
     #[arg(long, value_name = "FILE")]
-    reference: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Template {
-    /// Plain grading for a course
-    Course,
-    /// The Guardian maintenance experiment (E2 and E3)
-    Maintenance,
-    /// The Guardian scenario-writing experiment (E1)
-    ScenarioWriting,
-}
-
-impl Template {
-    fn tables(self) -> &'static str {
-        match self {
-            Self::Course => include_str!("../../templates/init/course.toml"),
-            Self::Maintenance => include_str!("../../templates/init/maintenance.toml"),
-            Self::ScenarioWriting => include_str!("../../templates/init/scenario-writing.toml"),
-        }
-    }
+    reference: Vec<PathBuf>,
 }
 
 impl Init {
     pub fn run(self) -> Result<Summary> {
-        let path = self.folder.join(FILE_NAME);
-        ensure!(!path.exists(), "{} exists and was left alone; name another folder", path.display());
-        let given = |flag: &Option<PathBuf>, name| {
-            flag.clone().or_else(|| Some(self.folder.join(name)).filter(|path| path.exists()))
-        };
-        let reference = given(&self.reference, "reference.xlsx");
-        let handout = reference.as_deref().map(open).transpose()?;
-        let solution = given(&self.from, "solution.xlsx").or_else(|| reference.clone());
-        let Proposal { tables, summary, mutants } = match &solution {
-            Some(file) => init::propose(&open(file)?, handout.as_ref()).with_context(|| {
-                format!(
-                    "{} has no formula that calculates from a typed value; name the solved workbook",
-                    file.display()
-                )
-            })?,
-            None => Proposal {
-                tables: include_str!("../../templates/init/cells.toml").to_owned(),
-                summary: "Put solution.xlsx beside it and name its cells; `init --from` would propose them."
-                    .to_owned(),
-                mutants: None,
-            },
-        };
-        let solution =
-            solution.map(|file| self.entry(&file)).transpose()?.unwrap_or_else(|| quoted("solution.xlsx"));
-        let reference = match reference {
-            Some(file) => format!("reference = {}", self.entry(&file)?),
-            None if self.template == Template::Course => "# reference = \"reference.xlsx\"".to_owned(),
-            // Handouts are made from the reference.
-            None => format!("reference = {solution}"),
-        };
-        let head = format!(include_str!("../../templates/init/head.toml"), SCHEMA_NAME, reference, solution);
-        let out = Output::new(self.folder.clone());
-        if !self.folder.join(SCHEMA_NAME).exists() {
-            out.write(SCHEMA_NAME, crate::study::SCHEMA.as_bytes())?;
-        }
-        out.write(
-            FILE_NAME,
-            format!("{head}\n{}\n\n{}", tables.trim_end(), self.template.tables()).as_bytes(),
-        )?;
-        if self.template != Template::Course {
-            let materials = bundled::GUARDIAN.get_dir("materials").map(bundled::files).unwrap_or_default();
-            for (name, bytes) in materials.into_iter().filter(|(name, _)| !self.folder.join(name).exists()) {
-                out.write(name, &bytes)?;
+        let given = Given { solutions: &self.from, references: &self.reference };
+        let (tasks, study) = (init::start(&self.folder, self.template, &given)?, self.folder.join(FILE_NAME));
+        let (mut lines, mut json) = (Vec::new(), json!({ "study": study }));
+        for Started { name, file, proposal, .. } in &tasks {
+            lines.push(format!("Wrote {}. {}", file.display(), proposal.summary));
+            match name {
+                Some(name) => json["tasks"][name] = json!({ "file": file, "mutants_killed": proposal.mutants }),
+                None => json["mutants_killed"] = json!(proposal.mutants),
             }
         }
-        let (file, submissions) = (path.display(), self.folder.join("submissions"));
-        let handouts = match self.template {
-            Template::Course => String::new(),
-            _ => format!(
-                "\n  Adapt the task sheets and questionnaires in the folder `materials`.\
-                 \n  Fill in the commented tables, and write the handouts: sheetlab prepare \"{file}\""
-            ),
-        };
-        let text = format!(
-            "Wrote {file}. {summary}\nNext:\n  Read it through, and check it: sheetlab check \"{file}\"{handouts}\n  \
-             Put the submissions in {}, and grade them: sheetlab run \"{file}\"",
-            submissions.display()
-        );
-        Ok(Summary {
-            text,
-            json: json!({ "study": path, "mutants_killed": mutants }),
-            needs_attention: false,
-        })
+        let (file, people) = (study.display(), self.folder.join("participants.csv"));
+        lines.extend((tasks.len() > 1).then(|| format!("Wrote {file}, which names these tasks.")));
+        lines.push(format!("Next:\n  Read it through, and check it: sheetlab check \"{file}\""));
+        if self.template != Template::Course {
+            lines.push("  Adapt the sheets in the folder `materials`. `sheetlab demo` writes a full set of examples.".into());
+        }
+        match self.template {
+            Template::Course => {}
+            Template::Crossover => lines.extend([
+                format!("  Keep a code for each person in {}, and draw their orders: sheetlab assign \"{file}\"", people.display()),
+                format!("  Write each person's handouts: sheetlab prepare \"{file}\" --each"),
+            ]),
+            _ => lines.push(format!("  Fill in the commented tables, and write the handouts: sheetlab prepare \"{file}\"")),
+        }
+        let folders = Vec::from_iter(tasks.iter().map(|task| task.submissions.display().to_string())).join(" and ");
+        lines.push(format!("  Put the submissions in {folders}, and grade them: sheetlab run \"{file}\""));
+        Ok(Summary { text: lines.join("\n"), json, needs_attention: false })
     }
-
-    /// A workbook's path for the study file: relative, unless it shares no folder with the study.
-    fn entry(&self, file: &Path) -> Result<String> {
-        let folder = &self.folder;
-        fs::create_dir_all(folder).with_context(|| format!("{} cannot be made", folder.display()))?;
-        let (folder, resolved) = (fs::canonicalize(folder)?, fs::canonicalize(file)?);
-        let mut shared = folder.ancestors().filter(|above| above.parent().is_some()).enumerate();
-        let relative = shared.find_map(|(steps, above)| {
-            let below = resolved.strip_prefix(above).ok()?.iter().map(|step| step.to_string_lossy());
-            Some("../".repeat(steps) + &Vec::from_iter(below).join("/"))
-        });
-        Ok(quoted(&relative.unwrap_or(std::path::absolute(file)?.to_string_lossy().into_owned())))
-    }
-}
-
-fn open(path: &Path) -> Result<Workbook> {
-    Workbook::open(path).with_context(|| format!("{} cannot be read as an .xlsx workbook", path.display()))
 }

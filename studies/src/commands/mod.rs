@@ -55,6 +55,7 @@ pub enum Command {
     #[command(after_help = examples!(
         "init --from solution.xlsx",
         "init experiment --template maintenance --from solution.xlsx --reference reference.xlsx",
+        "init experiment --template crossover --from budget.xlsx --from wages.xlsx",
     ))]
     Init(init::Init),
     /// Find errors and weaknesses in a study

@@ -1,22 +1,20 @@
 //! `sheetlab simulate`
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use sheetlab_fault_seeds::{Chances, Maintainers};
-use sheetlab_workbook::LibreOffice;
+use sheetlab_fault_seeds::Chances;
 
 use super::{StudyArgs, share::share};
 use crate::{
     design::simulation::{
-        Simulation,
-        cohort::{self, Member},
-        power::{self, Curve},
+        Assumptions, Chance, Simulation,
+        cohort::{self, Attempt},
+        power::{self, Curve, Search},
         record::Record,
-        stream,
     },
     files::output::Output,
-    study::{Participants, Study, did_you_mean, same_name, without_spans},
+    study::Study,
     terminal::{Summary, counted, listed},
 };
 
@@ -25,36 +23,39 @@ pub struct Simulate {
     #[command(flatten)]
     study: StudyArgs,
     #[command(flatten)]
-    assumed: Assumed,
+    options: Options,
 }
 
 #[derive(Args)]
-struct Assumed {
-    /// Participants in each condition of the cohort that is written; 0 writes none
+struct Options {
+    /// Participants in each condition, or each order of a crossover, in the cohort that is written; 0 writes none
     #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u32).range(..=100_000))]
     size: u32,
     /// The chance of a correct workbook, such as 0.6, 60% or 14/23; repeat it for each condition [default: follows from the next three]
-    #[arg(long, value_name = "[CONDITION=]SHARE", value_parser = setting)]
-    correct: Vec<Setting>,
+    #[arg(long, value_name = "[CONDITION=]SHARE", value_parser = chance)]
+    correct: Vec<Chance>,
     /// The chance of missing each seeded fault [default: 0.3]
-    #[arg(long, value_name = "[CONDITION=]SHARE", value_parser = setting)]
-    miss: Vec<Setting>,
+    #[arg(long, value_name = "[CONDITION=]SHARE", value_parser = chance)]
+    miss: Vec<Chance>,
     /// The chance of adding a fault [default: 0.3]
-    #[arg(long, value_name = "[CONDITION=]SHARE", value_parser = setting)]
-    slip: Vec<Setting>,
+    #[arg(long, value_name = "[CONDITION=]SHARE", value_parser = chance)]
+    slip: Vec<Chance>,
     /// The chance of leaving out a part of the task [default: 0.1]
-    #[arg(long, value_name = "[CONDITION=]SHARE", value_parser = setting)]
-    forget: Vec<Setting>,
+    #[arg(long, value_name = "[CONDITION=]SHARE", value_parser = chance)]
+    forget: Vec<Chance>,
     /// The chance of handing in nothing
     #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = share)]
     dropout: f64,
+    /// How alike one person's attempts at several tasks are, from 0 to 1
+    #[arg(long, value_name = "R", default_value_t = 0.3, value_parser = share)]
+    correlation: f64,
     /// The chance of each kind of edit that changes no result
     #[arg(long, value_name = "SHARE", default_value_t = 0.3, value_parser = share)]
     rearrange: f64,
     /// The power that is wanted
     #[arg(long, value_name = "SHARE", default_value_t = 0.8, value_parser = share)]
     power: f64,
-    /// Sizes of a condition to find the power at [default: from 10 up to the wanted power, or 300]
+    /// Sizes of a condition or order to find the power at [default: rising up to the wanted power, or 300]
     #[arg(long, value_name = "N,N", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(2..=10_000))]
     power_at: Vec<u32>,
     /// Cohorts of grades for each size; 0 leaves out the power
@@ -65,158 +66,139 @@ struct Assumed {
     seed: Option<u64>,
 }
 
-/// A chance for one condition, or for all that have none of their own.
-#[derive(Clone)]
-struct Setting {
-    condition: Option<String>,
-    chance: f64,
-}
-
-fn setting(text: &str) -> Result<Setting, String> {
+fn chance(text: &str) -> Result<Chance, String> {
     let (condition, value) = text.rsplit_once('=').map_or((None, text), |(name, value)| (Some(name), value));
-    Ok(Setting { condition: condition.map(str::to_owned), chance: share(value)? })
+    Ok(Chance { condition: condition.map(str::to_owned), share: share(value)? })
 }
 
 impl Simulate {
     pub fn run(self) -> Result<Summary> {
-        self.study.with_study(|study, out| self.assumed.run(study, out))
+        self.study.with_study(|study, out| self.options.run(study, out))
     }
 }
 
-impl Assumed {
+impl Options {
     fn run(&self, study: &Study, out: &Output) -> Result<Summary> {
-        let conditions = self.conditions(study)?;
-        let task = study.task_named(None)?;
-        let grader = crate::task::grader(task, LibreOffice::find())?;
-        let seed = self.seed.unwrap_or(study.seed);
-        let reference = task.workbooks.reference.as_ref().map(|file| &file.book);
-        let faults = without_spans(&task.faults);
-        let maintainers =
-            Maintainers::new(task.for_grading(None), reference, &faults, &mut stream(seed, "slips"))?;
-        let simulation = Simulation {
-            study,
-            task,
-            maintainers,
-            conditions,
-            strata: strata(study),
-            dropout: self.dropout,
-            seed,
-        };
+        let Self { correct, miss, slip, forget, dropout, correlation, .. } = self;
+        let assumed = Assumptions { correct, miss, slip, forget, dropout: *dropout, correlation: *correlation };
+        let simulation = Simulation::new(study, assumed, self.seed.unwrap_or(study.seed))?;
         let mut summary = Summary {
             text: assumptions(&simulation),
-            json: json!({ "simulated": true, "seed": seed }),
+            json: json!({ "simulated": true, "seed": simulation.seed }),
             needs_attention: false,
         };
         if self.size > 0 {
             let folder = Output::new(out.folder().join("simulation"));
-            let members = cohort::write(&simulation, self.size as usize, self.rearrange, &grader, &folder)?;
-            let record = Record::of(&members);
-            summary.text += &describe_record(&record, &members, &folder);
+            let attempts = cohort::write(&simulation, self.size as usize, self.rearrange, &folder)?;
+            for task in &study.tasks {
+                let own = Vec::from_iter(attempts.iter().filter(|attempt| attempt.step.task == task.id));
+                let record = Record::of(own.iter().map(|attempt| attempt.handin.as_ref()));
+                summary.text += "\n\n";
+                summary.text += &task.labelled(describe_record(&record, &own, &task.output(&folder)));
+                if let Some(name) = &task.name {
+                    summary.json["tasks"][name]["grader"] = json!(record);
+                }
+            }
+            let record = Record::of(attempts.iter().map(|attempt| attempt.handin.as_ref()));
             summary.needs_attention = record.misgraded + record.mislocated > 0;
             summary.json["folder"] = json!(folder.folder().display().to_string());
             summary.json["grader"] = json!(record);
         }
         if self.cohorts > 0 {
-            let mut sizes: Vec<_> = self.power_at.iter().map(|&size| size as usize).collect();
-            sizes.sort_unstable();
-            sizes.dedup();
-            let curves = power::curves(&simulation, &sizes, self.cohorts as usize, self.power)?;
-            summary.text.extend(curves.iter().map(|curve| self.describe_curve(curve)));
+            let sizes = self.power_at.iter().map(|&size| size as usize).collect();
+            let search = Search { sizes, cohorts: self.cohorts as usize, wanted: self.power };
+            let curves = power::curves(&simulation, &search)?;
+            summary.text.extend(curves.iter().map(|curve| self.describe_curve(curve, &simulation)));
             summary.text += &limits(&simulation);
             summary.json["hypotheses"] = json!(curves);
         }
         Ok(summary)
     }
 
-    fn conditions(&self, study: &Study) -> Result<Vec<(String, Chances)>> {
-        let declared = study.conditions.iter().map(|condition| condition.name.clone()).collect();
-        let listed = study.participants.as_ref().map(Participants::conditions).unwrap_or_default();
-        let names: Vec<String> =
-            [declared, listed].into_iter().find(|names| !names.is_empty()).unwrap_or(vec!["all".to_owned()]);
-        let settings = [&self.correct, &self.miss, &self.slip, &self.forget].into_iter().flatten();
-        for name in settings.filter_map(|setting| setting.condition.as_ref()) {
-            names.iter().find(|known| same_name(known, name)).with_context(|| {
-                format!(
-                    "the study has no condition `{name}`; {}",
-                    did_you_mean(name, names.iter().map(|n| &**n))
-                )
-            })?;
-        }
-        let chances = |name: String| {
-            let of = |settings: &[Setting]| {
-                let own =
-                    settings.iter().rfind(|set| set.condition.as_ref().is_some_and(|c| same_name(c, &name)));
-                own.or(settings.iter().rfind(|set| set.condition.is_none())).map(|set| set.chance)
-            };
-            let chances = Chances::new(
-                of(&self.miss).unwrap_or(0.3),
-                of(&self.slip).unwrap_or(0.3),
-                of(&self.forget).unwrap_or(0.1),
-                of(&self.correct),
-            );
-            (name, chances)
-        };
-        Ok(names.into_iter().map(chances).collect())
-    }
-
-    fn describe_curve(&self, Curve { name, test, sizes, needed, .. }: &Curve) -> String {
-        let test = test.unwrap_or("no cohort allowed a test");
+    fn describe_curve(&self, curve: &Curve, simulation: &Simulation) -> String {
+        let (name, test) = (curve.name, curve.test.unwrap_or("no cohort allowed a test"));
+        let group = if simulation.schedule.is_crossover { "order" } else { "condition" };
         let mut text = format!("\n\n{name} ({test}; {} simulated cohorts of each size)", self.cohorts);
-        text += "\n  In each condition   Power   Monte Carlo error   Without Holm";
-        for point in sizes {
+        text += &format!("\n  {:>17}   Power   Monte Carlo error   Without Holm", format!("In each {group}"));
+        for point in &curve.sizes {
             let [power, error, alone] =
                 [point.power, point.monte_carlo_error, point.power_uncorrected].map(|share| 100.0 * share);
             text += &format!("\n  {:>17}  {power:>5.1}%  {error:>17.1}%  {alone:>12.1}%", point.size);
         }
         let wanted = (1000.0 * self.power).round() / 10.0;
-        text + &match needed {
-            Some(size) => {
-                format!("\n  Of these sizes, {size} in each condition is the first with {wanted}% power.")
-            }
+        text += &match curve.needed {
+            Some(size) => format!("\n  Of these sizes, {size} in each {group} is the first with {wanted}% power."),
             None => format!("\n  None of these sizes has {wanted}% power."),
+        };
+        text.extend(describe_saving(curve));
+        if let Some(correlation) = curve.correlation {
+            text += &format!("\n  In these cohorts, a person's values correlate at {correlation:.2}.");
         }
+        text
     }
 }
 
-/// Those of the study's table, if there are several.
-fn strata(study: &Study) -> Vec<String> {
-    let levels =
-        study.participants.as_ref().and_then(|own| own.table.levels(own.design.stratum.as_ref()?).ok());
-    let names: Vec<_> = levels.into_iter().flatten().filter_map(|level| level.name).collect();
-    if names.len() > 1 { names } else { Vec::new() }
+/// A crossover against independent groups. `None` for another design.
+fn describe_saving(crossover: &Curve) -> Option<String> {
+    let independent = crossover.independent.as_ref()?;
+    let last = independent.sizes.last()?;
+    let reached = format!("have {:.1}% power with {} people", 100.0 * last.power, last.people);
+    let comparison = match (crossover.people_needed, independent.people_needed) {
+        (Some(own), Some(other)) if own < other => {
+            format!("need {other} people against {own}: the crossover saves about {}", other - own)
+        }
+        (Some(own), Some(other)) => format!("need {other} people against {own}: the crossover saves nobody"),
+        (None, Some(other)) => format!("need {other} people: the crossover saves nobody"),
+        (Some(own), None) => format!("{reached}, where the crossover needs {own}"),
+        (None, None) => reached,
+    };
+    Some(format!("\n  Independent groups, with one task for each person, {comparison}."))
 }
 
 fn assumptions(simulation: &Simulation) -> String {
-    let mut text =
-        format!("Simulated maintainers, of whom {:.0}% drop out. Chances:", 100.0 * simulation.dropout);
+    let (tasks, dropout) = (&simulation.study.tasks, 100.0 * simulation.dropout);
+    let mut text = if tasks.len() == 1 {
+        format!("Simulated maintainers, of whom {dropout:.0}% drop out. Chances:")
+    } else {
+        let design = match simulation.schedule.groups() {
+            orders if simulation.schedule.is_crossover => format!("in one of {orders} orders of conditions"),
+            _ => "under one condition".to_owned(),
+        };
+        format!(
+            "Simulated maintainers, who each do {} tasks {design}.\n\
+             A person's attempts are alike by --correlation {}, and {dropout:.0}% are not handed in. Chances:",
+            tasks.len(),
+            simulation.correlation
+        )
+    };
+    let has_faults = tasks.iter().any(|task| !task.faults.is_empty());
     for (name, Chances { miss, slip, forget, correct, .. }) in &simulation.conditions {
         let correct = correct.map(|chance| format!("correct {chance:.2}; ")).unwrap_or_default();
-        let has_faults = !simulation.task.faults.is_empty();
         let miss = if has_faults { format!("miss a fault {miss:.2}, ") } else { String::new() };
         text += &format!("\n  {name}: {correct}{miss}add a fault {slip:.2}, forget a part {forget:.2}");
     }
-    if matches!(&simulation.conditions[..], [(_, first), rest @ ..] if !rest.is_empty() && rest.iter().all(|own| own.1 == *first))
-    {
+    let are_alike = simulation.conditions.windows(2).all(|pair| pair[0].1 == pair[1].1);
+    if simulation.conditions.len() > 1 && are_alike {
         text += "\nThe conditions do not differ. Set an effect with `--correct CONDITION=P` or `--miss CONDITION=P`.";
     }
     text
 }
 
-fn describe_record(record: &Record, members: &[Member], folder: &Output) -> String {
+fn describe_record(record: &Record, attempts: &[&Attempt], folder: &Output) -> String {
     let Record { correct, wrong, missing, misgraded, mislocated, .. } = *record;
     let rate = |part: usize, all: usize, kind: &str| match all {
         0 => format!("0 of 0 {kind}"),
         _ => format!("{part} of {all} {kind} ({:.1}%)", 100.0 * part as f64 / all as f64),
     };
-    let errors = members.iter().filter_map(|member| {
-        let finding = &member.handin.as_ref()?.finding;
-        finding.is_error().then(|| format!("{}: {}", member.id, finding.detail()))
+    let errors = attempts.iter().filter_map(|attempt| {
+        let finding = &attempt.handin.as_ref()?.finding;
+        finding.is_error().then(|| format!("{}: {}", attempt.participant, finding.detail()))
     });
     format!(
-        "\n\nWrote {} to {}: {correct} correct, {wrong} wrong, {missing} missing.\n\
+        "Wrote {} to {}: {correct} correct, {wrong} wrong, {missing} missing.\n\
          Against the truth, the grader misgraded {misgraded} and mislocated a cell in {mislocated}.{}\n\
          It sent to review {} and {}; see grader.csv.",
-        counted(members.len(), "simulated participant"),
+        counted(attempts.len(), "simulated participant"),
         folder.folder().display(),
         listed(errors.collect::<Vec<_>>().into_iter(), "grader.csv"),
         rate(record.review_among_correct, correct, "correct"),

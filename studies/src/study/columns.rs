@@ -9,17 +9,21 @@ pub const TASK: &str = "task";
 pub const PERIOD: &str = "period";
 pub const CORRECT: &str = "correct";
 pub const STRICT_CORRECT: &str = "strict_correct";
+pub const WRONG_OUTPUTS: &str = "wrong_outputs";
+pub const STRICT_WRONG_OUTPUTS: &str = "strict_wrong_outputs";
+pub const REGRESSION_FAILURES: &str = "regression_failures";
+pub const NEW_FAILURES: &str = "new_failures";
 pub const POINTS: &str = "points";
 pub const FAULTS_FIXED: &str = "faults_fixed";
 
 /// Those of `grades.csv`, after the ones that tell the attempt.
 pub const GRADE: [&str; 12] = [
     "verdict",
-    "wrong_outputs",
+    WRONG_OUTPUTS,
     "strict_verdict",
-    "strict_wrong_outputs",
-    "regression_failures",
-    "new_failures",
+    STRICT_WRONG_OUTPUTS,
+    REGRESSION_FAILURES,
+    NEW_FAILURES,
     "variant",
     "which_outputs",
     "calculated_by",

@@ -52,7 +52,10 @@ fn each_template_passes_check_and_nothing_is_overwritten() {
         let lab = Lab::empty();
         lab.write("solution.xlsx", workbook(&[("Größe (m²)", "4"), ("Цена", "3"), ("Net total", NET)]));
         assert_eq!(lab.run(&format!("init --template {template}")).status, 0);
-        assert_eq!(lab.path("materials/debriefing.md").exists(), template != "course");
+        assert_eq!(lab.path("materials/tasks.md").exists(), template != "course");
+        for sheet in fs::read_dir(lab.path("materials")).into_iter().flatten() {
+            assert!(!fs::read_to_string(sheet.unwrap().path()).unwrap().contains("tariff"));
+        }
         let check = lab.run("check study.toml");
         assert!(check.stdout.contains("No errors"), "{template}: {check:?}");
         let study = String::from_utf8(lab.read("study.toml")).unwrap();
@@ -98,4 +101,50 @@ fn a_workbook_beside_the_folder_gets_a_relative_path() {
     let lab = Lab::new(STUDY);
     lab.run("init new --from order.xlsx");
     assert!(String::from_utf8(lab.read("new/study.toml")).unwrap().contains("solution = \"../order.xlsx\""));
+}
+
+/// Two tasks, `order` and `wages`, as `init` starts them.
+pub fn crossover() -> Lab {
+    let lab = Lab::empty();
+    let wages = [("Hours", "8"), ("Hourly rate", "20"), ("Bonus", "5"), ("Weekly pay", "=B1*B2+B3")];
+    lab.write("Order_solution.xlsx", order(NET, GROSS)).write("wages.xlsx", workbook(&wages));
+    let run = lab.run("init --template crossover --from Order_solution.xlsx --from wages.xlsx");
+    assert_eq!(run.status, 0, "{run:?}");
+    lab
+}
+
+#[test]
+fn a_crossover_runs_unedited_from_assignment_to_report() {
+    let lab = crossover();
+    let wages = String::from_utf8(lab.read("wages.toml")).unwrap();
+    assert_eq!(addresses(&wages, "outputs"), ["\"Order!B4\""]);
+    for command in ["check .", "assign .", "prepare . --each"] {
+        let run = lab.run(command);
+        assert!(run.status < 2, "{command}: {run:?}");
+    }
+    let schedule = lab.rows("out/schedule.csv", &["period", "task", "condition"]);
+    assert_eq!(schedule.iter().filter(|row| *row == "2|wages|protected").count(), 3, "{schedule:?}");
+    lab.write("submissions/order/P01.xlsx", order(NET, "=B4*1.3"));
+    lab.write("submissions/wages/P01.xlsx", lab.read("out/tasks/wages/personal/handouts/P01.xlsx"));
+    assert!(lab.run("run .").status < 2);
+    let mut grades = lab.rows("out/grades.csv", &["participant", "task", "verdict"]);
+    grades.retain(|row| !row.ends_with("missing"));
+    grades.sort();
+    assert_eq!(grades, ["P01|order|wrong", "P01|wages|correct"]);
+}
+
+#[test]
+fn workbooks_that_do_not_fit_the_template_are_refused_before_anything_is_written() {
+    let lab = Lab::new(STUDY);
+    for (flags, advice) in [
+        ("--from order.xlsx --from order.xlsx", "--template crossover"),
+        ("--template crossover --from order.xlsx", "--from twice"),
+        ("--template crossover --from order.xlsx --from order.xlsx --reference order.xlsx", "for each --from"),
+        ("--template crossover --from order.xlsx --from lost.xlsx", "lost.xlsx"),
+    ] {
+        let run = lab.run(&format!("init new {flags}"));
+        assert!(run.stderr.contains(advice) && !lab.path("new").exists(), "{run:?}");
+    }
+    lab.run("init new --template crossover --from order.xlsx --from order.xlsx");
+    assert!(lab.path("new/task-2.toml").exists());
 }

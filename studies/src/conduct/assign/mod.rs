@@ -3,6 +3,5 @@
 mod balance;
 mod draw;
 mod round;
-mod sequences;
 
 pub use round::{Balance, Round};

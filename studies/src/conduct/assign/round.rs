@@ -10,11 +10,10 @@ use sheetlab_model::ParticipantId;
 use super::{
     balance::Feature,
     draw::{draw, standardised},
-    sequences,
 };
 use crate::study::{
     Study, same_name,
-    triage::{Design, Entry, Step, Triage, fold},
+    triage::{Design, Entry, Step, Triage, fold, sequences},
 };
 
 pub struct Round {
@@ -98,12 +97,11 @@ impl Round {
 
 /// What people are drawn into: one condition, or that of each period. A study without conditions has one group.
 fn groups(conditions: &[String], study: &Study) -> Vec<Vec<String>> {
-    let periods = study.tasks.len();
-    let orders = match study.triage.assignment.design {
-        _ if conditions.is_empty() => vec![Vec::new()],
-        Some(Design::Crossover) => sequences::crossover(conditions.len(), periods),
-        _ => (0..conditions.len()).map(|condition| vec![condition; periods]).collect(),
-    };
+    if conditions.is_empty() {
+        return vec![Vec::new()];
+    }
+    let design = study.triage.assignment.design.unwrap_or(Design::Parallel);
+    let orders = sequences::of_conditions(design, conditions.len(), study.tasks.len());
     orders.iter().map(|order| order.iter().map(|&at| conditions[at].clone()).collect()).collect()
 }
 

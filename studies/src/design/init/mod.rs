@@ -1,11 +1,12 @@
-//! Proposes the cells and hidden scenarios of a new study, as text for its file.
+//! Starts a study: fills its [`folder`] from a [`template`], with proposed cells and hidden scenarios.
 //!
-//! It chooses the [`outputs`], then the [`inputs`] that they read. From values for [`forms`] and [`tables`] it makes
+//! A proposal chooses the [`outputs`], then the [`inputs`] that they read. From values for [`forms`] and [`tables`] it makes
 //! [`candidates`], of which a few become the [`scenarios`]. All that it passes over is among the [`omissions`].
 
 mod candidates;
 mod counts;
 mod draft;
+mod folder;
 mod forms;
 mod handout;
 mod ids;
@@ -16,11 +17,16 @@ mod outputs;
 mod reads;
 mod scenarios;
 mod tables;
+mod template;
 mod text;
 
 use sheetlab_model::ScenarioKind;
 use sheetlab_workbook::Workbook;
 
+pub use self::{
+    folder::{Given, Started, start},
+    template::Template,
+};
 use self::{
     draft::{Draft, Scenario},
     handout::Handout,

@@ -1,25 +1,30 @@
 //! A folder with a simulated cohort: its study, its files and the truth about them.
 
-use std::{fs, iter};
+use std::{fs, iter, path::Path};
 
 use anyhow::{Context, Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use sheetlab_analysis::to_csv;
-use sheetlab_grade::Grader;
-use sheetlab_model::{Address, Verdict};
+use sheetlab_fault_seeds::{Random, Work};
+use sheetlab_model::{Address, ParticipantId, Verdict};
 
-use super::{CONDITION, PARTICIPANT, STRATUM, Simulation, record::Finding, stream, study_file};
-use crate::files::output::{Output, require_outside};
+use super::{CONDITION, STRATUM, Simulation, record::Finding, schedule::Step, stream, study_file};
+use crate::{
+    files::output::{Output, require_outside},
+    study::{
+        Task,
+        columns::{self, PARTICIPANT, WRONG_OUTPUTS},
+    },
+    terminal::progress,
+};
 
 /// Tells a folder that may be written again from one with somebody's work in it.
 const MARK: &str = "SIMULATED.txt";
 
-/// One simulated participant.
-pub struct Member {
-    pub id: String,
-    condition: usize,
-    nth: usize,
+/// One simulated participant at one task.
+pub struct Attempt {
+    pub participant: ParticipantId,
+    pub step: Step,
     /// `None` without a file.
     pub handin: Option<Handin>,
 }
@@ -38,45 +43,49 @@ impl Handin {
     }
 }
 
-/// Writes `size` participants for each condition, and grades each file as it is made.
-pub fn write(
-    simulation: &Simulation,
-    size: usize,
-    rearrange: f64,
-    grader: &Grader,
-    folder: &Output,
-) -> Result<Vec<Member>> {
-    clear(simulation, folder)?;
+/// Writes `size` participants for each group, and grades each file as it is made.
+pub fn write(simulation: &Simulation, size: usize, rearrange: f64, folder: &Output) -> Result<Vec<Attempt>> {
+    let (tasks, groups) = (&simulation.study.tasks, simulation.schedule.groups());
+    claim(tasks, folder)?;
     study_file::write(simulation, folder)?;
-    let conditions = simulation.conditions.len();
-    let style = ProgressStyle::with_template("Simulating {bar:40} {pos}/{len}, {eta} left")?;
-    let progress = ProgressBar::new((size * conditions) as u64).with_style(style);
-    let digits = (size * conditions).to_string().len().max(3);
-    let member = |index: usize| {
-        let (id, condition) = (format!("S{:0digits$}", index + 1), index % conditions);
-        let mut random = stream(simulation.seed, &format!("participant {index}"));
-        let handin = simulation.work(condition, &mut random)?.map(|work| {
-            let file = simulation.maintainers.submit(&work, rearrange, &mut random)?;
-            folder.write(format!("submissions/{id}.xlsx"), &file.bytes)?;
-            let wrong_outputs = work.grade.wrong_outputs;
-            let finding = Finding::new(&grader.grade(&file.bytes), wrong_outputs, &file.cells);
-            anyhow::Ok(Handin { wrong_outputs, cells: file.cells, edits: file.edits.join("; "), finding })
-        });
-        progress.inc(1);
-        Ok(Member { handin: handin.transpose()?, id, condition, nth: index / conditions })
+    let (people, digits) = (size * groups, (size * groups).to_string().len().max(3));
+    let hand_in = |id: &ParticipantId, step: Step, work: Work, random: &mut Random| {
+        let file = simulation.maintainers[step.task.0].submit(&work, rearrange, random)?;
+        tasks[step.task.0].output(folder).write(format!("submissions/{id}.xlsx"), &file.bytes)?;
+        let (grade, wrong_outputs) = (simulation.graders[step.task.0].grade(&file.bytes), work.grade.wrong_outputs);
+        let finding = Finding::new(&grade, wrong_outputs, &file.cells);
+        anyhow::Ok(Handin { wrong_outputs, cells: file.cells, edits: file.edits.join("; "), finding })
     };
-    let members = (0..size * conditions).into_par_iter().map(member).collect::<Result<Vec<_>>>();
-    progress.finish_and_clear();
-    let members = members?;
-    write_tables(simulation, &members, folder)?;
-    Ok(members)
+    let progress = progress("Simulating", people)?;
+    let attempts_of = |index: usize| {
+        let participant = ParticipantId::from(format!("S{:0digits$}", index + 1).as_str());
+        let random = &mut stream(simulation.seed, &format!("participant {index}"));
+        let steps = simulation.schedule.steps(index % groups, index / groups);
+        let mut attempts = Vec::new();
+        for (step, work) in simulation.works(&steps, random)? {
+            let handin = work.map(|work| hand_in(&participant, step, work, random)).transpose()?;
+            attempts.push(Attempt { participant: participant.clone(), step, handin });
+        }
+        progress.inc(1);
+        Ok(attempts)
+    };
+    let attempts = (0..people).into_par_iter().map(attempts_of).collect::<Result<Vec<_>>>()?;
+    let attempts = Vec::from_iter(attempts.into_iter().flatten());
+    write_participants(simulation, &attempts, folder)?;
+    for task in tasks {
+        let own = Vec::from_iter(attempts.iter().filter(|attempt| attempt.step.task == task.id));
+        write_truth(task, &own, &task.output(folder))?;
+    }
+    Ok(attempts)
 }
 
 /// Marks the folder, and removes the files of an earlier cohort.
-fn clear(simulation: &Simulation, out: &Output) -> Result<()> {
-    let (folder, submissions) = (out.folder(), out.folder().join("submissions"));
-    let own = simulation.task.submissions.get_ref();
-    require_outside(own, &submissions, "the simulated cohort")?;
+fn claim(tasks: &[Task], out: &Output) -> Result<()> {
+    let submissions = Vec::from_iter(tasks.iter().map(|task| task.output(out).folder().join("submissions")));
+    for (task, simulated) in tasks.iter().flat_map(|task| iter::repeat(task).zip(&submissions)) {
+        require_outside(task.submissions.get_ref(), simulated, "the simulated cohort")?;
+    }
+    let folder = out.folder();
     let is_empty = fs::read_dir(folder).map_or(true, |mut entries| entries.next().is_none());
     ensure!(
         is_empty || folder.join(MARK).is_file(),
@@ -84,8 +93,12 @@ fn clear(simulation: &Simulation, out: &Output) -> Result<()> {
         folder.display()
     );
     out.write(MARK, b"Everything here is simulated, and `sheetlab simulate` writes it anew.\n")?;
-    fs::create_dir_all(&submissions)?;
-    for entry in fs::read_dir(&submissions)? {
+    submissions.iter().try_for_each(|folder| clear(folder))
+}
+
+fn clear(submissions: &Path) -> Result<()> {
+    fs::create_dir_all(submissions)?;
+    for entry in fs::read_dir(submissions)? {
         let path = entry?.path();
         let number =
             path.file_name().and_then(|name| name.to_str()?.strip_prefix('S')?.strip_suffix(".xlsx"));
@@ -97,34 +110,41 @@ fn clear(simulation: &Simulation, out: &Output) -> Result<()> {
     Ok(())
 }
 
-fn write_tables(simulation: &Simulation, members: &[Member], folder: &Output) -> Result<()> {
+/// A row for each attempt.
+fn write_participants(simulation: &Simulation, attempts: &[Attempt], folder: &Output) -> Result<()> {
+    let header = [columns::of_attempt(&simulation.study.tasks), &[CONDITION, STRATUM]].concat();
+    let rows = attempts.iter().map(|Attempt { participant, step, .. }| {
+        let (condition, stratum) = (simulation.conditions[step.condition].0.clone(), simulation.stratum(step));
+        [simulation.attempt_cells(participant.to_string(), step), vec![condition, stratum.to_owned()]].concat()
+    });
+    let header = Vec::from_iter(header.into_iter().map(str::to_owned));
+    folder.write("participants.csv", &to_csv(iter::once(header).chain(rows))).map(drop)
+}
+
+/// The true grades and cells of one task, and where the grader departs from them.
+fn write_truth(task: &Task, attempts: &[&Attempt], folder: &Output) -> Result<()> {
     fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Vec<u8> {
         to_csv(iter::once(header.map(str::to_owned)).chain(rows))
     }
-    let people = members.iter().map(|Member { id, condition, nth, .. }| {
-        [id, &simulation.conditions[*condition].0, simulation.stratum(*nth)].map(str::to_owned)
-    });
-    folder.write("participants.csv", &table([PARTICIPANT, CONDITION, STRATUM], people))?;
-
-    let grades = members.iter().map(|Member { id, handin, .. }| match handin {
+    let grades = attempts.iter().map(|Attempt { participant: id, handin, .. }| match handin {
         Some(own) => {
-            [id.clone(), own.verdict().to_string(), own.wrong_outputs.to_string(), own.edits.clone()]
+            [id.to_string(), own.verdict().to_string(), own.wrong_outputs.to_string(), own.edits.clone()]
         }
-        None => [id.clone(), Verdict::Missing.to_string(), String::new(), "dropped out".to_owned()],
+        None => [id.to_string(), Verdict::Missing.to_string(), String::new(), "dropped out".to_owned()],
     });
-    folder.write("truth/grades.csv", &table([PARTICIPANT, "verdict", "wrong_outputs", "edits"], grades))?;
+    folder.write("truth/grades.csv", &table([PARTICIPANT, "verdict", WRONG_OUTPUTS, "edits"], grades))?;
 
-    let handins = || members.iter().filter_map(|member| Some((&member.id, member.handin.as_ref()?)));
+    let handins = || attempts.iter().filter_map(|it| Some((&it.participant, it.handin.as_ref()?)));
     let cells = handins().flat_map(|(id, own)| {
-        simulation.task.cells.iter().zip(&own.cells).map(move |(cell, address)| {
+        task.cells.iter().zip(&own.cells).map(move |(cell, address)| {
             let address = address.as_ref().map(|at| format!("{}!{}", at.sheet, at.position));
-            [id.clone(), cell.get_ref().id.to_string(), address.unwrap_or_default()]
+            [id.to_string(), cell.get_ref().id.to_string(), address.unwrap_or_default()]
         })
     });
     folder.write("truth/cells.csv", &table([PARTICIPANT, "cell", "address"], cells))?;
 
     let findings = handins().filter(|(_, own)| !own.finding.kinds().is_empty()).map(|(id, own)| {
-        [id.clone(), own.finding.kinds().join("; "), own.finding.detail(), own.edits.clone()]
+        [id.to_string(), own.finding.kinds().join("; "), own.finding.detail(), own.edits.clone()]
     });
     folder.write("grader.csv", &table([PARTICIPANT, "finding", "detail", "edits"], findings)).map(drop)
 }

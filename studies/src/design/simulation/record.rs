@@ -3,7 +3,7 @@
 use serde::Serialize;
 use sheetlab_model::{Address, Grade, Verdict};
 
-use super::cohort::Member;
+use super::cohort::Handin;
 
 /// Where one grade departs from the truth, each as a phrase.
 #[derive(Default)]
@@ -70,10 +70,11 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn of(members: &[Member]) -> Self {
+    /// Takes what each attempt gave, if anything.
+    pub fn of<'a>(handins: impl IntoIterator<Item = Option<&'a Handin>>) -> Self {
         let mut record = Self::default();
-        for member in members {
-            let Some(handin) = &member.handin else {
+        for handin in handins {
+            let Some(handin) = handin else {
                 record.missing += 1;
                 continue;
             };

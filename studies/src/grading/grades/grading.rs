@@ -3,7 +3,6 @@
 use std::ops::RangeInclusive;
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
 use sheetlab_model::{Authorship, Grade};
 
 use super::{
@@ -62,8 +61,7 @@ impl Grades {
         let mut writer = Writer::new(&basis, out)?;
         let grading =
             Grading { task, store: &store, raters: Raters::new(task, &decisions)?, workers: &workers };
-        let style = ProgressStyle::with_template("Grading {bar:40} {pos}/{len}, {eta} left")?;
-        let progress = ProgressBar::new(roll.handins.len() as u64).with_style(style);
+        let progress = crate::terminal::progress("Grading", roll.handins.len())?;
         let lines = |handin: &Handin| Lines::of(grading.grade(handin)?).inspect(|_| progress.inc(1));
         let (mut rest, mut size, mut largest) = (&roll.handins[..], *BATCH_FILES.start(), 1);
         while let Some(batch) = rest.split_off(..size.min(rest.len())).filter(|batch| !batch.is_empty()) {

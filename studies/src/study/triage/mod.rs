@@ -3,6 +3,7 @@
 mod audit;
 mod checks;
 mod pretest;
+pub mod sequences;
 mod stored;
 
 use std::collections::BTreeMap;

@@ -2,6 +2,8 @@
 
 use rand::{rngs::ChaCha8Rng, seq::SliceRandom};
 
+use super::Design;
+
 /// Williams' design: each of `count` things stands equally often in each place, and follows each other one equally
 /// often. An odd number needs each order backwards too.
 pub fn williams(count: usize) -> Vec<Vec<usize>> {
@@ -17,10 +19,18 @@ pub fn williams(count: usize) -> Vec<Vec<usize>> {
 
 /// Williams' orders for any number of periods. With fewer periods than conditions they are cut short. With more
 /// they turn back, as in ABBA, which keeps a steady learning effect out of the comparison.
-pub fn crossover(conditions: usize, periods: usize) -> Vec<Vec<usize>> {
+fn crossover(conditions: usize, periods: usize) -> Vec<Vec<usize>> {
     let fitted =
         |order: Vec<usize>| order.iter().chain(order.iter().rev()).cycle().take(periods).copied().collect();
     williams(conditions).into_iter().map(fitted).collect()
+}
+
+/// The groups of a design, each as its condition in every period.
+pub fn of_conditions(design: Design, conditions: usize, periods: usize) -> Vec<Vec<usize>> {
+    match design {
+        Design::Crossover => crossover(conditions, periods),
+        Design::Parallel => (0..conditions).map(|condition| vec![condition; periods]).collect(),
+    }
 }
 
 /// Gives an order of tasks, one of `orders`, to each person who has none. A person comes with their group.
