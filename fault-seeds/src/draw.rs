@@ -1,7 +1,8 @@
 //! Draws faults at random, such that each changes an output, alone and among the others.
 
 use rand::{SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
-use sheetlab_model::{ErrorValue, Tolerance, Value};
+use sheetlab_grade::Placed;
+use sheetlab_model::{ErrorValue, HiddenScenario, Role, Tolerance, Value};
 use sheetlab_workbook::{Calculator, CellRef, Workbook};
 
 use crate::{Changes, Fault, Operator, mutants_by, operators::filled_down};
@@ -10,23 +11,6 @@ use crate::{Changes, Fault, Operator, mutants_by, operators::filled_down};
 const ATTEMPTS: usize = 8;
 /// The candidates to try for one fault, shared among its operators.
 const CANDIDATES: usize = 600;
-
-/// A scenario in the reference's cells.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Probe {
-    /// What is typed in.
-    pub inputs: Vec<(CellRef, Value)>,
-    /// What is checked.
-    pub outputs: Vec<(CellRef, Tolerance)>,
-}
-
-impl Probe {
-    /// A scenario with these inputs and outputs.
-    pub fn new(inputs: Vec<(CellRef, Value)>, outputs: Vec<(CellRef, Tolerance)>) -> Self {
-        Self { inputs, outputs }
-    }
-}
 
 /// A fault that is yet to be chosen.
 #[derive(Debug, Clone)]
@@ -58,14 +42,14 @@ pub struct DrawError {
 
 /// A fault for each wish, to be seeded together with the `given` ones. The same arguments give the same faults.
 pub fn draw(
-    reference: &Workbook,
-    probes: &[Probe],
+    reference: &Placed,
+    scenarios: &[HiddenScenario],
     given: &[Fault],
     wishes: &[Wish],
     seed: u64,
 ) -> Result<Vec<Fault>, DrawError> {
-    let lab = Lab { reference, probes, right: results(reference, probes, &[]) };
-    let given: Vec<_> = given.iter().filter_map(|fault| fault.changes(reference).ok()).collect();
+    let lab = Lab { reference, scenarios, right: results(reference, scenarios, &[]) };
+    let given: Vec<_> = given.iter().filter_map(|fault| fault.changes(reference.book).ok()).collect();
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     let mut outcome = lab.attempt(&given, wishes, &mut random);
     for _ in 1..ATTEMPTS {
@@ -74,28 +58,29 @@ pub fn draw(
     outcome
 }
 
-/// Each checked output of each probe; `None` where it cannot be calculated.
+/// Each checked output of each scenario; `None` where it cannot be calculated.
 type Results = Vec<(Option<Value>, Tolerance)>;
 
-fn results(reference: &Workbook, probes: &[Probe], faults: &[&Changes]) -> Results {
-    let (mut calculator, mut found) = (Calculator::new(reference), Vec::new());
+fn results(reference: &Placed, scenarios: &[HiddenScenario], faults: &[&Changes]) -> Results {
+    let (mut calculator, mut found) = (Calculator::new(reference.book), Vec::new());
     faults.iter().for_each(|fault| fault.apply(&mut calculator));
-    for probe in probes {
-        probe.inputs.iter().for_each(|(cell, value)| calculator.set_value(*cell, value.clone()));
-        found.extend(probe.outputs.iter().map(|&(cell, tolerance)| (calculator.value(cell).ok(), tolerance)));
+    for scenario in scenarios {
+        reference.enter(&mut calculator, &scenario.inputs);
+        let checked = reference.checked(scenario).into_iter();
+        found.extend(checked.map(|(output, at)| (calculator.value(at).ok(), output.tolerance)));
     }
     found
 }
 
 fn differ(a: &Results, b: &Results) -> bool {
-    a.iter().zip(b).any(
-        |pair| matches!(pair, ((Some(a), tolerance), (Some(b), _)) if a != b && !tolerance.accepts(a, b)),
-    )
+    a.iter()
+        .zip(b)
+        .any(|pair| matches!(pair, ((Some(a), tolerance), (Some(b), _)) if !tolerance.agrees(a, b)))
 }
 
 struct Lab<'a> {
-    reference: &'a Workbook,
-    probes: &'a [Probe],
+    reference: &'a Placed<'a>,
+    scenarios: &'a [HiddenScenario],
     right: Results,
 }
 
@@ -125,15 +110,12 @@ impl Lab<'_> {
         placed: &[Changes],
         random: &mut ChaCha8Rng,
     ) -> Result<(Fault, Changes), DrawError> {
-        let book = self.reference;
+        let book = self.reference.book;
         let mut cells = Vec::from_iter(wish.cell);
         if cells.is_empty() {
-            cells.extend(
-                book.cone(self.probes.iter().flat_map(|probe| &probe.outputs).map(|(cell, _)| *cell)),
-            );
-            cells.retain(|cell| {
-                !self.probes.iter().flat_map(|probe| &probe.inputs).any(|(input, _)| input == cell)
-            });
+            let checked = self.scenarios.iter().flat_map(|scenario| self.reference.checked(scenario));
+            cells.extend(book.cone(checked.map(|(_, at)| at)));
+            cells.retain(|&cell| self.reference.cells_with(Role::Input).all(|(_, input)| input != cell));
             cells.sort();
         }
         let (mut operators, mut tried) = (wish.operators.clone(), 0);
@@ -181,7 +163,7 @@ impl Lab<'_> {
         if placed.iter().flat_map(Changes::cells).any(|taken| new.cells().any(|cell| cell == taken)) {
             return false;
         }
-        let alone = results(self.reference, self.probes, &[new]);
+        let alone = results(self.reference, self.scenarios, &[new]);
         // An error value gives a fault away at a glance.
         let is_spoilt = |results: &Results| {
             results.iter().zip(&self.right).any(|((value, _), (right, _))| match value {
@@ -195,16 +177,16 @@ impl Lab<'_> {
         }
         let all: Vec<_> = placed.iter().chain([new]).collect();
         let must_show = showing.iter().chain([&true]);
-        differ(&self.right, &results(self.reference, self.probes, &all))
+        differ(&self.right, &results(self.reference, self.scenarios, &all))
             && self.showing(&all).into_iter().zip(must_show).all(|(shows, must)| shows || !must)
     }
 
     /// For each fault, whether mending it alone changes an output.
     fn showing(&self, faults: &[&Changes]) -> Vec<bool> {
-        let together = results(self.reference, self.probes, faults);
+        let together = results(self.reference, self.scenarios, faults);
         let without = |index: usize| [&faults[..index], &faults[index + 1..]].concat();
         (0..faults.len())
-            .map(|index| differ(&results(self.reference, self.probes, &without(index)), &together))
+            .map(|index| differ(&results(self.reference, self.scenarios, &without(index)), &together))
             .collect()
     }
 }
@@ -224,6 +206,8 @@ fn formulas(book: &Workbook, cell: CellRef, operator: Operator) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
+    use sheetlab_model::{ScenarioKind, StudyCell};
+
     use super::*;
     use crate::operators::tests::{book, cell};
 
@@ -234,13 +218,16 @@ mod tests {
         seed: u64,
     ) -> Result<Vec<String>, DrawError> {
         let book = book(formulas);
-        let outputs = outputs.iter().map(|at| (cell(&book, at), Tolerance::default())).collect();
+        let output = |at: &&str| StudyCell::unlisted(book.address(cell(&book, at)), Role::Output);
+        let outputs = Vec::from_iter(outputs.iter().map(output));
+        let checked = outputs.iter().map(|output| output.id.clone()).collect();
+        let scenario = HiddenScenario::new(String::new(), ScenarioKind::New, [].into(), checked);
         let wishes = Vec::from_iter(operators.iter().map(|&operator| Wish {
             id: operator.to_string(),
             operators: vec![operator],
             cell: None,
         }));
-        let faults = draw(&book, &[Probe { inputs: Vec::new(), outputs }], &[], &wishes, seed)?;
+        let faults = draw(&Placed::at_addresses(&book, &book, &outputs), &[scenario], &[], &wishes, seed)?;
         Ok(faults.iter().map(|fault| fault.cell.position.to_string()).collect())
     }
 

@@ -1,9 +1,10 @@
 //! One fault, and whether it fits a workbook.
 
 use serde::{Deserialize, Serialize};
-use sheetlab_model::{Address, Value};
+use sheetlab_grade::Placed;
+use sheetlab_model::{Address, CellId, HiddenScenario, StudyCell, Value};
 use sheetlab_workbook::{
-    Calculator, CellRef, Workbook,
+    Calculator, CellRef, Unsupported, Workbook,
     formula::{ExprKind, Formula, Reference},
 };
 
@@ -66,6 +67,25 @@ impl Changes {
                 (None, _) => calculator.set_value(*cell, Value::Empty),
             }
         }
+    }
+
+    /// Each scenario and output whose value the changes alter, and an error for each that cannot be calculated.
+    pub fn spoilt_checks<'a>(
+        &self,
+        placed: &'a Placed,
+        scenarios: impl IntoIterator<Item = &'a HiddenScenario>,
+    ) -> impl Iterator<Item = Result<(&'a HiddenScenario, &'a CellId), Unsupported>> {
+        let [mut right, mut faulty] = [placed.book; 2].map(Calculator::new);
+        self.apply(&mut faulty);
+        scenarios.into_iter().flat_map(move |scenario| {
+            placed.enter(&mut right, &scenario.inputs);
+            placed.enter(&mut faulty, &scenario.inputs);
+            let spoilt = |(output, at): (&'a StudyCell, CellRef)| {
+                let agrees = output.tolerance.agrees(&right.value(at)?, &faulty.value(at)?);
+                Ok((!agrees).then_some((scenario, &output.id)))
+            };
+            Vec::from_iter(placed.checked(scenario).into_iter().map(spoilt).filter_map(Result::transpose))
+        })
     }
 
     /// Gives the cells back what the reference has in them.

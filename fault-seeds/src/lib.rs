@@ -42,7 +42,7 @@ pub mod suggest;
 mod tracker;
 
 pub use causes::{Cause, CauseFinder, CauseKind};
-pub use draw::{DrawError, Probe, Wish, draw};
+pub use draw::{DrawError, Wish, draw};
 pub use fault::{Changes, Fault, FaultSeverity};
 pub use inputs::{Description, Domain, InputType, domains, random_scenarios};
 pub use maintainer::{Chances, Maintainers, Random, SimulationError, Submission, TrueGrade, Work};

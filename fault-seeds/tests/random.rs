@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use sheetlab_fault_seeds::{
     Description, Domain, domains,
-    random::{Budget, Invariant, Judgement, Oracles, Subject, Tester, draw_graded},
+    random::{Budget, Invariant, Judgement, Oracles, Tester, draw_graded},
 };
+use sheetlab_grade::Placed;
 use sheetlab_model::{Role, StudyCell, Tolerance, Value};
-use sheetlab_workbook::{Calculator, Workbook, formula::Formula};
+use sheetlab_workbook::Workbook;
 
 /// The inputs `n[1]` and `n[2]`, from 0 to `maximum`, are in A1 and A2. The outputs `y1`, `y2` and so on follow.
 fn study(formulas: &[&str], maximum: f64) -> (Workbook, Vec<StudyCell>, Vec<Domain>) {
@@ -45,8 +46,8 @@ fn a_shrunk_sequence_still_fails_and_is_no_longer() {
         let (book, cells, domains) = study(&[&format!("=IF(AND(A1>{limit},A2>A1),NA(),0)")], 1000.0);
         let mut oracles = Oracles::default();
         oracles.errors = true;
-        let tester =
-            || Tester::new(&book, &cells, &domains, &oracles, Subject::at_addresses(&book, &cells), None);
+        let subject = Placed::at_addresses(&book, &book, &cells);
+        let tester = || Tester::new(&book, &cells, &domains, &oracles, &subject, None);
         let budget = Budget::new(seed, 20, 15);
         let outcome = tester().run(budget);
         let [failure] = &outcome.failures[..] else { panic!("seed {seed}: {outcome:?}") };
@@ -73,9 +74,9 @@ fn an_invariant_on_a_range_holds_for_each_of_its_cells() {
         ("AND(n[2] = 2, \"n\" = \"N\", y1 < 1e3)", true),
     ] {
         let invariants = vec![Invariant::new("own", formula, &cells, &book).unwrap()];
-        let (mut oracles, subject) = (Oracles::default(), Subject::at_addresses(&book, &cells));
+        let (mut oracles, subject) = (Oracles::default(), Placed::at_addresses(&book, &book, &cells));
         oracles.invariants = invariants;
-        let judgements = Tester::new(&book, &cells, &domains, &oracles, subject, None).replay(&[]);
+        let judgements = Tester::new(&book, &cells, &domains, &oracles, &subject, None).replay(&[]);
         assert_eq!(judgements.values().eq([&Judgement::Passes]), holds, "{formula}: {judgements:?}");
     }
 }
@@ -83,16 +84,13 @@ fn an_invariant_on_a_range_holds_for_each_of_its_cells() {
 #[test]
 fn a_fault_is_detected_and_an_equivalent_formula_is_not() {
     let (book, cells, domains) = study(&["=A1+A2"], 100.0);
-    let at = book.find(&cells[2].address).unwrap();
     for (formula, found, undecided) in
         [("=MIN(A1,50)+A2", true, false), ("=A2+A1", false, false), ("=BAHTTEXT(A1)", false, true)]
     {
-        let mut faulty = Calculator::new(&book);
-        faulty.set_formula(at, Formula::new(formula, at.position));
-        let places = cells.iter().map(|cell| book.find(&cell.address)).collect();
-        let (subject, expected) = (Subject::new(faulty, places), Subject::at_addresses(&book, &cells));
+        let (faulty, ..) = study(&[formula], 100.0);
+        let [subject, expected] = [&faulty, &book].map(|own| Placed::at_addresses(&book, own, &cells));
         let oracles = Oracles::default();
-        let mut tester = Tester::new(&book, &cells, &domains, &oracles, subject, Some(expected));
+        let mut tester = Tester::new(&book, &cells, &domains, &oracles, &subject, Some(&expected));
         let outcome = tester.run(Budget::new(1, 5, 10));
         let seen = (!outcome.failures.is_empty(), !outcome.undecided.is_empty());
         assert_eq!(seen, (found, undecided), "{formula}");

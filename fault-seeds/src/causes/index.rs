@@ -1,11 +1,11 @@
 //! Names a lookup's index that picks the wrong row or column.
 
+use sheetlab_grade::Goal;
 use sheetlab_model::Value;
 use sheetlab_workbook::{CellRef, Workbook, formula::Formula};
 
 use super::{
     CauseKind,
-    bench::Goal,
     formulas::{Index, indexes, typed},
     search::{Search, Slip},
     slip::MOST_TRIES,

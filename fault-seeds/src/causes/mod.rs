@@ -3,7 +3,6 @@
 //! A submission's cells are paired with the solution's ([`pairing`]) and compared along the data flow ([`search`]).
 //! Where a cell differs although all that it reads is right, the kind of slip is named ([`slip`]).
 
-pub(crate) mod bench;
 pub(crate) mod formulas;
 mod index;
 mod kind;

@@ -4,13 +4,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use sheetlab_grade::Alignment;
-use sheetlab_model::{CalculatedBy, Fate, Grade, HiddenScenario, Position, Role, StudyCell, Value};
+use sheetlab_grade::{Alignment, Bench, Goal, Placed, Trace};
+use sheetlab_model::{CalculatedBy, Fate, Grade, HiddenScenario, Position, Role, StudyCell, Tolerance};
 use sheetlab_workbook::{CellRef, Workbook};
 
 use super::{
     CauseFinder, CauseKind,
-    bench::{Bench, Goal, NOISE, Settings, Trace, input},
     formulas::{along_the_flow, is_formula},
 };
 
@@ -89,19 +88,10 @@ impl<'a> Search<'a> {
     /// `variant` is the solution or has its layout.
     pub fn new(case: &'a Case<'a>, variant: &'a Workbook) -> Self {
         let scenarios = case.scenarios();
-        let (mut own, mut model) = (Settings::new(), Settings::new());
-        for scenario in &scenarios {
-            let (mut in_own, mut in_model) = (Vec::new(), Vec::new());
-            for &(cell, at) in case.listed.iter().filter(|(cell, _)| cell.role == Role::Input) {
-                let (found, value) = (case.pairs.image(at), input(&case.finder.task, scenario, cell));
-                // Without the inputs that the submission lacks, its other slips still stand out.
-                in_model.push((at, if found.is_some() { value.clone() } else { Value::Empty }));
-                in_own.extend(found.map(|found| (found, value)));
-            }
-            own.push(in_own);
-            model.push(in_model);
-        }
-        let (own, model) = (Bench::new(case.book, &own), Bench::new(variant, &model));
+        let (solution, listed) = (&case.finder.task.solution, case.listed.iter());
+        let model = Placed::new(solution, variant, listed.clone().map(|&(cell, at)| (cell, Some(at))));
+        let own = Placed::new(solution, case.book, listed.map(|&(cell, at)| (cell, case.pairs.image(at))));
+        let (own, model) = (Bench::new(&own, &model, &scenarios), Bench::new(&model, &own, &scenarios));
         Self { case, scenarios, own, model, mended: BTreeSet::new(), edits_left: MOST_EDITS }
     }
 
@@ -143,7 +133,7 @@ impl<'a> Search<'a> {
             Some(output) if output.role == Role::Output => {
                 (output.tolerance, self.scenarios.iter().map(|run| run.check.contains(&output.id)).collect())
             }
-            None if is_formula(self.model.book, at) => (NOISE, vec![true; self.scenarios.len()]),
+            None if is_formula(self.model.book, at) => (Tolerance::NOISE, vec![true; self.scenarios.len()]),
             _ => return None,
         };
         Some((Goal { cell, expected: self.model.trace(at)?, tolerance, checked }, at))

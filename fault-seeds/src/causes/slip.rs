@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use sheetlab_grade::{Goal, Trace};
 use sheetlab_model::{ErrorValue, Fate, Position, Value};
 use sheetlab_workbook::{CellRef, Region, Workbook};
 
 use super::{
     CauseKind,
-    bench::{Goal, Trace},
     formulas::{LONG_RANGE, along_the_flow, build, cells_of, indexes, is_formula, ranges, reads, typed},
     search::{Search, Slip},
 };

@@ -1,9 +1,10 @@
 //! Asks the diagnoser about the steps that have no counterpart in the solution.
 
+use sheetlab_grade::Goal;
 use sheetlab_inspect::Expected;
 use sheetlab_workbook::CellRef;
 
-use super::{bench::Goal, search::Search};
+use super::search::Search;
 use crate::diagnosis::{Problem, Test, diagnose};
 
 const MAX_WORK: u64 = 200_000;

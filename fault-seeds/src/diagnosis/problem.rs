@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use sheetlab_inspect::{Anchors, Expected, Scenario};
-use sheetlab_model::Value;
-use sheetlab_workbook::CellRef;
+use sheetlab_inspect::{
+    Anchors, Configuration, Expected, Scenario, StorageError, authored::Authored, inspect,
+};
+use sheetlab_model::{Finding, Value};
+use sheetlab_workbook::{CellRef, Workbook};
 
 /// Values to put in, and what cells must then hold.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -38,6 +40,26 @@ impl Test {
             expected: checks.collect(),
             ..Self::default()
         }
+    }
+
+    /// The scenarios that a handout carries or a user wrote, and the doubts for which some are left out.
+    pub fn carried_by(book: &Workbook) -> Result<(Vec<Self>, Vec<Finding>), StorageError> {
+        let mut carried = Configuration::carried_by(book)?.unwrap_or_default();
+        carried.rules = Default::default();
+        let mut doubts = inspect(book, &carried);
+        doubts.retain(|finding| !finding.rule.is_alarm());
+        let anchors = carried.anchors_in(book);
+        let mut tests = Vec::from_iter(carried.scenarios.iter().map(|it| Self::of_scenario(it, &anchors)));
+        for draft in Authored::read(book).unwrap_or_default().drafts {
+            let expected =
+                draft.checks.iter().map(|(cell, written)| (*cell, written.within(draft.tolerance)));
+            tests.push(Self {
+                name: draft.name,
+                ..Self::new(draft.inputs.into_iter().collect(), expected.collect())
+            });
+        }
+        tests.retain(|test| doubts.iter().all(|finding| finding.subject != test.name));
+        Ok((tests, doubts))
     }
 }
 

@@ -1,12 +1,14 @@
 //! A simulated user, who answers from the solution, and the questions that they are asked in either order.
 
+use std::collections::BTreeSet;
+
 use rand::{SeedableRng, rngs::ChaCha8Rng, seq::IndexedRandom};
 use rayon::prelude::*;
 use sheetlab_inspect::Expected;
 use sheetlab_model::{Tolerance, Value};
 use sheetlab_workbook::{Calculator, CellRef, Workbook};
 
-use super::{Answer, Interview, Question, split::is_same};
+use super::{Answer, Interview, Question};
 use crate::diagnosis::Test;
 
 /// Answers from a solution that has every cell at the same address. It makes no mistakes.
@@ -49,7 +51,7 @@ impl SimulatedUser<'_> {
             Question::Formula(_) => Answer::Right,
             Question::Value { test, cell, actual } => {
                 match self.value(book, &interview.problem().tests[*test], *cell) {
-                    Some(value) if is_same(&value, actual) => Answer::Right,
+                    Some(value) if Tolerance::default().agrees(&value, actual) => Answer::Right,
                     Some(value) => Answer::Is(Expected::Value { value, tolerance: Tolerance::default() }),
                     None => Answer::Unknown,
                 }
@@ -76,6 +78,12 @@ impl SimulatedUser<'_> {
             },
             (own, right) => own.is_some() != right.is_some(),
         }
+    }
+
+    /// The cells of `book` that differ from the solution, where either has a formula.
+    pub fn faults(self, book: &Workbook) -> BTreeSet<CellRef> {
+        let theirs = self.0.formulas().filter_map(|(cell, _)| book.find(&self.0.address(cell)));
+        book.formulas().map(|(cell, _)| cell).chain(theirs).filter(|&cell| self.differs(book, cell)).collect()
     }
 
     /// Holds the interview in the best order, and so many times in a random one. The seed fixes the result.

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use sheetlab_model::{ErrorValue, Tolerance, Value};
+use sheetlab_model::{ErrorValue, Tolerance};
 use sheetlab_workbook::{Calculator, CellRef};
 
 use super::{Interview, Kinds, Question};
@@ -85,7 +85,9 @@ fn of_values(interview: &Interview, index: usize, candidates: &[Diagnosis]) -> V
             calculator.set_value(cell, found.unwrap_or(ErrorValue::Num.into()));
         }
         for (cell, actual, wrong) in &mut values {
-            wrong.push(!calculator.value(*cell).is_ok_and(|value| is_same(actual, &value)));
+            wrong.push(
+                !calculator.value(*cell).is_ok_and(|value| Tolerance::default().agrees(actual, &value)),
+            );
         }
         free().for_each(|(_, &cell)| calculator.restore(cell));
     }
@@ -93,8 +95,4 @@ fn of_values(interview: &Interview, index: usize, candidates: &[Diagnosis]) -> V
         .into_iter()
         .map(|(cell, actual, wrong)| (Question::Value { test: index, cell, actual }, wrong))
         .collect()
-}
-
-pub fn is_same(a: &Value, b: &Value) -> bool {
-    a == b || Tolerance::default().accepts(a, b)
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use sheetlab_grade::Placed;
 use sheetlab_inspect::Expected;
-use sheetlab_model::{Tolerance, Value};
+use sheetlab_model::{CellId, StudyCell, Tolerance, Value};
 use sheetlab_workbook::{Calculator, CellRef};
 
 /// Values for input cells, and the cells to check under them.
@@ -30,6 +31,16 @@ impl Case {
     /// A case with these inputs and checks.
     pub fn new(inputs: BTreeMap<CellRef, Value>, checks: Vec<Check>) -> Self {
         Self { inputs, checks }
+    }
+
+    /// A case with the `named` inputs, in which `outputs` must stay as the original has them.
+    pub fn checking<'a>(
+        placed: &Placed,
+        named: &BTreeMap<CellId, Value>,
+        outputs: impl IntoIterator<Item = (&'a StudyCell, CellRef)>,
+    ) -> Self {
+        let checks = outputs.into_iter().map(|(output, at)| Check::Original(at, output.tolerance));
+        Self::new(placed.inputs(named).map(|(_, at, value)| (at, value)).collect(), checks.collect())
     }
 
     /// Sets its inputs, and takes back those that only the `previous` case had set.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 use serde::Serialize;
+use sheetlab_grade::Placed;
 use sheetlab_model::{CellId, Role, StudyCell, Tolerance, Value};
 use sheetlab_workbook::{Calculator, CellRef, Doubt, Unsupported, Workbook};
 
@@ -73,7 +74,7 @@ pub(crate) enum Objection {
 /// Tells whether one workbook has clear results on given inputs.
 pub(crate) struct Screen<'a> {
     calculator: Calculator<'a>,
-    inputs: Vec<(&'a CellId, CellRef)>,
+    placed: Placed<'a>,
     outputs: Vec<(CellRef, Tolerance)>,
     /// The formulas that outputs read, and the outputs themselves.
     formulas: Vec<CellRef>,
@@ -81,11 +82,8 @@ pub(crate) struct Screen<'a> {
 
 impl<'a> Screen<'a> {
     pub fn new(book: &'a Workbook, cells: &'a [StudyCell]) -> Result<Self, Unsupported> {
-        let with = |role| {
-            let chosen = cells.iter().filter(move |cell| cell.role == role);
-            chosen.filter_map(|cell| Some((cell, book.find(&cell.address)?)))
-        };
-        let places: Vec<_> = with(Role::Output).map(|(_, at)| at).collect();
+        let placed = Placed::at_addresses(book, book, cells);
+        let places: Vec<_> = placed.cells_with(Role::Output).map(|(_, at)| at).collect();
         let mut calculator = Calculator::new(book);
         if let Err(Doubt::Unsupported(cause)) = calculator.audit(&places) {
             return Err(cause);
@@ -93,9 +91,9 @@ impl<'a> Screen<'a> {
         let cone = book.cone(places.iter().copied());
         Ok(Self {
             calculator,
-            inputs: with(Role::Input).map(|(cell, at)| (&cell.id, at)).collect(),
-            outputs: with(Role::Output).map(|(cell, at)| (at, cell.tolerance)).collect(),
+            outputs: placed.cells_with(Role::Output).map(|(cell, at)| (at, cell.tolerance)).collect(),
             formulas: book.formulas().map(|(at, _)| at).filter(|at| cone.contains(at)).collect(),
+            placed,
         })
     }
 
@@ -104,11 +102,7 @@ impl<'a> Screen<'a> {
     }
 
     pub fn admit(&mut self, inputs: &BTreeMap<CellId, Value>) -> Result<(), Objection> {
-        for (id, cell) in &self.inputs {
-            if let Some(value) = inputs.get(id) {
-                self.calculator.set_value(*cell, value.clone());
-            }
-        }
+        self.placed.enter(&mut self.calculator, inputs);
         let results = self.results().map_err(|_| Objection::Unsupported)?;
         if results.iter().any(|value| matches!(value, Value::Error(_))) {
             Err(Objection::Error)

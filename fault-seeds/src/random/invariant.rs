@@ -5,10 +5,11 @@
 
 use std::ops::RangeInclusive;
 
+use sheetlab_grade::Placed;
 use sheetlab_model::{Position, StudyCell, Value};
 use sheetlab_workbook::{Calculator, CellRef, Unsupported, Workbook, formula::Formula};
 
-use super::subject::Subject;
+use super::oracle::read;
 
 /// A named condition on inputs and outputs.
 #[derive(Debug, Clone)]
@@ -110,8 +111,8 @@ impl Invariant {
         // SUMPRODUCT makes a comparison with a range one for each of its cells.
         let all = |test: &str| Formula::new(&format!("SUMPRODUCT(1-({test}))=0"), home.position);
         let invariant = |formula| Self { name: name.to_owned(), formula, home, reads: reads.clone() };
-        let readings =
-            Subject::at_addresses(solution, cells).read(cells, &super::subject::start(solution, cells));
+        let placed = Placed::at_addresses(solution, solution, cells);
+        let readings = read(cells, &placed, &mut Calculator::new(solution), &[].into());
         let values: Vec<_> = reads.iter().filter_map(|&index| readings[index].clone()?.ok()).collect();
         if values.len() == reads.len() && !values.iter().any(|value| matches!(value, Value::Error(_))) {
             match invariant(all(&format!("ISLOGICAL({text})"))).holds(&mut Calculator::new(solution), &values)

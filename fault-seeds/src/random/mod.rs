@@ -6,12 +6,10 @@ mod graded;
 mod invariant;
 mod oracle;
 mod shrink;
-mod subject;
 mod tester;
 
 pub use graded::{Drawn, LeftOut, draw_graded};
 pub(crate) use graded::{Objection, Screen};
 pub use invariant::{Invariant, InvariantError};
 pub use oracle::{Judgement, Oracles, PatternError, Symptom};
-pub use subject::Subject;
 pub use tester::{Budget, Failure, Outcome, Step, Tester};

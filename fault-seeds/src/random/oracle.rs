@@ -4,10 +4,25 @@ use std::{collections::BTreeMap, fmt};
 
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
+use sheetlab_grade::Placed;
 use sheetlab_model::{CellId, Role, StudyCell, Value};
-use sheetlab_workbook::Calculator;
+use sheetlab_workbook::{Calculator, Unsupported};
 
-use super::{Invariant, subject::Reading};
+use super::Invariant;
+
+/// `None` for a cell that the workbook lacks.
+type Reading = Option<Result<Value, Unsupported>>;
+
+/// The value of each of the study's cells under the `named` inputs.
+pub(super) fn read(
+    cells: &[StudyCell],
+    placed: &Placed,
+    calculator: &mut Calculator,
+    named: &BTreeMap<CellId, Value>,
+) -> Vec<Reading> {
+    placed.enter(calculator, named);
+    cells.iter().map(|cell| Some(calculator.value(placed.place(&cell.id)?))).collect()
+}
 
 /// The oracles that need no second workbook.
 #[derive(Debug, Clone, Default)]

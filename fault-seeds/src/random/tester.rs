@@ -3,10 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+use sheetlab_grade::Placed;
 use sheetlab_model::{CellId, StudyCell, Value};
 use sheetlab_workbook::{Calculator, Workbook};
 
-use super::{Judgement, Oracles, Subject, Symptom, oracle::shown, shrink::shrink, subject::start};
+use super::{
+    Judgement, Oracles, Symptom,
+    oracle::{read, shown},
+    shrink::shrink,
+};
 use crate::Domain;
 
 /// How much is tried.
@@ -72,10 +77,9 @@ pub struct Tester<'a> {
     cells: &'a [StudyCell],
     domains: &'a [Domain],
     oracles: &'a Oracles,
-    subject: Subject<'a>,
-    expected: Option<Subject<'a>>,
+    subject: (&'a Placed<'a>, Calculator<'a>),
+    expected: Option<(&'a Placed<'a>, Calculator<'a>)>,
     scratch: Calculator<'a>,
-    start: Vec<Value>,
 }
 
 impl<'a> Tester<'a> {
@@ -85,20 +89,21 @@ impl<'a> Tester<'a> {
         cells: &'a [StudyCell],
         domains: &'a [Domain],
         oracles: &'a Oracles,
-        subject: Subject<'a>,
-        expected: Option<Subject<'a>>,
+        subject: &'a Placed<'a>,
+        expected: Option<&'a Placed<'a>>,
     ) -> Self {
-        let (scratch, start) = (Calculator::new(solution), start(solution, cells));
-        Self { cells, domains, oracles, subject, expected, scratch, start }
+        let calculated = |placed: &'a Placed<'a>| (placed, Calculator::new(placed.book));
+        let (subject, expected) = (calculated(subject), expected.map(calculated));
+        Self { cells, domains, oracles, subject, expected, scratch: Calculator::new(solution) }
     }
 
     /// Every judgement after these steps, taken from the solution's own inputs.
     pub fn replay(&mut self, steps: &[Step]) -> BTreeMap<Symptom, Judgement> {
-        let last: BTreeMap<_, _> = steps.iter().map(|step| (&step.input, &step.value)).collect();
-        let value = |(cell, own): (&StudyCell, &Value)| last.get(&cell.id).copied().unwrap_or(own).clone();
-        let state: Vec<_> = self.cells.iter().zip(&self.start).map(value).collect();
-        let actual = self.subject.read(self.cells, &state);
-        let expected = self.expected.as_mut().map(|expected| expected.read(self.cells, &state));
+        let mut last = BTreeMap::new();
+        last.extend(steps.iter().map(|step| (step.input.clone(), step.value.clone())));
+        let read =
+            |(placed, calculator): &mut (&Placed, Calculator)| read(self.cells, placed, calculator, &last);
+        let (actual, expected) = (read(&mut self.subject), self.expected.as_mut().map(read));
         self.oracles.judge(self.cells, &actual, expected.as_deref(), &mut self.scratch)
     }
 

@@ -5,15 +5,14 @@ use std::{
     sync::OnceLock,
 };
 
-use sheetlab_grade::{Alignment, Task};
+use sheetlab_grade::{Alignment, Bench, Placed, Task, Trace};
 use sheetlab_model::{CellId, ErrorValue, Fate, Grade, Role, StudyCell, Tolerance, Value};
-use sheetlab_workbook::{Calculator, CellRef, Workbook, formula::ExprKind};
+use sheetlab_workbook::{CellRef, Workbook, formula::ExprKind};
 
 use super::{Likeness, fate_of, written::is_written_alike};
 use crate::{
     Changes,
     causes::{
-        bench::{Bench, NOISE, Settings, Trace, agrees, input},
         formulas::{indexes, is_formula, reads, typed},
         pairing::{Pairer, values_read_by},
     },
@@ -70,12 +69,16 @@ impl Standard {
         faults: Vec<Option<Changes>>,
     ) -> Self {
         let (mut seeded, mut scenarios) = (Vec::new(), BTreeSet::new());
+        let placed = Placed::new(&task.solution, book, task.cells.iter().zip(listed.iter().copied()));
         for changes in faults {
             let Some(changes) = changes else {
                 seeded.push(Seeded::default());
                 continue;
             };
-            let spoilt = spoilt_by(&changes, task, book, &listed);
+            let mut spoilt = Checks::new();
+            for (scenario, output) in changes.spoilt_checks(&placed, &task.hidden).flatten() {
+                spoilt.entry(scenario.name.clone()).or_default().insert(output.clone());
+            }
             let mut telling_first = Vec::from_iter(0..task.hidden.len());
             telling_first.sort_by_key(|&nth| !spoilt.contains_key(&task.hidden[nth].name));
             scenarios.extend(telling_first.into_iter().take(MOST_SCENARIOS));
@@ -115,55 +118,19 @@ impl Standard {
             Pairer::from_roots(model, task, self.listed.clone(), self.roots.clone(), most)
         });
         let pairs = pairer.pair(book, Some(&grade.locations));
-        let (mut own, mut model) = (Settings::new(), Settings::new());
-        for scenario in self.scenarios.iter().map(|&nth| &task.hidden[nth]) {
-            let (mut in_own, mut in_model) = (Vec::new(), Vec::new());
-            for ((cell, &at), location) in task.cells.iter().zip(&self.listed).zip(&grade.locations) {
-                if cell.role == Role::Input {
-                    let found = location.address().and_then(|address| book.find(address));
-                    // An input that one workbook lacks is empty in the other, so that the rest can be compared.
-                    let value = at.and(found).map(|_| input(task, scenario, cell)).unwrap_or_default();
-                    in_own.extend(found.map(|found| (found, value.clone())));
-                    in_model.extend(at.map(|at| (at, value)));
-                }
-            }
-            own.push(in_own);
-            model.push(in_model);
-        }
+        let scenarios = Vec::from_iter(self.scenarios.iter().map(|&nth| &task.hidden[nth]));
+        let model =
+            Placed::new(&task.solution, &self.book, task.cells.iter().zip(self.listed.iter().copied()));
+        let own = Placed::as_graded(task, book, grade);
         Comparison {
             standard: self,
             task,
             sought: pairer.sought(),
             pairs,
-            own: Bench::new(book, &own),
-            model: Bench::new(&self.book, &model),
+            own: Bench::new(&own, &model, &scenarios),
+            model: Bench::new(&model, &own, &scenarios),
         }
     }
-}
-
-fn spoilt_by(changes: &Changes, task: &Task, book: &Workbook, listed: &[Option<CellRef>]) -> Checks {
-    let with = |role| {
-        let cells = task.cells.iter().zip(listed).filter(move |(cell, _)| cell.role == role);
-        cells.filter_map(|(cell, at)| Some((cell, (*at)?)))
-    };
-    let [mut right, mut faulty] = [book; 2].map(Calculator::new);
-    changes.apply(&mut faulty);
-    let mut spoilt = Checks::new();
-    for scenario in &task.hidden {
-        for (cell, at) in with(Role::Input) {
-            right.set_value(at, input(task, scenario, cell));
-            faulty.set_value(at, input(task, scenario, cell));
-        }
-        let checked = BTreeSet::from_iter(&scenario.check);
-        for (cell, at) in with(Role::Output).filter(|(cell, _)| checked.contains(&cell.id)) {
-            if let (Ok(right), Ok(faulty)) = (right.value(at), faulty.value(at))
-                && !agrees(cell.tolerance, &right, &faulty)
-            {
-                spoilt.entry(scenario.name.clone()).or_default().insert(cell.id.clone());
-            }
-        }
-    }
-    spoilt
 }
 
 /// A submission beside a standard, both under the same scenarios.
@@ -219,15 +186,15 @@ impl Comparison<'_> {
         let leeway = match self.listed_at(cell) {
             Some(output) => output.tolerance,
             None if rounds(self.own.book, image?) => ROUNDED,
-            None => NOISE,
+            None => Tolerance::NOISE,
         };
         let likeness = |own: &Trace| {
-            let within = |tolerance| {
+            let within = |tolerance: Tolerance| {
                 let is_as =
-                    |model: &Trace| model.iter().zip(own).all(|(model, own)| agrees(tolerance, model, own));
+                    |model: &Trace| model.iter().zip(own).all(|(model, own)| tolerance.agrees(model, own));
                 Likeness::of(is_as(&right), is_as(&faulty))
             };
-            Some(within(NOISE))
+            Some(within(Tolerance::NOISE))
                 .filter(|&closely| closely != Likeness::Neither)
                 .unwrap_or_else(|| within(leeway))
         };

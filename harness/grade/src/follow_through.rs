@@ -6,18 +6,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
-use sheetlab_model::{CalculatedBy, CellId, Grade, Role, StudyCell, Value};
-use sheetlab_workbook::{Calculator, CellRef, Workbook};
+use sheetlab_model::{CalculatedBy, CellId, Grade};
+use sheetlab_workbook::{CellRef, Workbook};
 
-use crate::Task;
+use crate::{Bench, Goal, Placed, Task, Trace};
 
 /// The search for one output's shared slip tries at most this many repairs.
 const MAX_TRIALS: usize = 3000;
 /// It is not made where the output reads more cells than this.
 const MAX_CONE: usize = 2000;
-
-/// A cell's value in each hidden scenario.
-type Trace = Vec<Value>;
 
 /// For each wrong output that only inherits a slip, the charged outputs that it shares it with.
 ///
@@ -30,28 +27,24 @@ pub fn follow_through(task: &Task, book: &Workbook, grade: &Grade) -> Option<BTr
     }
     let variant = task.accepted.iter().find(|(name, _)| *name == tally.variant);
     let solution = variant.map_or(&task.solution, |(_, book)| book);
-    let found = |cell: &StudyCell| {
-        book.find(grade.locations.iter().find(|location| location.cell == cell.id)?.address()?)
-    };
-    let mut model = Bench::new(task, solution, |cell| solution.find(&cell.address));
-    let mut bench = Bench::new(task, book, found);
-    // An input or a right output is no slip, even where a range takes it in by mistake.
-    let listed: FxHashSet<_> = task.cells.iter().filter_map(found).collect();
+    let (right, own) =
+        (Placed::at_addresses(&task.solution, solution, &task.cells), Placed::as_graded(task, book, grade));
+    let scenarios = Vec::from_iter(&task.hidden);
+    let [mut model, mut bench] = [&right, &own].map(|placed| Bench::new(placed, &right, &scenarios));
+    // An input or a right output is no slip, even where a range takes it in by mistake. Nor is a repaired cell.
+    let mut settled: FxHashSet<_> = own.cells().map(|(_, at)| at).collect();
 
     let mut wrong = Vec::new();
-    for cell in task.cells.iter().filter(|cell| tally.wrong_outputs.contains(&cell.id)) {
-        let Some(at) = found(cell) else { continue };
-        let in_solution = solution.find(&cell.address)?;
-        let checked = (0..task.hidden.len()).filter(|&run| task.hidden[run].check.contains(&cell.id));
-        let source = bench.source(at);
+    for (cell, at) in own.cells().filter(|(cell, _)| tally.wrong_outputs.contains(&cell.id)) {
+        let in_solution = right.place(&cell.id)?;
+        let checked = task.hidden.iter().map(|scenario| scenario.check.contains(&cell.id)).collect();
+        let goal = Goal { cell: at, expected: model.trace(in_solution)?, tolerance: cell.tolerance, checked };
         wrong.push(Wrong {
-            cell,
-            at,
-            source,
+            id: &cell.id,
+            goal,
+            source: source(&mut bench, at),
             in_solution,
             cone: book.cone([at]),
-            expected: model.trace(in_solution)?,
-            checked: checked.collect(),
         });
     }
     wrong.sort_by_cached_key(|output| (book.cone([output.source]).len(), output.cone.len()));
@@ -62,30 +55,28 @@ pub fn follow_through(task: &Task, book: &Workbook, grade: &Grade) -> Option<BTr
         let read = repairs.iter().filter(|(cell, _)| output.cone.contains(cell));
         let mut causes: Vec<_> = read.map(|&(_, cause)| cause.clone()).collect();
         causes.dedup();
-        if !causes.is_empty() && bench.passes(output) {
-            credited.insert(output.cell.id.clone(), causes);
+        if !causes.is_empty() && bench.meets(&output.goal) {
+            credited.insert(output.id.clone(), causes);
             continue;
         }
         let later = &wrong[index + 1..];
-        let shared = shared_slip(&mut bench, &mut model, output, later, &listed);
-        for (cell, trace) in shared.into_iter().chain([(output.at, output.expected.clone())]) {
+        let shared = shared_slip(&mut bench, &mut model, output, later, &settled);
+        for (cell, trace) in shared.into_iter().chain([(output.goal.cell, output.goal.expected.clone())]) {
             bench.set(cell, &trace);
-            repairs.push((cell, &output.cell.id));
+            settled.insert(cell);
+            repairs.push((cell, output.id));
         }
     }
     Some(credited)
 }
 
 struct Wrong<'a> {
-    cell: &'a StudyCell,
-    at: CellRef,
+    id: &'a CellId,
+    goal: Goal,
     /// The cell that the output merely shows, or the output itself.
     source: CellRef,
     in_solution: CellRef,
     cone: BTreeSet<CellRef>,
-    expected: Trace,
-    /// The scenarios that check it.
-    checked: Vec<usize>,
 }
 
 /// The one cell, and the values from the solution, that put `output` and the most `later` outputs right.
@@ -94,17 +85,16 @@ fn shared_slip(
     model: &mut Bench,
     output: &Wrong,
     later: &[Wrong],
-    listed: &FxHashSet<CellRef>,
+    settled: &FxHashSet<CellRef>,
 ) -> Option<(CellRef, Trace)> {
-    let later: Vec<_> = later.iter().filter(|other| !bench.passes(other)).collect();
+    let later: Vec<_> = later.iter().filter(|other| !bench.meets(&other.goal)).collect();
     let is_shared =
-        |cell: &CellRef| !listed.contains(cell) && later.iter().any(|other| other.cone.contains(cell));
+        |cell: &CellRef| !settled.contains(cell) && later.iter().any(|other| other.cone.contains(cell));
     let mut shared: Vec<_> = output.cone.iter().copied().filter(is_shared).collect();
-    shared.retain(|cell| !bench.repaired.contains(cell));
     if shared.is_empty() {
         return None;
     }
-    let shown = shared.contains(&output.source).then(|| (output.source, output.expected.clone()));
+    let shown = shared.contains(&output.source).then(|| (output.source, output.goal.expected.clone()));
     let known = model.book.cone([output.in_solution]);
     if known.len().max(shared.len()) > MAX_CONE {
         return shown;
@@ -119,8 +109,9 @@ fn shared_slip(
     shared.retain(|&cell| bench.trace(cell).is_some_and(|own| !traces.contains(&own)));
     let shown = shown.filter(|(cell, _)| shared.contains(cell));
     let mut mended = |cell: CellRef, trace: &Trace| {
-        let alone = bench.passes_with(output, cell, trace);
-        alone.then(|| later.iter().filter(|other| bench.passes_with(other, cell, trace)).count())
+        let repair = [(cell, trace.clone())];
+        let alone = bench.meets_with(&output.goal, &repair);
+        alone.then(|| later.iter().filter(|other| bench.meets_with(&other.goal, &repair)).count())
     };
     let mut most = shown.as_ref().and_then(|(cell, trace)| mended(*cell, trace)).unwrap_or(0);
     let mut best = shown;
@@ -133,64 +124,15 @@ fn shared_slip(
     best
 }
 
-/// One workbook, calculated under each hidden scenario.
-struct Bench<'a> {
-    book: &'a Workbook,
-    runs: Vec<Calculator<'a>>,
-    repaired: FxHashSet<CellRef>,
-}
-
-impl<'a> Bench<'a> {
-    fn new(task: &Task, book: &'a Workbook, find: impl Fn(&StudyCell) -> Option<CellRef>) -> Self {
-        let mut runs: Vec<_> = task.hidden.iter().map(|_| Calculator::new(book)).collect();
-        for cell in task.cells.iter().filter(|cell| cell.role == Role::Input) {
-            let Some(at) = find(cell) else { continue };
-            let own = task.solution.find(&cell.address).and_then(|at| task.solution.cell(at));
-            for (run, scenario) in runs.iter_mut().zip(&task.hidden) {
-                let value = scenario.inputs.get(&cell.id).or(own.map(|own| &own.value));
-                run.set_value(at, value.cloned().unwrap_or_default());
-            }
-        }
-        Self { book, runs, repaired: FxHashSet::default() }
+/// Follows links such as `=Calculation!K33` to their end.
+fn source(bench: &mut Bench, mut cell: CellRef) -> CellRef {
+    let mut seen = FxHashSet::default();
+    while seen.insert(cell)
+        && let [region] = bench.book.precedents(cell)[..]
+        && let Some(next) = region.single_cell()
+        && bench.trace(next) == bench.trace(cell)
+    {
+        cell = next;
     }
-
-    fn trace(&mut self, cell: CellRef) -> Option<Trace> {
-        self.runs.iter_mut().map(|run| run.value(cell).ok()).collect()
-    }
-
-    fn set(&mut self, cell: CellRef, trace: &Trace) {
-        self.repaired.insert(cell);
-        self.runs.iter_mut().zip(trace).for_each(|(run, value)| run.set_value(cell, value.clone()));
-    }
-
-    /// Follows links such as `=Calculation!K33` to their end.
-    fn source(&mut self, mut cell: CellRef) -> CellRef {
-        let mut seen = FxHashSet::default();
-        while seen.insert(cell)
-            && let [region] = self.book.precedents(cell)[..]
-            && let Some(next) = region.single_cell()
-            && self.trace(next) == self.trace(cell)
-        {
-            cell = next;
-        }
-        cell
-    }
-
-    fn passes(&mut self, output: &Wrong) -> bool {
-        output.checked.iter().all(|&run| self.passes_in(run, output))
-    }
-
-    fn passes_in(&mut self, run: usize, output: &Wrong) -> bool {
-        let value = self.runs[run].value(output.at);
-        value.is_ok_and(|value| output.cell.tolerance.accepts(&output.expected[run], &value))
-    }
-
-    fn passes_with(&mut self, output: &Wrong, cell: CellRef, trace: &Trace) -> bool {
-        output.checked.iter().all(|&run| {
-            self.runs[run].set_value(cell, trace[run].clone());
-            let passes = self.passes_in(run, output);
-            self.runs[run].restore(cell);
-            passes
-        })
-    }
+    cell
 }

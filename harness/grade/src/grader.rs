@@ -1,11 +1,11 @@
 //! From the bytes of one file to its grade.
 
 use rustc_hash::FxHashMap;
-use sheetlab_model::{CellId, Grade, HiddenScenario, Role, Settled, StudyCell, Value};
+use sheetlab_model::{CellId, Grade, HiddenScenario, Role, Settled, StudyCell};
 use sheetlab_workbook::{Calculator, Circumstances, LibreOffice, Limits, OfficeError, ReadError, Workbook};
 
 use crate::{
-    Locator, SetupError, Task,
+    Locator, Placed, SetupError, Task,
     judge::Judge,
     runs::{Run, run_all},
     tally::{AnswerKey, Variant},
@@ -28,9 +28,10 @@ impl Grader {
         let circumstances = solution.circumstances();
         let solution = solution.under(circumstances);
         let indexes = FxHashMap::from_iter(cells.iter().enumerate().map(|(index, cell)| (&cell.id, index)));
+        let placed = Placed::at_addresses(&solution, &solution, &cells);
         let runs = hidden
             .iter()
-            .map(|scenario| plan(scenario, &cells, &indexes, &solution))
+            .map(|scenario| plan(scenario, &cells, &indexes, &placed))
             .collect::<Result<Vec<_>, _>>()?;
         if runs.iter().all(|run| run.outputs.is_empty()) {
             return Err(SetupError::NothingChecked);
@@ -129,26 +130,20 @@ impl Grader {
     }
 }
 
-/// Every run sets every input, so that neither a participant's own values nor an earlier run shows through.
+/// The scenario with each cell given by its place in the task's list.
 fn plan(
     scenario: &HiddenScenario,
     cells: &[StudyCell],
     indexes: &FxHashMap<&CellId, usize>,
-    solution: &Workbook,
+    solution: &Placed,
 ) -> Result<Run, SetupError> {
     let place = |id: &CellId, role| {
         let found = indexes.get(id).copied().filter(|&index| cells[index].role == role);
         found.ok_or_else(|| SetupError::UnknownCell { scenario: scenario.name.clone(), cell: id.clone() })
     };
     scenario.inputs.keys().try_for_each(|id| place(id, Role::Input).map(drop))?;
-    let inputs =
-        cells.iter().enumerate().filter(|(_, cell)| cell.role == Role::Input).map(|(index, cell)| {
-            let own =
-                solution.cell(find(solution, "solution", cell)?).map_or(&Value::Empty, |cell| &cell.value);
-            Ok((index, scenario.inputs.get(&cell.id).unwrap_or(own).clone()))
-        });
     Ok(Run {
-        inputs: inputs.collect::<Result<_, SetupError>>()?,
+        inputs: solution.inputs(&scenario.inputs).map(|(id, _, value)| (indexes[id], value)).collect(),
         outputs: scenario.check.iter().map(|id| place(id, Role::Output)).collect::<Result<_, _>>()?,
     })
 }

@@ -28,17 +28,21 @@
 //! ```
 
 mod align;
+mod bench;
 mod follow_through;
 mod grader;
 mod judge;
 mod locator;
+mod placed;
 mod placing;
 mod runs;
 mod tally;
 mod task;
 
 pub use align::{Aligner, Alignment, Captioned, align, captions};
+pub use bench::{Bench, Goal, Trace};
 pub use follow_through::follow_through;
 pub use grader::Grader;
 pub use locator::Locator;
+pub use placed::Placed;
 pub use task::{SetupError, Task};

@@ -17,6 +17,14 @@ pub struct Tolerance {
 }
 
 impl Tolerance {
+    /// What the order of operations can change.
+    pub const NOISE: Self = Self { absolute: 1e-9, relative: 1e-9 };
+
+    /// Like [`Self::accepts`], but the same error value on both sides is no difference.
+    pub fn agrees(self, expected: &Value, actual: &Value) -> bool {
+        expected == actual || self.accepts(expected, actual)
+    }
+
     /// Whether `actual` counts as `expected`.
     ///
     /// Text is compared trimmed and without case, and an empty cell equals empty text.

@@ -9,11 +9,7 @@ use sheetlab_fault_seeds::{
     Content,
     diagnosis::{Diagnosis, Explanation, Failure, Problem, Repair, Suspect, Test, diagnose},
 };
-use sheetlab_inspect::{
-    Configuration, Expected,
-    authored::{Authored, Expectation},
-    inspect,
-};
+use sheetlab_inspect::{Expected, authored::Expectation};
 use sheetlab_model::{Address, Position, Tolerance, Value};
 use sheetlab_workbook::{Calculator, CellRef, Workbook};
 
@@ -119,25 +115,9 @@ fn cell(book: &Workbook, text: &str) -> Result<CellRef> {
     })
 }
 
-/// The scenarios that a handout carries or a user wrote, without those that cannot be trusted.
 fn own_tests(book: &Workbook) -> Result<Vec<Test>> {
-    let mut carried = Configuration::carried_by(book)?.unwrap_or_default();
-    carried.rules = Default::default();
-    let mut doubts = inspect(book, &carried);
-    doubts.retain(|finding| !finding.rule.is_alarm());
+    let (tests, doubts) = Test::carried_by(book)?;
     doubts.iter().for_each(|finding| eprintln!("note: {}", one_line(&finding.message)));
-
-    let anchors = carried.anchors_in(book);
-    let mut tests =
-        Vec::from_iter(carried.scenarios.iter().map(|scenario| Test::of_scenario(scenario, &anchors)));
-    for draft in Authored::read(book).unwrap_or_default().drafts {
-        let expected =
-            draft.checks.iter().map(|(cell, written)| (*cell, written.within(draft.tolerance))).collect();
-        let mut test = Test::new(draft.inputs.into_iter().collect(), expected);
-        test.name = draft.name;
-        tests.push(test);
-    }
-    tests.retain(|test| doubts.iter().all(|finding| finding.subject != test.name));
     ensure!(
         !tests.is_empty(),
         "the workbook has no scenario that can be run; say what is wrong, like --expect Sheet!B5=12.5"

@@ -36,7 +36,9 @@ impl Init {
         for Started { name, file, proposal, .. } in &tasks {
             lines.push(format!("Wrote {}. {}", file.display(), proposal.summary));
             match name {
-                Some(name) => json["tasks"][name] = json!({ "file": file, "mutants_killed": proposal.mutants }),
+                Some(name) => {
+                    json["tasks"][name] = json!({ "file": file, "mutants_killed": proposal.mutants })
+                }
                 None => json["mutants_killed"] = json!(proposal.mutants),
             }
         }
@@ -49,12 +51,18 @@ impl Init {
         match self.template {
             Template::Course => {}
             Template::Crossover => lines.extend([
-                format!("  Keep a code for each person in {}, and draw their orders: sheetlab assign \"{file}\"", people.display()),
+                format!(
+                    "  Keep a code for each person in {}, and draw their orders: sheetlab assign \"{file}\"",
+                    people.display()
+                ),
                 format!("  Write each person's handouts: sheetlab prepare \"{file}\" --each"),
             ]),
-            _ => lines.push(format!("  Fill in the commented tables, and write the handouts: sheetlab prepare \"{file}\"")),
+            _ => lines.push(format!(
+                "  Fill in the commented tables, and write the handouts: sheetlab prepare \"{file}\""
+            )),
         }
-        let folders = Vec::from_iter(tasks.iter().map(|task| task.submissions.display().to_string())).join(" and ");
+        let folders =
+            Vec::from_iter(tasks.iter().map(|task| task.submissions.display().to_string())).join(" and ");
         lines.push(format!("  Put the submissions in {folders}, and grade them: sheetlab run \"{file}\""));
         Ok(Summary { text: lines.join("\n"), json, needs_attention: false })
     }

@@ -1,7 +1,6 @@
 //! `diagnose --interactive`: questions on the terminal, or for a simulated user.
 
 use std::{
-    collections::BTreeSet,
     io,
     path::{Path, PathBuf},
 };
@@ -91,12 +90,7 @@ impl Options {
         );
         let comparison = user.compare(start, self.runs, self.seed);
         let (formulas, diagnoses) = (book.formulas().count(), start.candidates().len());
-        let faults = book.formulas().map(|(cell, _)| book.address(cell));
-        let faults = faults.chain(solution.formulas().map(|(cell, _)| solution.address(cell)));
-        let faults: BTreeSet<_> = faults
-            .filter_map(|address| book.find(&address))
-            .filter(|&cell| user.differs(book, cell))
-            .collect();
+        let faults = user.faults(book);
         let (best, random) = (comparison.best, comparison.random_mean());
         let ratio = (random > 0.0).then(|| best.questions as f64 / random);
         let text = format!(

@@ -80,7 +80,8 @@ impl Simulate {
 impl Options {
     fn run(&self, study: &Study, out: &Output) -> Result<Summary> {
         let Self { correct, miss, slip, forget, dropout, correlation, .. } = self;
-        let assumed = Assumptions { correct, miss, slip, forget, dropout: *dropout, correlation: *correlation };
+        let assumed =
+            Assumptions { correct, miss, slip, forget, dropout: *dropout, correlation: *correlation };
         let simulation = Simulation::new(study, assumed, self.seed.unwrap_or(study.seed))?;
         let mut summary = Summary {
             text: assumptions(&simulation),
@@ -127,7 +128,9 @@ impl Options {
         }
         let wanted = (1000.0 * self.power).round() / 10.0;
         text += &match curve.needed {
-            Some(size) => format!("\n  Of these sizes, {size} in each {group} is the first with {wanted}% power."),
+            Some(size) => {
+                format!("\n  Of these sizes, {size} in each {group} is the first with {wanted}% power.")
+            }
             None => format!("\n  None of these sizes has {wanted}% power."),
         };
         text.extend(describe_saving(curve));

@@ -6,8 +6,6 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::json;
 use sheetlab_fault_seeds::{mutants, mutation::Alteration};
-use sheetlab_model::Address;
-use sheetlab_workbook::{CellRef, Workbook};
 
 use super::TaskArgs;
 use crate::{
@@ -48,27 +46,12 @@ impl Suggest {
     }
 }
 
-fn narrow(targets: &mut Targets, book: &Workbook, target: &str) -> Result<()> {
-    let (sheet, cell) =
-        (book.sheet_named(target), target.parse::<Address>().ok().and_then(|at| book.find(&at)));
-    let is_meant = |own: &CellRef| Some(own.sheet) == sheet || Some(*own) == cell;
-    targets.formulas.retain(is_meant);
-    ensure!(
-        !targets.formulas.is_empty(),
-        "`{target}` has no formula that an output reads; name a sheet of the solution, or a cell as Sheet1!B4"
-    );
-    targets.cells.retain(is_meant);
-    // The sample may have passed over it.
-    targets.cells.extend(cell);
-    Ok(())
-}
-
 fn run(task: &Task, out: &Output, options: &Options) -> Result<Summary> {
     let (book, domains) = (&task.workbooks.solution.book, task.domains());
     ensure!(!domains.is_empty(), "the study has no inputs to vary; list them under `[inputs]`");
     let mut targets = Targets::of(task, options.sample.get())?;
     if let Some(target) = &options.target {
-        narrow(&mut targets, book, target)?;
+        targets.narrow(book, target)?;
     }
     let all = targets.cells.iter().flat_map(|&cell| mutants(book, cell));
     let all = Vec::from_iter(all.map(|mutant| Alteration::from(&mutant)));

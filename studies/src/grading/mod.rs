@@ -5,4 +5,5 @@ pub mod causes;
 pub mod decisions;
 pub mod grades;
 pub mod points;
+pub mod random;
 pub mod unused_decisions;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use sheetlab_fault_seeds::{Fault, FaultSeverity, Operator, Probe, Wish, draw};
-use sheetlab_model::{Address, Role};
+use sheetlab_fault_seeds::{Fault, FaultSeverity, Operator, Wish, draw};
+use sheetlab_model::Address;
 use sheetlab_workbook::CellRef;
 use toml::Spanned;
 
@@ -13,7 +13,6 @@ use super::{
     pinned::Pinned,
     require_distinct, without_spans,
 };
-use crate::study::Trial;
 
 /// A fault whose formula the study leaves open.
 struct Open {
@@ -134,8 +133,8 @@ fn settle(
             return None;
         }
     }
-    let probes = Trial::of_reference(task).map(|trial| probes(task, &trial)).unwrap_or_default();
-    match draw(&reference.book, &probes, given, &wishes, task.seed) {
+    let placed = task.in_reference().unwrap_or_else(|| task.placed(&reference.book, &[]));
+    match draw(&placed, &without_spans(&task.hidden), given, &wishes, task.seed) {
         Ok(faults) => Some(Pinned::new(task.seed, &reference.book, &faults)),
         Err(error) => {
             let span = open.iter().find(|open| open.wish.id == error.id).map(|open| open.span.clone());
@@ -145,19 +144,4 @@ fn settle(
             None
         }
     }
-}
-
-fn probes(task: &Task, trial: &Trial) -> Vec<Probe> {
-    let probes = task.hidden.iter().map(Spanned::get_ref).map(|scenario| {
-        let inputs = trial.defaults.iter().filter_map(|(id, default)| {
-            Some((*trial.cells.get(id)?, scenario.inputs.get(id).unwrap_or(default).clone()))
-        });
-        let outputs = task
-            .cells_with(Role::Output)
-            .map(Spanned::get_ref)
-            .filter(|output| scenario.check.contains(&output.id));
-        let outputs = outputs.filter_map(|output| Some((*trial.cells.get(&output.id)?, output.tolerance)));
-        Probe::new(inputs.collect(), outputs.collect())
-    });
-    probes.collect()
 }

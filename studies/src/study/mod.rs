@@ -25,7 +25,6 @@ mod scenarios;
 mod schema_tests;
 mod task;
 pub mod triage;
-mod trial;
 mod validations;
 mod workbooks;
 mod writing;
@@ -55,7 +54,6 @@ pub use scenarios::{VisibleScenario, cell_value};
 use task::Setting;
 pub use task::{Task, TaskId};
 use triage::Triage;
-pub use trial::Trial;
 pub use workbooks::{StudyWorkbook, Workbooks};
 pub use writing::{Ruling, Writing};
 

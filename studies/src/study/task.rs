@@ -1,13 +1,14 @@
 //! A task: its workbooks, cells, faults and scenarios.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet},
     path::PathBuf,
     sync::OnceLock,
 };
 
 use anyhow::Result;
 use sheetlab_fault_seeds::{Description, Fault, SeedError, seed};
+use sheetlab_grade::{Locator, Placed};
 use sheetlab_inspect::Validation;
 use sheetlab_model::{CellId, HiddenScenario, Role, StudyCell, Tolerance};
 use sheetlab_workbook::{CellRef, Workbook};
@@ -73,7 +74,7 @@ pub struct Task {
     /// Present if participants write scenarios.
     pub writing: Option<Writing>,
     /// Where the reference has the inputs and outputs, once they have been looked for.
-    pub(super) in_reference: OnceLock<Option<HashMap<CellId, CellRef>>>,
+    in_reference: OnceLock<Option<Vec<Option<CellRef>>>>,
     seeded: OnceLock<Result<Option<Workbook>, Problems>>,
 }
 
@@ -139,6 +140,34 @@ impl Task {
     /// The inputs or the outputs.
     pub fn cells_with(&self, role: Role) -> impl Iterator<Item = &Spanned<StudyCell>> {
         self.cells.iter().filter(move |cell| cell.get_ref().role == role)
+    }
+
+    /// A workbook that has the cells at these places, in their order.
+    pub fn placed<'a>(&'a self, book: &'a Workbook, places: &[Option<CellRef>]) -> Placed<'a> {
+        let cells = self.cells.iter().map(Spanned::get_ref).zip(places.iter().copied());
+        Placed::new(&self.workbooks.solution.book, book, cells)
+    }
+
+    /// A workbook with the solution's layout.
+    pub fn at_addresses<'a>(&'a self, book: &'a Workbook) -> Placed<'a> {
+        Placed::at_addresses(&self.workbooks.solution.book, book, self.cells.iter().map(Spanned::get_ref))
+    }
+
+    /// The task gives addresses in the solution, so in the reference its cells must be looked for.
+    pub fn in_reference(&self) -> Option<Placed<'_>> {
+        let book = &self.workbooks.reference.as_ref()?.book;
+        Some(self.placed(book, self.in_reference.get_or_init(|| self.locate(book)).as_ref()?))
+    }
+
+    fn locate(&self, reference: &Workbook) -> Option<Vec<Option<CellRef>>> {
+        let locator =
+            Locator::new(Some(reference), &self.workbooks.solution.book, &without_spans(&self.cells)).ok()?;
+        // Hidden names from an earlier study say where cells were in another handout.
+        let unnamed =
+            reference.planted_names().next().and_then(|_| reference.plant(&BTreeSet::new(), &[]).ok());
+        let unnamed = unnamed.and_then(|bytes| Workbook::from_bytes(bytes).ok());
+        let locations = locator.locate(unnamed.as_ref().unwrap_or(reference));
+        Some(locations.iter().map(|location| reference.find(location.address()?)).collect())
     }
 
     /// The path of its own folder below the study's output, which is empty or ends in `/`.

@@ -4,7 +4,7 @@ use sheetlab_grade::Grader;
 use sheetlab_model::Value;
 use sheetlab_workbook::{Calculator, LibreOffice};
 
-use crate::study::{Problems, Task, Trial};
+use crate::study::{Problems, Task};
 
 /// The grader, or the errors that keep it from having expected values.
 pub fn grader(task: &Task, office: Option<LibreOffice>) -> Result<Grader, Problems> {
@@ -24,11 +24,11 @@ pub fn grader(task: &Task, office: Option<LibreOffice>) -> Result<Grader, Proble
 /// Nothing equals an error value, so every submission would be wrong.
 fn find_error_values(task: &Task, problems: &mut Problems) {
     for file in task.workbooks.variants() {
-        let (trial, mut calculator) = (Trial::at_addresses(task, &file.book), Calculator::new(&file.book));
+        let (placed, mut calculator) = (task.at_addresses(&file.book), Calculator::new(&file.book));
         for table in &task.hidden {
             let scenario = table.get_ref();
-            trial.set_inputs(&mut calculator, &scenario.inputs);
-            let error = scenario.check.iter().find_map(|id| match calculator.value(trial.cells[id]) {
+            placed.enter(&mut calculator, &scenario.inputs);
+            let error = scenario.check.iter().find_map(|id| match calculator.value(placed.place(id)?) {
                 Ok(Value::Error(error)) => Some((id, error.code())),
                 _ => None,
             });

@@ -139,7 +139,10 @@ fn workbooks_that_do_not_fit_the_template_are_refused_before_anything_is_written
     for (flags, advice) in [
         ("--from order.xlsx --from order.xlsx", "--template crossover"),
         ("--template crossover --from order.xlsx", "--from twice"),
-        ("--template crossover --from order.xlsx --from order.xlsx --reference order.xlsx", "for each --from"),
+        (
+            "--template crossover --from order.xlsx --from order.xlsx --reference order.xlsx",
+            "for each --from",
+        ),
         ("--template crossover --from order.xlsx --from lost.xlsx", "lost.xlsx"),
     ] {
         let run = lab.run(&format!("init new {flags}"));

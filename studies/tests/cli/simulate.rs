@@ -105,13 +105,15 @@ fn attempts_are_as_alike_as_assumed_and_a_crossover_gains_from_it() {
     let lab = crate::init::crossover();
     let study = String::from_utf8(lab.read("study.toml")).unwrap();
     lab.write("study.toml", study.replace("\"wrong_outputs\"", "\"correct\""));
-    let curve = |flags: &str| lab.run(&format!("simulate . --size 0 --json {flags}")).json()["hypotheses"][0].clone();
+    let curve =
+        |flags: &str| lab.run(&format!("simulate . --size 0 --json {flags}")).json()["hypotheses"][0].clone();
     for assumed in [0.0, 0.6] {
         let curve = curve(&format!("--correct 0.5 --correlation {assumed} --power-at 2 --cohorts 1"));
         assert!((curve["correlation"].as_f64().unwrap() - assumed).abs() < 0.05, "{curve}");
     }
     let curve = curve("--correct 0.35 --correct protected=0.65 --correlation 0.8 --power-at 20 --cohorts 40");
-    let [crossover, independent] = [&curve, &curve["independent"]].map(|it| it["sizes"][0]["power"].as_f64().unwrap());
+    let [crossover, independent] =
+        [&curve, &curve["independent"]].map(|it| it["sizes"][0]["power"].as_f64().unwrap());
     // Independent groups of 20 have under 50% power for these shares.
     assert!(crossover > 0.75 && independent < 0.65, "{curve}");
 }

@@ -1,11 +1,10 @@
 //! Whether grading would notice that a participant leaves a fault in place, or does nothing at all.
 
 use sheetlab_fault_seeds::Fault;
-use sheetlab_grade::Grader;
-use sheetlab_model::{Role, Verdict};
-use sheetlab_workbook::Calculator;
+use sheetlab_grade::{Grader, Placed};
+use sheetlab_model::Verdict;
 
-use crate::study::{Problems, Task, Trial};
+use crate::study::{Problems, Task};
 
 pub fn find_passing_handout(task: &Task, grader: &Grader, problems: &mut Problems) {
     // Where people write scenarios, those are what is measured.
@@ -26,7 +25,7 @@ pub fn find_passing_handout(task: &Task, grader: &Grader, problems: &mut Problem
     }
 }
 
-pub fn find_unnoticed(task: &Task, reference: &Trial, problems: &mut Problems) {
+pub fn find_unnoticed(task: &Task, reference: &Placed, problems: &mut Problems) {
     for table in &task.faults {
         let id = &table.get_ref().id;
         match changes_an_output(task, reference, table.get_ref()) {
@@ -46,22 +45,11 @@ pub fn find_unnoticed(task: &Task, reference: &Trial, problems: &mut Problems) {
 }
 
 /// Each fault is tried alone, since a participant may mend all the others.
-fn changes_an_output(task: &Task, reference: &Trial, fault: &Fault) -> anyhow::Result<bool> {
-    let (mut right, mut faulty) = (Calculator::new(reference.book), Calculator::new(reference.book));
-    fault.changes(reference.book)?.apply(&mut faulty);
-    let mut unknown = None;
-    for scenario in task.hidden.iter().map(|table| table.get_ref()) {
-        reference.set_inputs(&mut right, &scenario.inputs);
-        reference.set_inputs(&mut faulty, &scenario.inputs);
-        let outputs = task.cells_with(Role::Output).map(|table| table.get_ref());
-        for output in outputs.filter(|output| scenario.check.contains(&output.id)) {
-            let Some(&cell) = reference.cells.get(&output.id) else { continue };
-            match (right.value(cell), faulty.value(cell)) {
-                (Ok(right), Ok(faulty)) if right == faulty || output.tolerance.accepts(&right, &faulty) => {}
-                (Ok(_), Ok(_)) => return Ok(true),
-                (Err(cause), _) | (_, Err(cause)) => unknown = Some(cause),
-            }
-        }
+fn changes_an_output(task: &Task, reference: &Placed, fault: &Fault) -> anyhow::Result<bool> {
+    let (changes, mut unknown) = (fault.changes(reference.book)?, None);
+    for check in changes.spoilt_checks(reference, task.hidden.iter().map(|table| table.get_ref())) {
+        let Err(cause) = check else { return Ok(true) };
+        unknown = Some(cause);
     }
     unknown.map_or(Ok(false), |cause| Err(cause.into()))
 }

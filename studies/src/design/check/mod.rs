@@ -10,7 +10,7 @@ mod visible;
 
 pub use self::revealed::Revealed;
 use crate::{
-    study::{Problems, Task, Trial},
+    study::{Problems, Task},
     task::{grader, inspection::Inspections},
 };
 
@@ -32,7 +32,7 @@ pub fn of_task(task: &Task) -> (Problems, Preview) {
     validations::check(task, &mut problems);
     let grader = grader(task, task.limits.office()).map_err(|errors| problems.extend(errors));
     if let Ok(grader) = grader
-        && let Some(reference) = Trial::of_reference(task)
+        && let Some(reference) = task.in_reference()
     {
         faults::find_passing_handout(task, &grader, &mut problems);
         faults::find_unnoticed(task, &reference, &mut problems);

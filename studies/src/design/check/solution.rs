@@ -3,13 +3,16 @@
 use std::collections::HashSet;
 
 use sheetlab_model::{CellId, Role, StudyCell};
-use sheetlab_workbook::{CellRef, Workbook, formula::ExprKind};
+use sheetlab_workbook::{CellRef, Workbook};
 
-use crate::study::{Problems, Span, Task, Trial};
+use crate::{
+    design::mutation::reaches_unnamed_cells,
+    study::{Problems, Span, Task},
+};
 
 pub fn find_untested_outputs(task: &Task, problems: &mut Problems) {
-    let trial = Trial::at_addresses(task, &task.workbooks.solution.book);
-    let inputs: Vec<CellRef> = trial.defaults.iter().map(|(id, _)| trial.cells[id]).collect();
+    let placed = task.at_addresses(&task.workbooks.solution.book);
+    let inputs: Vec<CellRef> = placed.cells_with(Role::Input).map(|(_, at)| at).collect();
     let checked: HashSet<&CellId> = task.hidden.iter().flat_map(|table| &table.get_ref().check).collect();
     for (span, output) in first_of_each_key(task, |output| !checked.contains(&output.id)) {
         problems.warning(
@@ -18,9 +21,9 @@ pub fn find_untested_outputs(task: &Task, problems: &mut Problems) {
             "add it to a `check`, or it is never graded",
         );
     }
-    for (span, output) in
-        first_of_each_key(task, |output| !may_read(trial.book, trial.cells[&output.id], &inputs))
-    {
+    for (span, output) in first_of_each_key(task, |output| {
+        placed.place(&output.id).is_some_and(|at| !may_read(placed.book, at, &inputs))
+    }) {
         let help = "a typed value would pass as well as a formula; add a cell that it reads to `[inputs]`";
         problems.warning(span, format!("the output `{output}` depends on no input"), help);
     }
@@ -38,15 +41,11 @@ fn first_of_each_key(task: &Task, is_weak: impl Fn(&StudyCell) -> bool) -> Vec<(
 }
 
 fn may_read(book: &Workbook, output: CellRef, inputs: &[CellRef]) -> bool {
-    let can_reach_any_cell = |cell| {
-        let tree = book.tree(cell);
-        let mut nodes = tree.into_iter().flat_map(|tree| tree.nodes());
-        nodes.any(
-            |node| matches!(&node.kind, ExprKind::Call(name, _) if name == "OFFSET" || name == "INDIRECT"),
-        )
-    };
     let names_an_input =
         |cell| book.precedents(cell).iter().any(|region| inputs.iter().any(|&input| region.contains(input)));
     !inputs.is_empty()
-        && book.cone([output]).into_iter().any(|cell| names_an_input(cell) || can_reach_any_cell(cell))
+        && book
+            .cone([output])
+            .into_iter()
+            .any(|cell| names_an_input(cell) || reaches_unnamed_cells(book, cell))
 }

@@ -61,7 +61,8 @@ pub fn start(folder: &Path, template: Template, given: &Given) -> Result<Vec<Sta
             out.write(&file, (head(name) + &keys).as_bytes())?;
             study += &format!("\n[[task]]\nname = {}\nfile = {}\n", quoted(name), quoted(&file));
             submissions.push(name);
-            fs::create_dir_all(&submissions).with_context(|| format!("{} cannot be made", submissions.display()))?;
+            fs::create_dir_all(&submissions)
+                .with_context(|| format!("{} cannot be made", submissions.display()))?;
         } else {
             study += &keys;
         }
@@ -126,7 +127,8 @@ fn task_names(workbooks: &[PathBuf]) -> Vec<String> {
     let by_folder = workbooks.iter().map(|file| words(file.parent()?)).collect();
     // A submission's path would name both `cost` and `cost-2`.
     let are_distinct = |names: &Vec<String>| {
-        names.len() > 1 && names.iter().all(|name| names.iter().filter(|other| other.contains(name)).count() == 1)
+        names.len() > 1
+            && names.iter().all(|name| names.iter().filter(|other| other.contains(name)).count() == 1)
     };
     let by_number = || (1..=workbooks.len().max(2)).map(|nth| format!("task-{nth}")).collect();
     [by_file, by_folder].into_iter().flatten().find(are_distinct).unwrap_or_else(by_number)
@@ -148,12 +150,17 @@ impl Source {
             let solution = self.usual_name("solution");
             return Ok(Proposal {
                 tables: include_str!("../../../templates/init/cells.toml").to_owned(),
-                summary: format!("Put {solution} beside it and name its cells; `init --from` would propose them."),
+                summary: format!(
+                    "Put {solution} beside it and name its cells; `init --from` would propose them."
+                ),
                 mutants: None,
             });
         };
         propose(&open(file)?, handout.as_ref()).with_context(|| {
-            format!("{} has no formula that calculates from a typed value; name the solved workbook", file.display())
+            format!(
+                "{} has no formula that calculates from a typed value; name the solved workbook",
+                file.display()
+            )
         })
     }
 
@@ -169,7 +176,11 @@ impl Source {
             // Handouts are made from the reference.
             None => format!("reference = {solution}"),
         };
-        Ok(format!(include_str!("../../../templates/init/workbooks.toml"), reference = reference, solution = solution))
+        Ok(format!(
+            include_str!("../../../templates/init/workbooks.toml"),
+            reference = reference,
+            solution = solution
+        ))
     }
 }
 

@@ -23,15 +23,15 @@ mod text;
 use sheetlab_model::ScenarioKind;
 use sheetlab_workbook::Workbook;
 
-pub use self::{
-    folder::{Given, Started, start},
-    template::Template,
-};
 use self::{
     draft::{Draft, Scenario},
     handout::Handout,
     layout::Layout,
     omissions::{Omission, Omissions, ranges},
+};
+pub use self::{
+    folder::{Given, Started, start},
+    template::Template,
 };
 use crate::{design::mutation::Ratio, terminal::counted};
 

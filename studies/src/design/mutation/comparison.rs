@@ -13,12 +13,12 @@ use sheetlab_fault_seeds::{
     mutation::{Alteration, Case, Outcome, Suite, Until},
     seed,
 };
+use sheetlab_grade::Placed;
 use sheetlab_inspect::Rules;
 use sheetlab_model::{Address, RuleId};
 use sheetlab_workbook::Workbook;
 
 use super::{Analysis, cases, score::Ratio, targets::spread};
-use crate::study::Trial;
 
 /// Static rules need each mutant as a file, so they get a sample.
 const INSPECTED_MUTANTS: usize = 100;
@@ -55,13 +55,13 @@ struct Seeded {
 struct Contest<'a> {
     analysis: &'a Analysis<'a>,
     mutants: Vec<Alteration>,
-    reference: Option<Trial<'a>>,
+    reference: Option<Placed<'a>>,
     faults: Vec<Seeded>,
 }
 
 pub fn compare<'a>(analysis: &'a Analysis<'a>) -> Result<Vec<Technique>> {
     let (task, mut faults) = (analysis.task, Vec::new());
-    let reference = Trial::of_reference(task);
+    let reference = task.in_reference();
     if let Some(reference) = &reference {
         for fault in task.faults.iter().map(|table| table.get_ref()) {
             let file = seed(reference.book, slice::from_ref(fault))?;
@@ -72,19 +72,19 @@ pub fn compare<'a>(analysis: &'a Analysis<'a>) -> Result<Vec<Technique>> {
     let contest = Contest { analysis, mutants: analysis.counted(), reference, faults };
     let mut techniques = vec![
         contest.static_rules()?,
-        contest.scenarios("visible", Instant::now(), |trial| {
-            cases::visible(analysis.inspections.as_ref(), trial)
+        contest.scenarios("visible", Instant::now(), |placed| {
+            cases::visible(analysis.inspections.as_ref(), placed)
         }),
-        contest.scenarios("hidden", Instant::now(), |trial| cases::hidden(task, trial)),
+        contest.scenarios("hidden", Instant::now(), |placed| cases::hidden(task, placed)),
     ];
     let start = Instant::now();
     let [suggested, _] = analysis.suggested_inputs()?;
     techniques.push(
-        contest.scenarios("suggested", start, |trial| cases::checking_every_output(task, trial, &suggested)),
+        contest.scenarios("suggested", start, |placed| cases::checking_every_output(placed, &suggested)),
     );
     let (start, random) = (Instant::now(), analysis.random_inputs());
     techniques
-        .push(contest.scenarios("random", start, |trial| cases::checking_every_output(task, trial, &random)));
+        .push(contest.scenarios("random", start, |placed| cases::checking_every_output(placed, &random)));
     Ok(techniques)
 }
 
@@ -93,7 +93,7 @@ impl Contest<'_> {
         &self,
         technique: &'static str,
         start: Instant,
-        cases: impl Fn(&Trial) -> Vec<Case>,
+        cases: impl Fn(&Placed) -> Vec<Case>,
     ) -> Technique {
         let suite = Suite::new(self.analysis.solution.book, cases(&self.analysis.solution));
         let outcomes = suite.run(&self.mutants, Until::FirstKill);

@@ -13,18 +13,16 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::Serialize;
 use sheetlab_fault_seeds::mutation::{Alteration, Outcome, Suite, Until};
+use sheetlab_grade::Placed;
 use sheetlab_workbook::CellRef;
 
 use self::listing::Listed;
 pub use self::{
     generated::suggestion,
     score::{Ratio, Score},
-    targets::{Targets, spread},
+    targets::{Targets, reaches_unnamed_cells, spread},
 };
-use crate::{
-    study::{Task, Trial},
-    task::inspection::Inspections,
-};
+use crate::{study::Task, task::inspection::Inspections};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -67,7 +65,7 @@ pub struct Judged {
 
 pub struct Analysis<'a> {
     task: &'a Task,
-    solution: Trial<'a>,
+    solution: Placed<'a>,
     inspections: Option<Inspections<'a>>,
     pub targets: Targets,
     pub mutants: Vec<Judged>,
@@ -82,7 +80,7 @@ impl<'a> Analysis<'a> {
     /// `sample` is the most cells to mutate in one block.
     pub fn new(task: &'a Task, sample: usize) -> Result<Self> {
         let book = &task.workbooks.solution.book;
-        let (solution, targets) = (Trial::at_addresses(task, book), Targets::of(task, sample)?);
+        let (solution, targets) = (task.at_addresses(book), Targets::of(task, sample)?);
         let (listed, inspections) = rayon::join(
             || listing::mutants(book, &targets.cells),
             || {
@@ -116,7 +114,7 @@ impl<'a> Analysis<'a> {
         let mut settings = self.suggested_inputs()?.concat();
         settings.extend(self.random_inputs());
         settings.extend(self.task.hidden.iter().map(|hidden| hidden.get_ref().inputs.clone()));
-        let cases = cases::checking_every_output(self.task, &self.solution, &settings);
+        let cases = cases::checking_every_output(&self.solution, &settings);
         let is_open = |judged: &&mut Judged| judged.status == Status::Survived && judged.visible_kills == 0;
         let open = Vec::from_iter(self.mutants.iter_mut().filter(is_open));
         let alterations = Vec::from_iter(open.iter().map(|judged| judged.mutant.alteration.clone()));

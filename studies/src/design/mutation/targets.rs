@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use serde::Serialize;
-use sheetlab_model::Role;
+use sheetlab_model::{Address, Role};
 use sheetlab_workbook::{Calculator, CellRef, Workbook, formula::ExprKind};
 
 use crate::study::Task;
@@ -26,12 +26,29 @@ impl Targets {
     /// Those of the solution, which must be fit to calculate.
     pub fn of(task: &Task, most: usize) -> Result<Self> {
         let file = &task.workbooks.solution;
-        let cells = |role| task.cells_with(role).filter_map(|cell| file.book.find(&cell.get_ref().address));
+        let placed = task.at_addresses(&file.book);
+        let cells = |role| placed.cells_with(role).map(|(_, at)| at);
         let outputs = Vec::from_iter(cells(Role::Output));
         Calculator::new(&file.book).audit(&outputs).map_err(|doubt| {
             anyhow!("{} cannot be mutated, since {doubt}; `sheetlab recalc` lists such cells", file.name)
         })?;
         Ok(Self::new(&file.book, &cells(Role::Input).collect(), &outputs, most))
+    }
+
+    /// Keeps one sheet, or one cell as `Sheet1!B4`.
+    pub fn narrow(&mut self, book: &Workbook, target: &str) -> Result<()> {
+        let (sheet, cell) =
+            (book.sheet_named(target), target.parse::<Address>().ok().and_then(|at| book.find(&at)));
+        let is_meant = |own: &CellRef| Some(own.sheet) == sheet || Some(*own) == cell;
+        self.formulas.retain(is_meant);
+        ensure!(
+            !self.formulas.is_empty(),
+            "`{target}` has no formula that an output reads; name a sheet of the solution, or a cell as Sheet1!B4"
+        );
+        self.cells.retain(is_meant);
+        // The sample may have passed over it.
+        self.cells.extend(cell);
+        Ok(())
     }
 
     /// Of a block of copied formulas or a column of data, `most` cells are taken, evenly spaced.
@@ -65,7 +82,8 @@ pub fn spread(count: usize, most: usize) -> impl Iterator<Item = usize> {
     (0..taken).map(move |step| step * (count - 1) / (taken - 1).max(1))
 }
 
-fn reaches_unnamed_cells(book: &Workbook, cell: CellRef) -> bool {
+/// Whether a formula works out for itself which cells it reads.
+pub fn reaches_unnamed_cells(book: &Workbook, cell: CellRef) -> bool {
     let tree = book.tree(cell);
     tree.into_iter()
         .flat_map(|tree| tree.nodes())

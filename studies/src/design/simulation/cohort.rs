@@ -52,7 +52,8 @@ pub fn write(simulation: &Simulation, size: usize, rearrange: f64, folder: &Outp
     let hand_in = |id: &ParticipantId, step: Step, work: Work, random: &mut Random| {
         let file = simulation.maintainers[step.task.0].submit(&work, rearrange, random)?;
         tasks[step.task.0].output(folder).write(format!("submissions/{id}.xlsx"), &file.bytes)?;
-        let (grade, wrong_outputs) = (simulation.graders[step.task.0].grade(&file.bytes), work.grade.wrong_outputs);
+        let (grade, wrong_outputs) =
+            (simulation.graders[step.task.0].grade(&file.bytes), work.grade.wrong_outputs);
         let finding = Finding::new(&grade, wrong_outputs, &file.cells);
         anyhow::Ok(Handin { wrong_outputs, cells: file.cells, edits: file.edits.join("; "), finding })
     };
@@ -114,8 +115,10 @@ fn clear(submissions: &Path) -> Result<()> {
 fn write_participants(simulation: &Simulation, attempts: &[Attempt], folder: &Output) -> Result<()> {
     let header = [columns::of_attempt(&simulation.study.tasks), &[CONDITION, STRATUM]].concat();
     let rows = attempts.iter().map(|Attempt { participant, step, .. }| {
-        let (condition, stratum) = (simulation.conditions[step.condition].0.clone(), simulation.stratum(step));
-        [simulation.attempt_cells(participant.to_string(), step), vec![condition, stratum.to_owned()]].concat()
+        let (condition, stratum) =
+            (simulation.conditions[step.condition].0.clone(), simulation.stratum(step));
+        [simulation.attempt_cells(participant.to_string(), step), vec![condition, stratum.to_owned()]]
+            .concat()
     });
     let header = Vec::from_iter(header.into_iter().map(str::to_owned));
     folder.write("participants.csv", &to_csv(iter::once(header).chain(rows))).map(drop)

@@ -84,7 +84,8 @@ impl<'a> Simulation<'a> {
 
     fn work(&self, step: Step, random: &mut Random) -> Result<Option<Work>> {
         let stays = !random.happens(self.dropout);
-        let work = stays.then(|| self.maintainers[step.task.0].work(self.conditions[step.condition].1, random));
+        let work =
+            stays.then(|| self.maintainers[step.task.0].work(self.conditions[step.condition].1, random));
         work.transpose().map_err(|error| anyhow!(self.study.tasks[step.task.0].labelled(error)))
     }
 

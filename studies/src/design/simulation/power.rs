@@ -100,7 +100,8 @@ struct Experiment<'s, 'a> {
 
 impl<'a> Experiment<'_, 'a> {
     fn curves(&self, search: &Search) -> Result<Vec<Curve<'a>>> {
-        let mut curves = Vec::from_iter(self.hypotheses.iter().map(|(name, _)| Curve { name, ..Curve::default() }));
+        let mut curves =
+            Vec::from_iter(self.hypotheses.iter().map(|(name, _)| Curve { name, ..Curve::default() }));
         let ladder = FOR_CROSSOVER.into_iter().filter(|_| self.schedule.is_crossover).chain(LADDER);
         let is_climbing = search.sizes.is_empty();
         for size in if is_climbing { ladder.collect() } else { search.sizes.clone() } {
@@ -141,10 +142,15 @@ impl<'a> Experiment<'_, 'a> {
     fn cohort(&self, size: usize, nth: usize) -> Result<Table> {
         let (simulation, tasks) = (self.simulation, &self.simulation.study.tasks);
         let place = |(name, _): &(String, usize)| simulation.outcomes.get_index_of(name);
-        let places = Vec::from_iter(tasks.iter().map(|task| Vec::from_iter(outcomes::of_task(task).iter().filter_map(place))));
-        let (random, mut rows) = (&mut stream(simulation.seed, &format!("cohort {nth} of {size}")), Vec::new());
+        let places = Vec::from_iter(
+            tasks.iter().map(|task| Vec::from_iter(outcomes::of_task(task).iter().filter_map(place))),
+        );
+        let (random, mut rows) =
+            (&mut stream(simulation.seed, &format!("cohort {nth} of {size}")), Vec::new());
         for person in 0..size * self.schedule.groups() {
-            for (step, work) in simulation.works(&self.schedule.steps(person / size, person % size), random)? {
+            for (step, work) in
+                simulation.works(&self.schedule.steps(person / size, person % size), random)?
+            {
                 let Some(work) = work else { continue };
                 let mut values = vec![String::new(); simulation.outcomes.len()];
                 for (&place, value) in places[step.task.0].iter().zip(outcomes::values(&work)) {
@@ -155,7 +161,9 @@ impl<'a> Experiment<'_, 'a> {
                     stratum = tasks[step.task.0].labelled(stratum);
                 }
                 let mut row = simulation.attempt_cells(person.to_string(), &step);
-                row.extend([simulation.conditions[step.condition].0.clone(), stratum].into_iter().chain(values));
+                row.extend(
+                    [simulation.conditions[step.condition].0.clone(), stratum].into_iter().chain(values),
+                );
                 rows.push(row);
             }
         }

@@ -41,7 +41,11 @@ impl Schedule {
     /// Each person does one of the tasks.
     pub fn independent(study: &Study, conditions: usize) -> Self {
         let groups = sequences::of_conditions(Design::Parallel, conditions, 1);
-        Self { is_crossover: false, groups, task_orders: (0..study.tasks.len()).map(|task| vec![task]).collect() }
+        Self {
+            is_crossover: false,
+            groups,
+            task_orders: (0..study.tasks.len()).map(|task| vec![task]).collect(),
+        }
     }
 
     pub fn groups(&self) -> usize {

@@ -76,7 +76,8 @@ fn save(file: &Table, name: &str, folder: &Output) -> Result<()> {
 /// Gives the `[workbooks]` table that names the copies.
 fn copy_workbooks(task: &Task, folder: &Output) -> Result<Value> {
     let copy = |stem: &str, book: &StudyWorkbook| {
-        let name = format!("{stem}.{}", if book.name.to_lowercase().ends_with(".xlsm") { "xlsm" } else { "xlsx" });
+        let name =
+            format!("{stem}.{}", if book.name.to_lowercase().ends_with(".xlsm") { "xlsm" } else { "xlsx" });
         folder.write(&name, &book.bytes).map(|_| Value::from(name))
     };
     let (books, mut keys) = (&task.workbooks, Table::new());

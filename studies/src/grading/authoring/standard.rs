@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use sheetlab_grade::Placed;
 use sheetlab_model::{Role, StudyCell};
 use sheetlab_workbook::{CellRef, Region, Workbook, formula::ExprKind};
 
-use crate::study::{Task, Trial};
+use crate::study::Task;
 
 pub struct Standard<'a> {
     pub name: &'a str,
@@ -55,18 +56,15 @@ impl<'a> Standard<'a> {
     /// The reference, then the solution if that is another file.
     pub fn all(task: &'a Task) -> Vec<Self> {
         let (reference, solution) = (task.workbooks.reference.as_ref(), &task.workbooks.solution);
-        let before =
-            reference.filter(|reference| reference.bytes != solution.bytes).zip(Trial::of_reference(task));
-        let mut all = Vec::from_iter(before.map(|(file, trial)| Self::new(task, &file.name, &trial, true)));
-        all.push(Self::new(task, &solution.name, &Trial::at_addresses(task, &solution.book), all.is_empty()));
+        let before = reference.filter(|reference| reference.bytes != solution.bytes).zip(task.in_reference());
+        let mut all = Vec::from_iter(before.map(|(file, placed)| Self::new(task, &file.name, &placed, true)));
+        all.push(Self::new(task, &solution.name, &task.at_addresses(&solution.book), all.is_empty()));
         all
     }
 
-    fn new(task: &'a Task, name: &'a str, trial: &Trial<'a>, is_first: bool) -> Self {
-        let book = trial.book;
-        let cells = task.cells.iter().map(|cell| cell.get_ref());
-        let cells: BTreeMap<_, _> =
-            cells.filter_map(|cell| Some((*trial.cells.get(&cell.id)?, cell))).collect();
+    fn new(task: &'a Task, name: &'a str, placed: &Placed<'a>, is_first: bool) -> Self {
+        let book = placed.book;
+        let cells: BTreeMap<_, _> = placed.cells().map(|(cell, at)| (at, cell)).collect();
         let outputs = cells.iter().filter(|(_, cell)| cell.role == Role::Output);
         let output_reaches = outputs.map(|(&at, _)| (at, Reach::of(book, [at]))).collect();
         let faults = task

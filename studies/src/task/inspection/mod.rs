@@ -6,7 +6,7 @@ mod scenarios;
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
-use sheetlab_grade::{Aligner, Locator};
+use sheetlab_grade::{Aligner, Locator, Placed};
 use sheetlab_inspect::{Anchors, Baseline, Configuration, Scenario};
 use sheetlab_model::{Address, CellId};
 use sheetlab_workbook::{CellRef, PlantedName, Workbook};
@@ -14,7 +14,7 @@ use toml::Spanned;
 
 use self::left_out::LeftOut;
 use crate::{
-    study::{Condition, Problems, Task, Trial, without_spans},
+    study::{Condition, Problems, Task, without_spans},
     task::stamp::Stamp,
 };
 
@@ -38,10 +38,10 @@ pub struct Inspections<'a> {
 impl<'a> Inspections<'a> {
     /// `None` for a study without a reference. `warnings` is told what the visible scenarios had to leave out.
     pub fn of(task: &'a Task, warnings: &mut Problems) -> Result<Option<Self>, Problems> {
-        Trial::of_reference(task).map(|reference| Self::new(task, &reference, warnings)).transpose()
+        task.in_reference().map(|reference| Self::new(task, &reference, warnings)).transpose()
     }
 
-    pub fn new(task: &'a Task, reference: &Trial<'a>, warnings: &mut Problems) -> Result<Self, Problems> {
+    pub fn new(task: &'a Task, reference: &Placed<'a>, warnings: &mut Problems) -> Result<Self, Problems> {
         let (file, book) =
             (task.workbooks.reference.as_ref().unwrap_or(&task.workbooks.solution), reference.book);
         let unreadable = |error| {
@@ -57,12 +57,12 @@ impl<'a> Inspections<'a> {
         let aligner = (!intermediates.is_empty())
             .then(|| Aligner::new(book, intermediates.iter().copied(), Some(&seeded)));
 
-        let named = BTreeSet::from_iter(reference.cells.values().chain(&intermediates).copied());
+        let cells = HashMap::from_iter(reference.cells().map(|(cell, at)| (cell.id.clone(), at)));
+        let named = BTreeSet::from_iter(cells.values().chain(&intermediates).copied());
         let left_out =
             LeftOut::of(task, book, &seeded, &(&named | &headers(task, book))).map_err(unreadable)?;
         let anchors = named.into_iter().map(|cell| (PlantedName::of(cell), cell)).collect();
         let baseline = Baseline::of(&seeded, &anchors, &without_spans(&scenarios));
-        let cells = reference.cells.clone();
         Ok(Self {
             task,
             reference: book,

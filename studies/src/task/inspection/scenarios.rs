@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use sheetlab_grade::Placed;
 use sheetlab_inspect::{Expected, Scenario};
 use sheetlab_model::{Role, Tolerance, Value};
 use sheetlab_workbook::{Calculator, CellRef, PlantedName};
 use toml::Spanned;
 
-use crate::study::{Expectation, Problems, Task, Trial, VisibleScenario};
+use crate::study::{Expectation, Problems, Task, VisibleScenario};
 
-pub(super) fn resolve(task: &Task, reference: &Trial, warnings: &mut Problems) -> Vec<Spanned<Scenario>> {
+pub(super) fn resolve(task: &Task, reference: &Placed, warnings: &mut Problems) -> Vec<Spanned<Scenario>> {
     let resolve = |table: &Spanned<VisibleScenario>| {
         let scenario = resolve_one(task, reference, table.get_ref(), &mut |cause, help| {
             let message = format!("the visible scenario `{}` {cause}", table.get_ref().name);
@@ -23,38 +24,33 @@ pub(super) fn resolve(task: &Task, reference: &Trial, warnings: &mut Problems) -
 
 fn resolve_one(
     task: &Task,
-    reference: &Trial,
+    reference: &Placed,
     written: &VisibleScenario,
     warn: &mut dyn FnMut(String, &str),
 ) -> Scenario {
     let book = reference.book;
     let mut named = written.inputs.keys().chain(written.check.iter().filter(|_| !written.checks_all));
-    if let Some(id) = named.find(|id| !reference.cells.contains_key(id)) {
+    if let Some(id) = named.find(|id| reference.place(id).is_none()) {
         let help = "name only cells that the handout has; the others are left out";
         warn(format!("uses `{id}`, which was not found in the reference"), help);
     }
 
     // Every input is set, so that the result does not depend on what a participant last typed.
     let (mut inputs, mut calculator) = (BTreeMap::new(), Calculator::new(book));
-    for id in task.cells_with(Role::Input).map(|input| &input.get_ref().id) {
-        let Some(&cell) = reference.cells.get(id) else { continue };
+    for (input, cell) in reference.cells_with(Role::Input) {
         let typed = match book.cell(cell) {
             Some(content) => content.formula.is_none().then_some(&content.value),
             None => Some(&Value::Empty),
         };
-        if let Some(value) = written.inputs.get(id).or(typed) {
+        if let Some(value) = written.inputs.get(&input.id).or(typed) {
             calculator.set_value(cell, value.clone());
             inputs.insert(PlantedName::of(cell), value.clone());
         }
     }
 
-    let outputs = task
-        .cells_with(Role::Output)
-        .map(Spanned::get_ref)
-        .filter(|output| written.check.contains(&output.id));
-    let outputs = Vec::from_iter(outputs.filter_map(|output| {
-        Some((*reference.cells.get(&output.id)?, written.expected.get(&output.id), output.tolerance))
-    }));
+    let outputs = reference.cells_with(Role::Output).filter(|(output, _)| written.check.contains(&output.id));
+    let outputs =
+        Vec::from_iter(outputs.map(|(output, at)| (at, written.expected.get(&output.id), output.tolerance)));
     let intermediates =
         Vec::from_iter(written.intermediates.iter().filter_map(|(address, expectation)| {
             Some((book.find(address)?, Some(expectation), task.tolerance))

@@ -1,23 +1,17 @@
 //! `sheetlab random`
 
-mod saved;
-mod target;
-
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::{Args, value_parser};
 use serde_json::json;
-use sheetlab_fault_seeds::random::{Budget, Failure, Judgement, Tester};
+use sheetlab_fault_seeds::random::{Budget, Failure, Judgement};
 
-use self::{
-    saved::Saved,
-    target::{Located, Target},
-};
 use super::TaskArgs;
 use crate::{
     files::{hash::sha256, output::Output},
-    study::{Task, without_spans},
+    grading::random::{self, Replay, Saved, Search, Target},
+    study::Task,
     terminal::{Summary, counted, listed},
 };
 
@@ -72,22 +66,7 @@ impl Random {
 }
 
 fn search(task: &Task, target: &Target, budget: Budget, out: &Output) -> Result<Summary> {
-    let (solution, cells) = (&task.workbooks.solution.book, without_spans(&task.cells));
-    let (located, mut domains) = (target.locate(task)?, task.domains());
-    if *target == Target::Handout {
-        let found = || cells.iter().zip(&located.places).filter(|(_, place)| place.is_some());
-        domains.retain(|domain| found().any(|(cell, _)| cell.id == domain.id));
-    }
-    ensure!(!domains.is_empty(), "{} has no input to change; list some under `[inputs]`", target.name());
-    let runs = target.expected(task)?.into_iter().map(|(accepted, expected)| {
-        let (oracles, expected) = (&task.random.oracles, expected.as_ref().map(Located::subject));
-        (accepted, Tester::new(solution, &cells, &domains, oracles, located.subject(), expected).run(budget))
-    });
-    // As in grading, one variant counts for the whole workbook, and the solution wins a tie.
-    let symptoms = |failures: &[Failure]| failures.iter().map(|own| own.symptoms.len()).sum::<usize>();
-    let (accepted, outcome) =
-        runs.min_by_key(|(_, outcome)| symptoms(&outcome.failures)).context("the study has no solution")?;
-
+    let Search { accepted, outcome, untested } = random::search(task, target, budget)?;
     let mut text = format!(
         "Ran {} of {} on {} with seed {}{}: {}.",
         counted(budget.sequences, "sequence"),
@@ -115,7 +94,7 @@ fn search(task: &Task, target: &Target, budget: Budget, out: &Output) -> Result<
     }
     let undecided =
         outcome.undecided.iter().map(|(why, &count)| format!("in {}, {why}", counted(count, "state")));
-    let untested: Vec<_> = located.untested.iter().cloned().chain(undecided).collect();
+    let untested: Vec<_> = untested.into_iter().chain(undecided).collect();
     if !untested.is_empty() {
         text += &format!("\n\nNeither passed nor failed:{}", listed(untested.iter().cloned(), "--json"));
     }
@@ -145,22 +124,8 @@ fn described(failure: &Failure, file: &Path) -> String {
 
 fn replay(task: &Task, file: &Path, target: Option<Target>) -> Result<Summary> {
     let saved = Saved::read(file)?;
-    let (steps, target) = (saved.steps(task)?, target.unwrap_or_else(|| saved.workbook.clone()));
-    let (solution, cells) = (&task.workbooks.solution.book, without_spans(&task.cells));
-    let located = target.locate(task)?;
-    let expected = match (&target, target.expected(task)?) {
-        (Target::File(_), all) => {
-            let same = all.into_iter().find(|(accepted, _)| *accepted == saved.accepted);
-            same.context("the study no longer accepts its variant; remove the line `accepted`")?.1
-        }
-        (_, all) => all.into_iter().find_map(|(_, expected)| expected),
-    };
-    let (oracles, expected) = (&task.random.oracles, expected.as_ref().map(Located::subject));
-    let mut all = Tester::new(solution, &cells, &[], oracles, located.subject(), expected).replay(&steps);
-    let unknown = || Judgement::Undecided("the study lacks this oracle, or the output is not tested".into());
-    let judged =
-        Vec::from_iter(saved.symptom.iter().map(|own| (own, all.remove(own).unwrap_or_else(unknown))));
-
+    let target = target.unwrap_or_else(|| saved.workbook.clone());
+    let Replay { judged, untested } = random::replay(task, &saved, &target)?;
     let (result, verdict) = if judged.iter().any(|(_, own)| matches!(own, Judgement::Fails(_))) {
         ("fails", "still fails")
     } else if judged.iter().all(|(_, own)| *own == Judgement::Passes) {
@@ -174,8 +139,8 @@ fn replay(task: &Task, file: &Path, target: Option<Target>) -> Result<Summary> {
         Judgement::Undecided(reason) => format!("not known whether {symptom}: {reason}"),
     });
     let mut text = format!("The sequence {verdict} on {}.{}", target.name(), listed(lines, "--json"));
-    if !located.untested.is_empty() {
-        text += &format!("\nNot tested:{}", listed(located.untested.iter().cloned(), "--json"));
+    if !untested.is_empty() {
+        text += &format!("\nNot tested:{}", listed(untested.iter().cloned(), "--json"));
     }
     let symptoms = judged.iter().map(|(symptom, judgement)| {
         let mut entry = json!(judgement);
@@ -183,7 +148,6 @@ fn replay(task: &Task, file: &Path, target: Option<Target>) -> Result<Summary> {
         entry
     });
     let symptoms = Vec::from_iter(symptoms);
-    let json =
-        json!({ "workbook": target, "result": result, "symptoms": symptoms, "untested": located.untested });
+    let json = json!({ "workbook": target, "result": result, "symptoms": symptoms, "untested": untested });
     Ok(Summary { text, json, needs_attention: result != "passes" })
 }

@@ -46,11 +46,8 @@ fn written(value: &Value) -> toml::Value {
 
 impl Saved {
     pub fn text(task: &Task, target: &Target, accepted: Option<&str>, failure: &Failure) -> Result<String> {
-        let solution = &task.workbooks.solution.book;
-        let start = task.cells_with(Role::Input).map(|input| {
-            let own = solution.find(&input.get_ref().address).and_then(|cell| solution.cell(cell));
-            (input.get_ref().id.clone(), written(own.map_or(&Value::Empty, |cell| &cell.value)))
-        });
+        let (solution, unchanged) = (task.at_addresses(&task.workbooks.solution.book), [].into());
+        let start = solution.inputs(&unchanged).map(|(id, _, value)| (id.clone(), written(&value)));
         let step = |step: &Step| SavedStep { input: step.input.clone(), value: written(&step.value) };
         let saved = Self {
             format: FORMAT,

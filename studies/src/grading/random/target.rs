@@ -7,15 +7,11 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
-use sheetlab_fault_seeds::random::Subject;
+use sheetlab_grade::Placed;
 use sheetlab_model::{Place, Role};
 use sheetlab_workbook::{Calculator, CellRef, LibreOffice, Workbook};
 
-use crate::{
-    files::hash::sha256,
-    grading::decisions::Decisions,
-    study::{Task, Trial},
-};
+use crate::{files::hash::sha256, grading::decisions::Decisions, study::Task};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -28,10 +24,10 @@ pub enum Target {
 }
 
 /// A workbook whose calculation can be trusted.
-pub struct Located {
+pub struct Audited {
     book: Workbook,
     /// In the order of the study's cells.
-    pub places: Vec<Option<CellRef>>,
+    places: Vec<Option<CellRef>>,
     /// What is not tested, and why.
     pub untested: Vec<String>,
 }
@@ -54,30 +50,30 @@ impl Target {
         }
     }
 
-    pub fn locate(&self, task: &Task) -> Result<Located> {
-        let located = match self {
-            Self::Solution => Located::at_addresses(task, &task.workbooks.solution.book),
+    pub fn locate(&self, task: &Task) -> Result<Audited> {
+        let audited = match self {
+            Self::Solution => Audited::at_addresses(task, &task.workbooks.solution.book),
             Self::Handout => {
                 let reference = task.workbooks.reference.as_ref().context(NO_REFERENCE)?;
                 let book = task.seeded()?.unwrap_or_else(|| reference.book.clone());
-                Located { book, ..Located::reference(task)? }.audited(task)
+                Audited { book, ..Audited::reference(task)? }.audited(task)
             }
-            Self::File(path) => Located::as_in_grading(task, &task.file.folder.join(path)),
+            Self::File(path) => Audited::as_in_grading(task, &task.file.folder.join(path)),
         };
-        located.with_context(|| format!("{} cannot be tested", self.name()))
+        audited.with_context(|| format!("{} cannot be tested", self.name()))
     }
 
     /// The workbooks that may give the expected values. Accepted variants have a name.
-    pub fn expected(&self, task: &Task) -> Result<Vec<(Option<String>, Option<Located>)>> {
+    pub fn expected(&self, task: &Task) -> Result<Vec<(Option<String>, Option<Audited>)>> {
         match self {
             Self::Solution => Ok(vec![(None, None)]),
             // The handout is not meant to do what the tasks add.
-            Self::Handout => Ok(vec![(None, Some(Located::reference(task)?))]),
+            Self::Handout => Ok(vec![(None, Some(Audited::reference(task)?))]),
             Self::File(_) => (task.workbooks.variants().enumerate())
                 .map(|(index, file)| {
-                    let located = Located::at_addresses(task, &file.book)
+                    let audited = Audited::at_addresses(task, &file.book)
                         .with_context(|| format!("{} gives no expected values", file.name))?;
-                    Ok(((index > 0).then(|| file.name.clone()), Some(located)))
+                    Ok(((index > 0).then(|| file.name.clone()), Some(audited)))
                 })
                 .collect(),
         }
@@ -86,9 +82,9 @@ impl Target {
 
 const NO_REFERENCE: &str = "the study has no handout; add `reference` to `[workbooks]`";
 
-impl Located {
-    pub fn subject(&self) -> Subject<'_> {
-        Subject::new(Calculator::new(&self.book), self.places.clone())
+impl Audited {
+    pub fn placed<'a>(&'a self, task: &'a Task) -> Placed<'a> {
+        task.placed(&self.book, &self.places)
     }
 
     fn at_addresses(task: &Task, book: &Workbook) -> Result<Self> {
@@ -97,13 +93,13 @@ impl Located {
     }
 
     fn reference(task: &Task) -> Result<Self> {
-        let trial = Trial::of_reference(task).context(NO_REFERENCE)?;
+        let placed = task.in_reference().context(NO_REFERENCE)?;
         let ids = || task.cells.iter().map(|cell| &cell.get_ref().id);
-        let lacking = ids().filter(|id| !trial.cells.contains_key(id));
+        let lacking = ids().filter(|id| placed.place(id).is_none());
         let untested =
             lacking.map(|id| format!("`{id}` is not in the handout, or not with certainty")).collect();
-        let places = ids().map(|id| trial.cells.get(id).copied()).collect();
-        Self { book: trial.book.clone(), places, untested }.audited(task)
+        let places = ids().map(|id| placed.place(id)).collect();
+        Self { book: placed.book.clone(), places, untested }.audited(task)
     }
 
     fn as_in_grading(task: &Task, path: &Path) -> Result<Self> {
