@@ -12,7 +12,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 /// A bar on standard error, if that is a terminal. It goes when it is dropped.
 pub fn progress(what: &str, steps: usize) -> anyhow::Result<ProgressBar> {
     let style = ProgressStyle::with_template("{msg} {bar:40} {pos}/{len}, {eta} left")?;
-    Ok(ProgressBar::new(steps as u64).with_style(style).with_message(what.to_owned()))
+    let bar = ProgressBar::new(steps as u64).with_style(style).with_message(what.to_owned());
+    // The first step may be long.
+    bar.tick();
+    Ok(bar)
 }
 
 /// The result of a command that ran to its end.

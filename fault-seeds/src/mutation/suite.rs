@@ -82,7 +82,22 @@ impl<'a> Suite<'a> {
 
     /// One outcome for each mutant. It is quickest when mutants of the same cell follow each other.
     pub fn run(&self, mutants: &[Alteration], until: Until) -> Vec<Outcome> {
-        mutants.par_chunks(BATCH).flat_map_iter(|batch| self.run_batch(batch, until)).collect()
+        self.run_with_progress(mutants, until, |_| {})
+    }
+
+    /// Like [`Self::run`]. It tells `done` how many further mutants have an outcome.
+    pub fn run_with_progress(
+        &self,
+        mutants: &[Alteration],
+        until: Until,
+        done: impl Fn(u64) + Sync,
+    ) -> Vec<Outcome> {
+        let run = |batch: &[Alteration]| {
+            let outcomes = self.run_batch(batch, until);
+            done(batch.len() as u64);
+            outcomes
+        };
+        mutants.par_chunks(BATCH).flat_map_iter(run).collect()
     }
 
     /// Whether the case at this place fails on a patched copy of the original, calculated from nothing.

@@ -101,6 +101,14 @@ impl<'a> Request<'a> {
     ///
     /// It fails if the results depend on the clock, on chance or on what cannot be calculated.
     pub fn suggest(&self) -> Result<Suggestion, Unsupported> {
+        self.suggest_with_progress(|| {})
+    }
+
+    /// The most steps that a search takes.
+    pub const STEPS: usize = 3 + ROUNDS;
+
+    /// Like [`Self::suggest`]. It calls `step` after each step.
+    pub fn suggest_with_progress(&self, step: impl Fn()) -> Result<Suggestion, Unsupported> {
         let (book, domains) = (self.solution, self.domains);
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
         // Scenarios drawn at random from the same seed are not the ones that are searched.
@@ -121,6 +129,7 @@ impl<'a> Request<'a> {
             )
         };
         let random = draw(RANDOM);
+        step();
 
         let all = Vec::from_iter(0..self.mutants.len());
         let probes = &random[..random.len().min(PROBES)];
@@ -128,7 +137,9 @@ impl<'a> Request<'a> {
         let (easy, hard): (Vec<_>, Vec<_>) =
             all.iter().partition(|&&mutant| probed[mutant].kills().len() == PROBES);
         pool.extend(random);
+        step();
         let mut reached = self.kills(&pool, &hard);
+        step();
         for _ in 0..ROUNDS {
             let dead: HashSet<_> = reached.iter().flatten().collect();
             let survivors = Vec::from_iter(hard.iter().copied().filter(|mutant| !dead.contains(mutant)));
@@ -143,6 +154,7 @@ impl<'a> Request<'a> {
             }
             reached.extend(self.kills(&found, &hard));
             pool.extend(found);
+            step();
         }
         let killable = easy.len() + reached.iter().flatten().collect::<HashSet<_>>().len();
 

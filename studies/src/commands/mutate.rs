@@ -19,7 +19,7 @@ const WEAKEST_CELLS: usize = 10;
 pub struct Mutate {
     #[command(flatten)]
     task: TaskArgs,
-    /// Set apart the mutants that no boundary or random input tells from the solution
+    /// Set apart the mutants that no boundary or random input tells from the solution, even where that is slow
     #[arg(long)]
     equivalents: bool,
     /// Compare static rules and visible, hidden, suggested and random scenarios
@@ -34,7 +34,7 @@ impl Mutate {
     pub fn run(self) -> Result<Summary> {
         self.task.with_task(|task, out| {
             let mut analysis = Analysis::new(task, self.sample.get())?;
-            if self.equivalents {
+            if self.equivalents || analysis.is_quick_to_set_apart() {
                 analysis.set_apart_indistinguishable()?;
             }
             let techniques = self.compare.then(|| comparison::compare(&analysis)).transpose()?;
@@ -46,7 +46,11 @@ impl Mutate {
 
             let (total, operators, cells) = (analysis.total(), analysis.by_operator(), analysis.by_cell());
             let mut parts = vec![
-                format!("Mutation score of the hidden scenarios: {}.", total.hidden()),
+                format!(
+                    "Mutation score of the hidden scenarios: {} of {}.",
+                    total.hidden(),
+                    analysis.scope()
+                ),
                 aligned(&Score::table("Operator", operators.iter().chain([&total]))),
             ];
             let mut weakest = Vec::from_iter(cells.iter().filter(|cell| cell.survived > 0));
@@ -56,6 +60,7 @@ impl Mutate {
             parts.extend(compared.as_deref().map(aligned));
             let mut lines = analysis.remarks();
             lines.push(format!("Wrote {}, with mutants.html and uncalculated-mutants.csv.", path.display()));
+            lines.push(analysis.advice().to_owned());
             parts.push(lines.join("\n"));
             let survivors = analysis.mutants.iter().filter(|judged| judged.status == Status::Survived);
             let json = json!({

@@ -67,11 +67,11 @@ fn run(task: &Task, out: &Output, options: &Options) -> Result<Summary> {
     }
     let cases = Cases::new(task, &domains, &targets.formulas, &found);
     let paste = out.write("suggested.toml", suggested::tables(task, &domains, &found).as_bytes())?;
-    let page = out.write("suggested.html", cases.page(&task.title, &result)?.as_bytes())?;
+    let page = out.write("suggested.html", cases.page(task, &result)?.as_bytes())?;
     let log = out.write("suggested-errors.csv", &cases.log())?;
     let mut lines = vec![
         result,
-        format!("Paste {} at the end of the study file.", paste.display()),
+        format!("Paste {} at the end of {}.", paste.display(), task.file.path().display()),
         format!(
             "See their values, and {}, in {}.",
             counted(found.robustness.len(), "robustness case"),

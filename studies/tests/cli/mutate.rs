@@ -35,7 +35,7 @@ fn mutants_are_killed_or_survive_whatever_the_number_of_threads() {
 fn only_a_mutant_that_no_input_shows_is_set_apart() {
     let lab = lab("");
     lab.write("order.xlsx", order("=IF(B2>=1,B1*1,0)", "=B4*1.2"));
-    lab.run("mutate study.toml --equivalents");
+    assert!(lab.run("mutate study.toml").stdout.contains("that can differ"));
     assert!(row(&lab, "B1/1").ends_with("indistinguishable"));
     assert!(row(&lab, "IF(B2>1,").ends_with("survived"));
 }
@@ -69,4 +69,16 @@ fn a_visible_scenario_still_kills_after_the_tasks_added_an_input() {
     let result = lab.run("mutate study.toml --json").json();
     assert_eq!(result["dropped_checks"]["visible"], 0, "{result}");
     assert!(result["total"]["killed_by_visible"].as_u64() > Some(0));
+}
+
+#[test]
+fn of_many_copies_only_a_sample_is_mutated_even_if_all_are_outputs() {
+    let lab = Lab::new(&STUDY.replace("gross = \"Order!B5\"", "gross = \"Order!B5:B24\""));
+    let mut rows = vec![("Price", "4"), ("Quantity", "3"), ("", ""), ("Net total", "=B1*B2")];
+    rows.extend([("Share", "=$B$4/20"); 20]);
+    lab.write("order.xlsx", workbook(&rows));
+    lab.run("mutate study.toml --sample 2");
+    let mut cells = lab.rows("out/mutants.csv", &["cell"]);
+    cells.dedup();
+    assert_eq!(cells, ["Order!B4", "Order!B5", "Order!B24"]);
 }

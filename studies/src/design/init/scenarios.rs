@@ -70,7 +70,8 @@ fn sample_of_mutants(draft: &Draft) -> Vec<Alteration> {
     let book = draft.layout.book;
     let sampled = |output: &Output| Vec::from_iter(sampled_rows(output));
     let outputs = Vec::from_iter(draft.outputs.iter().flat_map(sampled));
-    let targets = Targets::new(book, &draft.input_cells().collect(), &outputs, SAMPLED_ROWS);
+    let mut targets = Targets::new(book, &draft.input_cells().collect(), &outputs, SAMPLED_ROWS);
+    targets.cells.extend(&outputs);
     let cells = Vec::from_iter(targets.cells);
     let all = spread(cells.len(), MOST_MUTATED_CELLS).flat_map(|place| mutants(book, cells[place]));
     let all = Vec::from_iter(all);

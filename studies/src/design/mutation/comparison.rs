@@ -78,7 +78,7 @@ pub fn compare<'a>(analysis: &'a Analysis<'a>) -> Result<Vec<Technique>> {
         contest.scenarios("hidden", Instant::now(), |placed| cases::hidden(task, placed)),
     ];
     let start = Instant::now();
-    let [suggested, _] = analysis.suggested_inputs()?;
+    let [suggested, _] = analysis.suggested_inputs(&analysis.counted())?;
     techniques.push(
         contest.scenarios("suggested", start, |placed| cases::checking_every_output(placed, &suggested)),
     );

@@ -9,7 +9,10 @@ use sheetlab_fault_seeds::{
 use sheetlab_workbook::CellRef;
 
 use super::{Analysis, cases::Inputs};
-use crate::study::{Task, without_spans};
+use crate::{
+    study::{Task, without_spans},
+    terminal::progress,
+};
 
 const RANDOM_SCENARIOS: usize = 1000;
 const SUGGESTED_SCENARIOS: usize = 12;
@@ -25,7 +28,8 @@ pub fn suggestion(
     let mut request = Request::new(&task.workbooks.solution.book, &cells, &domains);
     request.accepted = task.workbooks.accepted.iter().map(|file| &file.book).collect();
     (request.formulas, request.mutants, request.most, request.seed) = (formulas, mutants, most, task.seed);
-    request.suggest().map_err(|cause| {
+    let progress = progress("Searching for scenarios", Request::STEPS)?;
+    request.suggest_with_progress(|| progress.inc(1)).map_err(|cause| {
         anyhow!("no scenarios can be suggested, since the solution or an accepted workbook cannot be calculated: {cause}; `sheetlab recalc` lists such cells")
     })
 }
@@ -36,10 +40,10 @@ impl Analysis<'_> {
         scenarios.into_iter().map(|scenario| scenario.inputs).collect()
     }
 
-    /// The suggested scenarios, and then the boundary and threshold cases that they were chosen over.
-    pub(super) fn suggested_inputs(&self) -> Result<[Vec<Inputs>; 2]> {
+    /// The scenarios that are suggested for these mutants, and then the boundary and threshold cases that they were chosen over.
+    pub(super) fn suggested_inputs(&self, mutants: &[Alteration]) -> Result<[Vec<Inputs>; 2]> {
         let domains = self.task.domains();
-        let suggestion = suggestion(self.task, &self.targets.formulas, &self.counted(), SUGGESTED_SCENARIOS)?;
+        let suggestion = suggestion(self.task, &self.targets.formulas, mutants, SUGGESTED_SCENARIOS)?;
         let chosen = suggestion.scenarios.into_iter().map(|(case, _)| case).collect();
         Ok([chosen, suggestion.spare].map(|cases: Vec<_>| {
             let ids = || domains.iter().map(|input| input.id.clone());

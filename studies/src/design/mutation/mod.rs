@@ -89,10 +89,11 @@ impl<'a> Analysis<'a> {
         );
         let inspections = inspections?;
         let alterations = Vec::from_iter(listed.iter().map(|mutant| mutant.alteration.clone()));
+        let progress = progress("Trying mutants", 2 * alterations.len())?;
         let run = |cases| {
             let suite = Suite::new(book, cases);
             let dropped: usize = (0..suite.cases().len()).map(|case| suite.dropped_checks(case)).sum();
-            (suite.run(&alterations, Until::LastCase), dropped)
+            (suite.run_with_progress(&alterations, Until::LastCase, |done| progress.inc(done)), dropped)
         };
         let (hidden, dropped_hidden_checks) = run(cases::hidden(task, &solution));
         let (visible, dropped_visible_checks) = run(cases::visible(inspections.as_ref(), &solution));
@@ -109,17 +110,28 @@ impl<'a> Analysis<'a> {
         })
     }
 
+    /// Whether [`Self::set_apart_indistinguishable`] would be done soon.
+    pub fn is_quick_to_set_apart(&self) -> bool {
+        self.total().survived * self.targets.formulas.len() <= QUICK_TO_SET_APART
+    }
+
     /// Tries suggested and random inputs on the mutants that no scenario kills.
     pub fn set_apart_indistinguishable(&mut self) -> Result<()> {
-        let mut settings = self.suggested_inputs()?.concat();
+        let is_open = |judged: &Judged| judged.status == Status::Survived && judged.visible_kills == 0;
+        let open = self.mutants.iter().filter(|judged| is_open(judged));
+        let alterations = Vec::from_iter(open.map(|judged| judged.mutant.alteration.clone()));
+        if alterations.is_empty() {
+            self.tried_inputs = Some(0);
+            return Ok(());
+        }
+        let mut settings = self.suggested_inputs(&alterations)?.concat();
         settings.extend(self.random_inputs());
         settings.extend(self.task.hidden.iter().map(|hidden| hidden.get_ref().inputs.clone()));
-        let cases = cases::checking_every_output(&self.solution, &settings);
-        let is_open = |judged: &&mut Judged| judged.status == Status::Survived && judged.visible_kills == 0;
-        let open = Vec::from_iter(self.mutants.iter_mut().filter(is_open));
-        let alterations = Vec::from_iter(open.iter().map(|judged| judged.mutant.alteration.clone()));
-        let outcomes = Suite::new(self.solution.book, cases).run(&alterations, Until::FirstKill);
-        for (judged, _) in open.into_iter().zip(outcomes).filter(|(_, it)| *it == Outcome::Survived) {
+        let progress = progress("Trying survivors on other inputs", alterations.len())?;
+        let suite = Suite::new(self.solution.book, cases::checking_every_output(&self.solution, &settings));
+        let outcomes = suite.run_with_progress(&alterations, Until::FirstKill, |done| progress.inc(done));
+        let open = self.mutants.iter_mut().filter(|judged| is_open(judged));
+        for (judged, _) in open.zip(outcomes).filter(|(_, it)| *it == Outcome::Survived) {
             judged.status = Status::Indistinguishable;
         }
         self.tried_inputs = Some(settings.len());
@@ -173,6 +185,28 @@ impl<'a> Analysis<'a> {
             ]);
         }
         tables
+    }
+
+    /// Which mutants the score is a share of.
+    pub fn scope(&self) -> &'static str {
+        if self.tried_inputs.is_some() {
+            "the mutants that can differ from the solution"
+        } else {
+            "all mutants"
+        }
+    }
+
+    /// What the researcher should do about the result.
+    pub fn advice(&self) -> &'static str {
+        match (self.total().survived, self.tried_inputs) {
+            (0, _) => "No mutant in the score survives, so there is nothing to add.",
+            (_, Some(_)) => {
+                "Run `sheetlab suggest`, paste the scenarios that are fair to your task, and run `mutate` again."
+            }
+            (_, None) => {
+                "Many survivors may never differ from the solution. Set those apart with --equivalents, which is slow on this workbook. `sheetlab suggest` proposes scenarios for the others."
+            }
+        }
     }
 
     /// What the score leaves out, in sentences.

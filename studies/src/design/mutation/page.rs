@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use minijinja::{context, value::Serde};
 use serde::Serialize;
+use sheetlab_fault_seeds::Operator;
 
 use super::{Analysis, Judged, Score, Status};
 use crate::{
@@ -65,6 +66,9 @@ pub fn render(analysis: &Analysis, comparison: Option<&[Vec<String>]>) -> Result
     Ok(templates.get_template("mutants.html")?.render(context! {
         title => analysis.task.title.as_str(),
         score => total.hidden().to_string(),
+        scope => analysis.scope(),
+        advice => analysis.advice().replace('`', ""),
+        meanings => Serde(HashMap::<_, _>::from_iter(Operator::ALL.map(|it| (it.name(), it.description())))),
         remarks => Serde(analysis.remarks()),
         operators => Serde(Score::table("Operator", analysis.by_operator().iter().chain([&total]))),
         cells => Serde(Score::table("Cell", &analysis.by_cell())),

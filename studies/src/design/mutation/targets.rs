@@ -51,7 +51,7 @@ impl Targets {
         Ok(())
     }
 
-    /// Of a block of copied formulas or a column of data, `most` cells are taken, evenly spaced.
+    /// Of a block of copied formulas or a column of data, `most` cells are taken, evenly spaced, and as many of its outputs.
     pub fn new(book: &Workbook, inputs: &BTreeSet<CellRef>, outputs: &[CellRef], most: usize) -> Self {
         let mut feeding = book.cone(outputs.iter().copied());
         if feeding.iter().any(|&cell| reaches_unnamed_cells(book, cell)) {
@@ -61,11 +61,14 @@ impl Targets {
         let (formulas, others): (Vec<_>, Vec<_>) =
             book.formulas().map(|(cell, _)| cell).partition(|cell| feeding.contains(cell));
         let (mut cells, mut sampled_blocks) = (BTreeSet::new(), 0);
+        let outputs = BTreeSet::from_iter(outputs);
         for block in blocks(book, &feeding) {
             sampled_blocks += usize::from(block.len() > most);
-            cells.extend(spread(block.len(), most).map(|index| block[index]));
+            let graded = Vec::from_iter(block.iter().copied().filter(|cell| outputs.contains(cell)));
+            for copies in [block, graded] {
+                cells.extend(spread(copies.len(), most).map(|index| copies[index]));
+            }
         }
-        cells.extend(outputs.iter().filter(|output| feeding.contains(output)));
         Self {
             formulas_feeding_no_output: others.len(),
             cells_left_out_of_blocks: feeding.len() - cells.len(),

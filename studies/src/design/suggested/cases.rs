@@ -100,10 +100,10 @@ impl Cases {
         marks.map(|(row, _)| row).collect::<HashSet<_>>().len()
     }
 
-    pub fn page(&self, title: &str, result: &str) -> Result<String> {
+    pub fn page(&self, task: &Task, result: &str) -> Result<String> {
         crate::web::templates(&[("suggest.html", include_str!("../../../templates/suggest.html"))])?
             .get_template("suggest.html")?
-            .render(context! { title => title, result => result, all => Serde(self) })
+            .render(context! { title => task.title.as_str(), file => task.file.hash.file.as_str(), result => result, all => Serde(self) })
             .context("the page of cases cannot be made")
     }
 
