@@ -42,6 +42,7 @@ pub fn report(grades: &StudyGrades, outcomes: &Outcomes) -> Result<Report> {
         study.confidence.as_ref().map(|scale| inference::confidence(scale, outcomes, &declared, forgives));
     let published = study.published.iter().map(|other| published::recompute(other, study, &declared));
     report.published = published.collect::<Result<_>>()?;
+    published::pool(&mut report);
     report.plan = freeze::account(study)?;
     report.randomisation = study.triage.randomisation();
     report.reassignments = study.triage.edits(&study.conditions);
