@@ -10,7 +10,7 @@ use sheetlab_analysis::to_csv;
 use super::TaskArgs;
 use crate::{
     design::mutation::{Analysis, Score, Status, comparison, page},
-    terminal::Summary,
+    terminal::{Summary, warn},
 };
 
 const WEAKEST_CELLS: usize = 10;
@@ -34,8 +34,10 @@ impl Mutate {
     pub fn run(self) -> Result<Summary> {
         self.task.with_task(|task, out| {
             let mut analysis = Analysis::new(task, self.sample.get())?;
-            if self.equivalents || analysis.is_quick_to_set_apart() {
+            if self.equivalents {
                 analysis.set_apart_indistinguishable()?;
+            } else if analysis.is_quick_to_set_apart() {
+                analysis.set_apart_indistinguishable().unwrap_or_else(|error| warn(format!("{error:#}")));
             }
             let techniques = self.compare.then(|| comparison::compare(&analysis)).transpose()?;
             let compared = techniques.as_deref().map(comparison::table);

@@ -22,7 +22,12 @@ pub use self::{
     score::{Ratio, Score},
     targets::{Targets, reaches_unnamed_cells, spread},
 };
-use crate::{study::Task, task::inspection::Inspections};
+use crate::{study::Task, task::inspection::Inspections, terminal::progress};
+
+/// Up to so many survivors times cells, it takes only seconds to find out which survivors can differ at all.
+const QUICK_TO_SET_APART: usize = 200_000;
+/// Calculating the solution on all tried inputs costs about as much as so many survivors.
+const SOLUTION_IN_SURVIVORS: usize = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -112,7 +117,8 @@ impl<'a> Analysis<'a> {
 
     /// Whether [`Self::set_apart_indistinguishable`] would be done soon.
     pub fn is_quick_to_set_apart(&self) -> bool {
-        self.total().survived * self.targets.formulas.len() <= QUICK_TO_SET_APART
+        let cells = self.targets.formulas.len() + self.task.cells.len();
+        (self.total().survived + SOLUTION_IN_SURVIVORS) * cells <= QUICK_TO_SET_APART
     }
 
     /// Tries suggested and random inputs on the mutants that no scenario kills.
@@ -204,7 +210,7 @@ impl<'a> Analysis<'a> {
                 "Run `sheetlab suggest`, paste the scenarios that are fair to your task, and run `mutate` again."
             }
             (_, None) => {
-                "Many survivors may never differ from the solution. Set those apart with --equivalents, which is slow on this workbook. `sheetlab suggest` proposes scenarios for the others."
+                "Many survivors may never differ from the solution. Set those apart with --equivalents, which may be slow. `sheetlab suggest` proposes scenarios for the others."
             }
         }
     }

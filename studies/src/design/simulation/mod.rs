@@ -109,7 +109,7 @@ impl<'a> Simulation<'a> {
     /// The first column that a hypothesis needs and that is not simulated.
     pub fn lacking<'h>(&self, hypothesis: &'h Hypothesis) -> Option<&'h String> {
         let needed = [&hypothesis.outcome].into_iter().chain(&hypothesis.paired_with);
-        needed.chain(&hypothesis.covariates).find(|column| !self.has_column(column))
+        needed.chain(&hypothesis.covariates).chain(&hypothesis.by).find(|column| !self.has_column(column))
     }
 
     pub fn can_apply(&self, rule: &Exclusion) -> bool {
