@@ -24,9 +24,11 @@ fn mutants_are_killed_or_survive_whatever_the_number_of_threads() {
     let run = lab.run("mutate study.toml");
     assert_eq!(run.status, 1, "{run:?}");
     assert!(row(&lab, "B4+1.2").ends_with("killed"));
-    assert!(row(&lab, "IF(B2>1,").ends_with("survived"));
+    assert!(row(&lab, "2),-B1)").ends_with("survived"));
     assert!(row(&lab, "(-B4*1.2)").ends_with("killed"));
-    assert!(String::from_utf8(lab.read("out/mutants.html")).unwrap().contains("=IF(B2&gt;1,"));
+    assert!(
+        String::from_utf8(lab.read("out/mutants.html")).unwrap().contains("=IF(B2&gt;=1,ROUND(B1*B2,2),-B1)")
+    );
     lab.run_with("mutate study.toml --out one", &[("RAYON_NUM_THREADS", "1")]);
     assert_eq!(lab.read("out/mutants.csv"), lab.read("one/mutants.csv"));
 }

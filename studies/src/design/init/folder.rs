@@ -123,7 +123,8 @@ fn task_names(workbooks: &[PathBuf]) -> Vec<String> {
         let name = Vec::from_iter(words.filter(|word| !word.is_empty() && !ROLES.contains(word))).join("-");
         (name.contains(char::is_alphabetic) && file_name::objection(&name).is_none()).then_some(name)
     };
-    let by_file: Option<Vec<_>> = workbooks.iter().map(|file| words(file)).collect();
+    let by_file: Option<Vec<_>> =
+        workbooks.iter().map(|file| words(file).or_else(|| words(file.parent()?))).collect();
     let by_folder = workbooks.iter().map(|file| words(file.parent()?)).collect();
     // A submission's path would name both `cost` and `cost-2`.
     let are_distinct = |names: &Vec<String>| {
