@@ -45,11 +45,12 @@ impl Init {
         let (file, people) = (study.display(), self.folder.join("participants.csv"));
         lines.extend((tasks.len() > 1).then(|| format!("Wrote {file}, which names these tasks.")));
         lines.push(format!("Next:\n  Read it through, and check it: sheetlab check \"{file}\""));
-        if self.template != Template::Course {
+        if self.template.has_materials() {
             lines.push("  Adapt the sheets in the folder `materials`. `sheetlab demo` writes a full set of examples.".into());
         }
         match self.template {
             Template::Course => {}
+            Template::FaultFinding => lines.push(format!("  Write the handout: sheetlab prepare \"{file}\"")),
             Template::Crossover => lines.extend([
                 format!(
                     "  Keep a code for each person in {}, and draw their orders: sheetlab assign \"{file}\"",

@@ -117,3 +117,10 @@ fn attempts_are_as_alike_as_assumed_and_a_crossover_gains_from_it() {
     // Independent groups of 20 have under 50% power for these shares.
     assert!(crossover > 0.75 && independent < 0.65, "{curve}");
 }
+
+#[test]
+fn a_fault_finding_task_is_refused_with_advice() {
+    let lab = Lab::new(&format!("{STUDY}[fault_finding]\n[drawn_faults]\ncount = 1\n"));
+    let run = lab.run("simulate .");
+    assert!(run.stderr.contains("`sheetlab power`") && !lab.path("out/simulation").exists(), "{run:?}");
+}

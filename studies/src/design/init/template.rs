@@ -24,6 +24,8 @@ pub enum Template {
     Maintenance,
     /// The Guardian scenario-writing experiment (E1)
     ScenarioWriting,
+    /// Participants report faulty cells
+    FaultFinding,
     /// Everyone does two tasks, one under each condition
     Crossover,
 }
@@ -40,13 +42,19 @@ impl Template {
             Self::Course => text!("course.toml"),
             Self::Maintenance => text!("maintenance.toml"),
             Self::ScenarioWriting => text!("scenario-writing.toml"),
+            Self::FaultFinding => text!("fault-finding.toml"),
             Self::Crossover => text!("crossover.toml"),
         }
     }
 
+    /// Whether the study gets sheets to hand out.
+    pub fn has_materials(self) -> bool {
+        !matches!(self, Self::Course | Self::FaultFinding)
+    }
+
     /// Further files, by their path in the study's folder.
     pub(super) fn files(self) -> Vec<(&'static str, String)> {
-        let materials = MATERIALS.into_iter().filter(|_| self != Self::Course);
+        let materials = MATERIALS.into_iter().filter(|_| self.has_materials());
         let mut files = Vec::from_iter(materials.map(|(name, text)| (name, text.to_owned())));
         if self == Self::Crossover {
             let codes = Vec::from_iter((1..=CODES).map(|nth| format!("P{nth:02}")));

@@ -9,7 +9,7 @@ pub mod record;
 mod schedule;
 mod study_file;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use indexmap::IndexMap;
 use sha2::{Digest, Sha256};
 use sheetlab_analysis::{Exclusion, Hypothesis};
@@ -51,6 +51,13 @@ fn stream(seed: u64, purpose: &str) -> Random {
 
 impl<'a> Simulation<'a> {
     pub fn new(study: &'a Study, assumed: Assumptions, seed: u64) -> Result<Self> {
+        if let Some(task) = study.tasks.iter().find(|task| task.finding.is_some()) {
+            bail!(
+                "{} has `[fault_finding]`, and `simulate` only simulates people who change a workbook; \
+                 plan the number of participants with `sheetlab power`",
+                task.file.path().display()
+            );
+        }
         let conditions = assumed.conditions(study)?;
         let graders = study.tasks.iter().map(|task| crate::task::grader(task, LibreOffice::find()));
         Ok(Self {
