@@ -25,15 +25,15 @@ pub struct Mutate {
     /// Compare static rules and visible, hidden, suggested and random scenarios
     #[arg(long)]
     compare: bool,
-    /// The most cells to mutate in a block of copied formulas or a column of data
-    #[arg(long, value_name = "N", default_value = "50")]
-    sample: NonZeroUsize,
+    /// The most cells to mutate in a block of copied formulas or a column of data [default: 50, or 10 above 1,000 formulas]
+    #[arg(long, value_name = "N")]
+    sample: Option<NonZeroUsize>,
 }
 
 impl Mutate {
     pub fn run(self) -> Result<Summary> {
         self.task.with_task(|task, out| {
-            let mut analysis = Analysis::new(task, self.sample.get())?;
+            let mut analysis = Analysis::new(task, self.sample.map(NonZeroUsize::get))?;
             if self.equivalents {
                 analysis.set_apart_indistinguishable()?;
             } else if analysis.is_quick_to_set_apart() {

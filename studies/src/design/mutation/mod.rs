@@ -83,8 +83,9 @@ pub struct Analysis<'a> {
 
 impl<'a> Analysis<'a> {
     /// `sample` is the most cells to mutate in one block.
-    pub fn new(task: &'a Task, sample: usize) -> Result<Self> {
+    pub fn new(task: &'a Task, sample: Option<usize>) -> Result<Self> {
         let book = &task.workbooks.solution.book;
+        let sample = sample.unwrap_or_else(|| targets::usual_sample(book));
         let (solution, targets) = (task.at_addresses(book), Targets::of(task, sample)?);
         let (listed, inspections) = rayon::join(
             || listing::mutants(book, &targets.cells),

@@ -79,6 +79,12 @@ impl Targets {
     }
 }
 
+/// In a large workbook each mutant takes long, and further copies of a formula tell little that is new.
+pub fn usual_sample(book: &Workbook) -> usize {
+    const MOST_FORMULAS_OF_SMALL: usize = 1_000;
+    if book.formulas().count() <= MOST_FORMULAS_OF_SMALL { 50 } else { 10 }
+}
+
 /// At most `most` of the places below `count`, evenly spaced from the first to the last.
 pub fn spread(count: usize, most: usize) -> impl Iterator<Item = usize> {
     let taken = count.min(most);
