@@ -6,4 +6,5 @@ pub mod decisions;
 pub mod finding;
 pub mod grades;
 pub mod points;
+pub mod random;
 pub mod unused_decisions;

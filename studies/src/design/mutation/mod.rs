@@ -13,18 +13,21 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::Serialize;
 use sheetlab_fault_seeds::mutation::{Alteration, Outcome, Suite, Until};
+use sheetlab_grade::Placed;
 use sheetlab_workbook::CellRef;
 
 use self::listing::Listed;
 pub use self::{
     generated::suggestion,
     score::{Ratio, Score},
-    targets::{Targets, spread},
+    targets::{Targets, reaches_unnamed_cells, spread},
 };
-use crate::{
-    study::{Task, Trial},
-    task::inspection::Inspections,
-};
+use crate::{study::Task, task::inspection::Inspections, terminal::progress};
+
+/// Up to so many survivors times cells, it takes only seconds to find out which survivors can differ at all.
+const QUICK_TO_SET_APART: usize = 200_000;
+/// Calculating the solution on all tried inputs costs about as much as so many survivors.
+const SOLUTION_IN_SURVIVORS: usize = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -67,7 +70,7 @@ pub struct Judged {
 
 pub struct Analysis<'a> {
     task: &'a Task,
-    solution: Trial<'a>,
+    solution: Placed<'a>,
     inspections: Option<Inspections<'a>>,
     pub targets: Targets,
     pub mutants: Vec<Judged>,
@@ -80,9 +83,10 @@ pub struct Analysis<'a> {
 
 impl<'a> Analysis<'a> {
     /// `sample` is the most cells to mutate in one block.
-    pub fn new(task: &'a Task, sample: usize) -> Result<Self> {
+    pub fn new(task: &'a Task, sample: Option<usize>) -> Result<Self> {
         let book = &task.workbooks.solution.book;
-        let (solution, targets) = (Trial::at_addresses(task, book), Targets::of(task, sample)?);
+        let sample = sample.unwrap_or_else(|| targets::usual_sample(book));
+        let (solution, targets) = (task.at_addresses(book), Targets::of(task, sample)?);
         let (listed, inspections) = rayon::join(
             || listing::mutants(book, &targets.cells),
             || {
@@ -91,10 +95,11 @@ impl<'a> Analysis<'a> {
         );
         let inspections = inspections?;
         let alterations = Vec::from_iter(listed.iter().map(|mutant| mutant.alteration.clone()));
+        let progress = progress("Trying mutants", 2 * alterations.len())?;
         let run = |cases| {
             let suite = Suite::new(book, cases);
             let dropped: usize = (0..suite.cases().len()).map(|case| suite.dropped_checks(case)).sum();
-            (suite.run(&alterations, Until::LastCase), dropped)
+            (suite.run_with_progress(&alterations, Until::LastCase, |done| progress.inc(done)), dropped)
         };
         let (hidden, dropped_hidden_checks) = run(cases::hidden(task, &solution));
         let (visible, dropped_visible_checks) = run(cases::visible(inspections.as_ref(), &solution));
@@ -111,17 +116,29 @@ impl<'a> Analysis<'a> {
         })
     }
 
+    /// Whether [`Self::set_apart_indistinguishable`] would be done soon.
+    pub fn is_quick_to_set_apart(&self) -> bool {
+        let cells = self.targets.formulas.len() + self.task.cells.len();
+        (self.total().survived + SOLUTION_IN_SURVIVORS) * cells <= QUICK_TO_SET_APART
+    }
+
     /// Tries suggested and random inputs on the mutants that no scenario kills.
     pub fn set_apart_indistinguishable(&mut self) -> Result<()> {
-        let mut settings = self.suggested_inputs()?.concat();
+        let is_open = |judged: &Judged| judged.status == Status::Survived && judged.visible_kills == 0;
+        let open = self.mutants.iter().filter(|judged| is_open(judged));
+        let alterations = Vec::from_iter(open.map(|judged| judged.mutant.alteration.clone()));
+        if alterations.is_empty() {
+            self.tried_inputs = Some(0);
+            return Ok(());
+        }
+        let mut settings = self.suggested_inputs(&alterations)?.concat();
         settings.extend(self.random_inputs());
         settings.extend(self.task.hidden.iter().map(|hidden| hidden.get_ref().inputs.clone()));
-        let cases = cases::checking_every_output(self.task, &self.solution, &settings);
-        let is_open = |judged: &&mut Judged| judged.status == Status::Survived && judged.visible_kills == 0;
-        let open = Vec::from_iter(self.mutants.iter_mut().filter(is_open));
-        let alterations = Vec::from_iter(open.iter().map(|judged| judged.mutant.alteration.clone()));
-        let outcomes = Suite::new(self.solution.book, cases).run(&alterations, Until::FirstKill);
-        for (judged, _) in open.into_iter().zip(outcomes).filter(|(_, it)| *it == Outcome::Survived) {
+        let progress = progress("Trying survivors on other inputs", alterations.len())?;
+        let suite = Suite::new(self.solution.book, cases::checking_every_output(&self.solution, &settings));
+        let outcomes = suite.run_with_progress(&alterations, Until::FirstKill, |done| progress.inc(done));
+        let open = self.mutants.iter_mut().filter(|judged| is_open(judged));
+        for (judged, _) in open.zip(outcomes).filter(|(_, it)| *it == Outcome::Survived) {
             judged.status = Status::Indistinguishable;
         }
         self.tried_inputs = Some(settings.len());
@@ -175,6 +192,28 @@ impl<'a> Analysis<'a> {
             ]);
         }
         tables
+    }
+
+    /// Which mutants the score is a share of.
+    pub fn scope(&self) -> &'static str {
+        if self.tried_inputs.is_some() {
+            "the mutants that can differ from the solution"
+        } else {
+            "all mutants"
+        }
+    }
+
+    /// What the researcher should do about the result.
+    pub fn advice(&self) -> &'static str {
+        match (self.total().survived, self.tried_inputs) {
+            (0, _) => "No mutant in the score survives, so there is nothing to add.",
+            (_, Some(_)) => {
+                "Run `sheetlab suggest`, paste the scenarios that are fair to your task, and run `mutate` again."
+            }
+            (_, None) => {
+                "Many survivors may never differ from the solution. Set those apart with --equivalents, which may be slow. `sheetlab suggest` proposes scenarios for the others."
+            }
+        }
     }
 
     /// What the score leaves out, in sentences.

@@ -100,7 +100,8 @@ fn extend_the_workbook(browser: &Browser) -> bool {
 /// Ticks one point of every scale, and gives the completion code.
 fn finish(browser: &Browser, point: u32) -> String {
     browser.expect("h1", "How it went");
-    let scales = browser.evaluate("[...document.querySelectorAll('.scale :first-child > input')].map(box => box.name)");
+    let scales = browser
+        .evaluate("[...document.querySelectorAll('.scale :first-child > input')].map(box => box.name)");
     for name in scales.as_array().unwrap() {
         browser.click(&format!("[name={name}][value='{point}']"));
     }
@@ -132,7 +133,8 @@ fn one_participant_of_each_condition_takes_the_whole_study() {
         browser.expect(".code", &code);
     }
     run(&lab, "run kit");
-    let columns = ["group", "verdict", "wrong_outputs", "faults_fixed", "pretest_score", "difficulty", "completed"];
+    let columns =
+        ["group", "verdict", "wrong_outputs", "faults_fixed", "pretest_score", "difficulty", "completed"];
     let mut rows = lab.rows("kit/out/outcomes.csv", &columns);
     rows.sort();
     // The trap spoils every output but Flex's two. The first answers score 5 + 5 + 20 + 1 + 1 + 3.
