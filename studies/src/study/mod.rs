@@ -28,7 +28,6 @@ mod schema_tests;
 pub mod steps;
 mod task;
 pub mod triage;
-mod trial;
 mod validations;
 mod workbooks;
 mod writing;
@@ -63,7 +62,6 @@ use steps::Way;
 use task::Setting;
 pub use task::{Task, TaskId};
 use triage::Triage;
-pub use trial::Trial;
 pub use workbooks::{StudyWorkbook, Workbooks};
 pub use writing::{Ruling, Writing};
 

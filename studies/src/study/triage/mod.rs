@@ -4,6 +4,7 @@ mod audit;
 mod checks;
 mod newcomer;
 mod pretest;
+pub mod sequences;
 mod stored;
 
 use std::collections::BTreeMap;
