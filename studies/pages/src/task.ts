@@ -50,8 +50,11 @@ async function work(page: Page, address: string): Promise<void> {
   warnOfCircles(page, sheet);
   holdHandIn(async () => {
     await sheet.closeEditor();
+    // An entry that was refused is still open, with the reason.
+    if (sheet.isEditing) return false;
     sheet.endTrial();
     await Promise.all([saving.finish(), flagging?.finish()]);
+    return true;
   });
 }
 
@@ -67,14 +70,14 @@ function warnOfCircles(page: Page, sheet: Spreadsheet): void {
 }
 
 /** Lets the form go only once all work is stored. */
-function holdHandIn(finish: () => Promise<void>): void {
+function holdHandIn(finish: () => Promise<boolean>): void {
   let isFinished = false;
   const hold = async (event: SubmitEvent) => {
     const form = event.target;
     if (isFinished || !(form instanceof HTMLFormElement) || !form.matches("[data-hand-in]")) return;
     event.preventDefault();
     event.stopImmediatePropagation();
-    await finish();
+    if (!(await finish())) return;
     // A form ignores a request that comes while its last event is still under way.
     await new Promise((resume) => setTimeout(resume));
     isFinished = true;

@@ -62,8 +62,10 @@ impl Browser {
             arguments.push("--no-sandbox");
         }
         let sessions = format!("http://127.0.0.1:{}/session", port.unwrap());
-        let options =
-            json!({ "capabilities": { "alwaysMatch": { "goog:chromeOptions": { "args": arguments } } } });
+        // On a busy machine, the task page keeps a script waiting while it starts.
+        let wanted =
+            json!({ "goog:chromeOptions": { "args": arguments }, "timeouts": { "script": 300_000 } });
+        let options = json!({ "capabilities": { "alwaysMatch": wanted } });
         let session = format!("{sessions}/{}", post(&sessions, &options)["sessionId"].as_str().unwrap());
         Self { session, _driver: driver }
     }

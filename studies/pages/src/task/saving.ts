@@ -101,7 +101,14 @@ export class Saving extends EventTarget {
   #collect(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    const changes = this.sheet.takeChanges();
+    let changes: Change[];
+    try {
+      changes = this.sheet.takeChanges();
+    } catch (error) {
+      // Going on would show work that is not being saved.
+      this.#reload("Your last change could not be kept, because of a fault of this page. Please make it again.");
+      throw error;
+    }
     if (changes.length === 0) return;
     const id = crypto.getRandomValues(new Uint32Array(2)).join("-");
     this.#waiting.push({ base: this.revision + this.#waiting.length, id, changes });

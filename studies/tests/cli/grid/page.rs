@@ -140,3 +140,23 @@ fn a_scenario_is_written_by_marking_cells() {
     lab.run("run .");
     assert_eq!(lab.rows("out/scenarios.csv", &["scenario", "verdict"]), ["Scenario 1|correct"]);
 }
+
+#[test]
+#[ignore = "needs Node.js and Chromium"]
+fn cells_are_flagged_and_nothing_can_be_changed() {
+    let (lab, browser) = (Lab::new(&format!("{STUDY}{FAULT}[fault_finding]")), Browser::start());
+    let served = Served::start(&lab.path(""));
+    let visitor = served.join("");
+    let sheet = open(&browser, &visitor);
+    sheet.select("B4:B5");
+    sheet.keys("7");
+    browser.expect("#notices", "cannot be changed");
+    browser.click("#flag");
+    browser.expect("#flags h2", "(2)");
+    browser.click("#flags li:last-child .remove");
+    browser.expect("#flags h2", "(1)");
+    assert_eq!(stored(&visitor, 0, "B4"), "B1+B2");
+    sheet.hand_in();
+    lab.run("run .");
+    assert_eq!(lab.rows("out/outcomes.csv", &["recall", "false_alarms"]), ["1|0"]);
+}
