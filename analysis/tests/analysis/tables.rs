@@ -94,6 +94,18 @@ fn what_cannot_be_known_is_refused_with_its_line() {
 }
 
 #[test]
+fn a_join_keeps_every_row_and_column() {
+    let people = table("Verdict;code;minutes\ngood;p1;2,5\nbad;P2;1.000,5\n");
+    let grades = table("participant,verdict\nP3,wrong\nP1,correct\n");
+    let joined = people.join("code", &grades, "participant").unwrap();
+    assert_eq!((joined.only_left, joined.only_right), (vec!["P2".to_owned()], vec!["P3".to_owned()]));
+    assert_eq!(
+        String::from_utf8(joined.table.to_csv()).unwrap(),
+        "participant,Verdict_given,minutes,verdict\np1,good,2.5,correct\nP2,bad,1000.5,\nP3,,,wrong\n"
+    );
+}
+
+#[test]
 fn rows_that_are_matched_keep_their_cells_and_their_way_of_writing_numbers() {
     let mut grades = table("participant,verdict\nP3,wrong\nP1,correct\nP1,wrong\n");
     let people = table("Verdict;code;minutes\ngood;p1;1.000,5\nbad;P2;2,5\n");
