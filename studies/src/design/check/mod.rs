@@ -10,7 +10,7 @@ mod visible;
 
 pub use self::revealed::Revealed;
 use crate::{
-    study::{Problems, Task, Trial},
+    study::{Problems, Task},
     task::{grader, inspection::Inspections},
 };
 
@@ -39,7 +39,7 @@ pub fn of_task(task: &Task) -> (Problems, Preview) {
         .transpose()
         .map_err(|errors| problems.extend(errors));
     if let Ok(grader) = grader
-        && let Some(reference) = Trial::of_reference(task)
+        && let Some(reference) = task.in_reference()
     {
         if let Some(grader) = grader {
             faults::find_passing_handout(task, &grader, &mut problems);
