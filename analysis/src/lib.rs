@@ -47,4 +47,4 @@ pub use stats::{
     one_sample_hodges_lehmann, one_sample_t, proportion, randomisation, rank_sum, reported_cohen_d,
     risk_difference, shapiro_wilk, signed_rank, stratified_rank_sum, student_t, welch_t,
 };
-pub use table::{Category, Codes, Joined, Level, Table, TableError, Variable, cell, to_csv};
+pub use table::{Category, Codes, Level, Table, TableError, Variable, cell, to_csv};

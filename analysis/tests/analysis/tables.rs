@@ -94,14 +94,14 @@ fn what_cannot_be_known_is_refused_with_its_line() {
 }
 
 #[test]
-fn a_join_keeps_every_row_and_column() {
+fn tables_side_by_side_keep_every_column() {
     let people = table("Verdict;code;minutes\ngood;p1;2,5\nbad;P2;1.000,5\n");
-    let grades = table("participant,verdict\nP3,wrong\nP1,correct\n");
-    let joined = people.join("code", &grades, "participant").unwrap();
-    assert_eq!((joined.only_left, joined.only_right), (vec!["P2".to_owned()], vec!["P3".to_owned()]));
+    let grades = table("participant,verdict\nP1,correct\nP2,wrong\n");
+    let (both, renamed) = people.beside(&grades, 1, &["code"]).unwrap();
+    assert_eq!(renamed, [("Verdict".to_owned(), "Verdict_given".to_owned())]);
     assert_eq!(
-        String::from_utf8(joined.table.to_csv()).unwrap(),
-        "participant,Verdict_given,minutes,verdict\np1,good,2.5,correct\nP2,bad,1000.5,\nP3,,,wrong\n"
+        String::from_utf8(both.to_csv()).unwrap(),
+        "participant,Verdict_given,minutes,verdict\nP1,good,2.5,correct\nP2,bad,1000.5,wrong\n"
     );
 }
 

@@ -29,7 +29,7 @@ fn changed_tables() {
         let Ok(table) = Table::from_bytes("table", &bytes) else { return false };
         for column in table.columns() {
             drop((table.numbers(column), table.levels(column), table.ids(column)));
-            drop(table.join(column, &table, column));
+            drop(table.beside(&table, 1, &[column]));
         }
         Table::from_bytes("again", &table.to_csv()).is_ok()
     });
