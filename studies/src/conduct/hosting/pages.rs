@@ -55,7 +55,7 @@ impl Fault {
             Self::Refused(status, reason) => Reply::Refusal(status, reason),
             Self::Ours(error) => {
                 warn(format!("{error:#}"));
-                let advice = "The server cannot do this just now. All that you did before is saved. Reload this page in a moment.";
+                let advice = "The server cannot do this just now. What it has confirmed is safe.";
                 Reply::Refusal(503, advice.to_owned())
             }
         }
@@ -133,7 +133,7 @@ impl Pages {
         if let Reply::Refusal(status, reason) = &reply
             && let Ok(status) = StatusCode::from_u16(*status)
             && let Ok(page) =
-                self.render("notice.html", context! { notice => "refusal", reason => reason.as_str() })
+                self.render("notice.html", context! { notice => "refusal", reason => reason.as_str(), may_pass => status.is_server_error() })
         {
             return (status, page).into_response();
         }

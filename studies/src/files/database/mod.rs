@@ -151,7 +151,7 @@ impl Database {
 
     /// All of the change is stored, or none of it.
     fn change<T>(&self, change: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
-        self.with_connection("written", |connection| {
+        self.with_connection("written; make room if the disk is full", |connection| {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let result = change(&transaction)?;
             transaction.commit()?;

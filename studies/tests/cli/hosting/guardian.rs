@@ -62,7 +62,11 @@ fn mend_seeded_faults(sheet: &Sheet) {
 /// Types into neighbouring cells, moving on with `next`.
 fn fill(sheet: &Sheet, first: &str, next: &str, texts: &[&str]) {
     sheet.select(first);
-    texts.iter().for_each(|text| sheet.edit(|| sheet.keys(&format!("{text}{next}"))));
+    for text in texts {
+        // Shown if the test fails.
+        println!("from {first}: {text}");
+        sheet.edit(|| sheet.keys(&format!("{text}{next}")));
+    }
 }
 
 /// Both participants do the same, and mend the lookups only if they are told of them. Gives whether they were.

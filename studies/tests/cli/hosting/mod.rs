@@ -22,12 +22,13 @@ rules = ["constant-in-formula"]
 name = "okapi"
 "#;
 
+const FAULT: &str = "[[fault]]\nid = 'sum'\ncell = 'Order!B4'\nformula = '=B1+B2'\n";
 const CONSENT: &str = "[[step]]\nkind = 'consent'\ntext = 'I know *what* is stored.'\n";
 const UPLOAD: &str = "[[step]]\nkind = 'task'\nupload = true\n";
 const AGREE: [(&str, &str); 1] = [("consent", "yes")];
 
 fn lab(tables: &[&str]) -> Lab {
-    Lab::new(&format!("{STUDY}{}", tables.join("\n")))
+    Lab::new(&format!("{STUDY}{FAULT}{}", tables.join("\n")))
 }
 
 fn serve(lab: &Lab) -> Served {

@@ -5,7 +5,7 @@ use crate::lab::PARTICIPANTS;
 
 #[test]
 fn real_people_replace_the_simulated_ones_and_never_join_them() {
-    let lab = Lab::new(&format!("simulated = true\n{STUDY}{PARTICIPANTS}{CONDITIONS}{UPLOAD}"));
+    let lab = Lab::new(&format!("simulated = true\n{STUDY}{FAULT}{PARTICIPANTS}{CONDITIONS}{UPLOAD}"));
     lab.write("people.csv", "id,site\nP1,lab\nP2,lab\n")
         .write("in/P1.xlsx", right())
         .write("in/P2.xlsx", right());
@@ -98,11 +98,6 @@ fn a_change_to_a_step_is_a_deviation_from_the_frozen_plan() {
 #[ignore = "needs Node.js"]
 fn flagged_cells_are_scored_against_the_version_of_the_own_condition() {
     let finding = r#"
-        [[fault]]
-        id = "sum"
-        cell = "Order!B4"
-        formula = "=B1+B2"
-
         [[fault]]
         id = "rate"
         cell = "Order!B5"

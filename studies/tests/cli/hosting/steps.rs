@@ -166,7 +166,7 @@ fn people_do_several_tasks_in_their_own_order_with_questions_after_each() {
         question = [{{ column = "said", kind = "text", text = "Say" }}]
         "#
     ));
-    lab.write("task.toml", STUDY);
+    lab.write("task.toml", format!("{STUDY}{FAULT}"));
     let served = serve(&lab);
     for _ in 0..4 {
         let visitor = served.join("");

@@ -39,12 +39,12 @@ fn killing_the_server_loses_no_confirmed_edit() {
     let visitor = again(&first, &served);
     let mut grid = visitor.open_grid();
     assert!((0..15).all(|row| grid.opened.to_string().contains(&format!("note {row}."))));
-    grid.edit("B4", &json!({ "formula": "B1+B2" })).json();
+    grid.edit("B4", &json!({ "formula": "B2*B1" })).json();
     visitor.submit(&[]).expect(200, "Your completion code");
-    grid.edit("B4", &json!({ "formula": "B1*B2" })).expect(410, "over");
+    grid.edit("B4", &json!({ "formula": "B1-B2" })).expect(410, "over");
     drop(served);
     run(&lab, "run .");
-    assert_eq!(lab.rows("out/outcomes.csv", &["verdict", "which_outputs"]), ["wrong|net; gross"]);
+    assert_eq!(lab.rows("out/outcomes.csv", &["verdict"]), ["correct"]);
     assert_ne!(lab.rows("out/outcomes.csv", &["logged_minutes"]), [""]);
     run(&lab, "package .");
 }
