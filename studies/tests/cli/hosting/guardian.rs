@@ -88,9 +88,11 @@ fn extend_the_workbook(browser: &Browser) -> bool {
     fill(&sheet, "B9", TAB, &["Texts network-internal", "25"]);
     let texts = |cost, price| format!("=Calculation!K{cost}+C9*Tariffs!G{price}");
     let flex = "=Tariffs!J8+C5*Tariffs!C8+C6*Tariffs!D8+C7*Tariffs!E8+C8*Tariffs!F8+C9*Tariffs!G8+C10*Tariffs!H8+C11*Tariffs!I8";
+    let costs = [&texts(32, 5), &texts(33, 6), &texts(34, 7), flex];
     let comparison = ["=INDEX(B14:B17,MATCH(C19,C14:C17,0))", "=MIN(C14:C17)", "=MAX(C14:C17)-C19"];
-    fill(&sheet, "C14", ENTER, &[&texts(32, 5), &texts(33, 6), &texts(34, 7), flex]);
-    fill(&sheet, "C18", ENTER, &comparison);
+    for (formula, row) in costs.into_iter().chain(comparison).zip(14..) {
+        sheet.enter(&format!("C{row}"), formula);
+    }
     sheet.enter("B17", "Flex");
     sheet.enter("D17", "=C17*12");
     if is_told {
