@@ -62,7 +62,7 @@ fn the_lookup_trap_fails_a_scenario_in_the_protected_condition_only() {
         alarms.push(is_alarmed);
     }
     lab.run("run .");
-    let graded = lab.rows("out/grades.csv", &["condition", "verdict"]);
+    let graded = lab.rows("out/outcomes.csv", &["condition", "verdict"]);
     assert!(
         graded.contains(&"protected|wrong".into()) && graded.contains(&"unprotected|wrong".into()),
         "{graded:?}"
