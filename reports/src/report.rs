@@ -46,6 +46,8 @@ pub struct Report {
     pub plan: Option<FrozenPlan>,
     /// What inspection finds, and what became of the seeded faults.
     pub protection: crate::Protection,
+    /// Correctness over time, for each task whose work was recorded.
+    pub over_time: Vec<crate::OverTime>,
     /// What raters decided.
     pub review: crate::Review,
     /// Every participant.
@@ -82,6 +84,7 @@ impl Report {
             randomisation: None,
             reassignments: Vec::new(),
             plan: None,
+            over_time: Vec::new(),
             review: crate::Review::default(),
             protection: crate::Protection::default(),
             participants: Vec::new(),

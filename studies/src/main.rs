@@ -27,7 +27,7 @@ use sheetlab_workbook::Scratch;
 use crate::{
     commands::Command,
     conduct::{attempt, live},
-    grading::{causes, grades, points},
+    grading::{causes, grades, history, points},
     study::Study,
     task::workers::{self, Job},
     terminal::Summary,
@@ -82,6 +82,7 @@ fn work(job: &OsString, study: &Path, task: &OsString) -> Result<Summary> {
     match job.to_str() {
         Some(grades::Examine::NAME) => workers::serve::<grades::Examine>(task),
         Some(causes::Explain::NAME) => workers::serve::<causes::Explain>(task),
+        Some(history::Assess::NAME) => workers::serve::<history::Assess>(task),
         Some(points::FollowThrough::NAME) => workers::serve::<points::FollowThrough>(task),
         _ => bail!("a worker has no job {}", job.display()),
     }

@@ -152,9 +152,14 @@ impl Canvas {
         self.rectangle(from, to, colour.filled());
     }
 
+    /// A pale rectangle through which others show.
+    pub fn veil(&mut self, from: Point, to: Point, colour: Colour) {
+        self.rectangle(from, to, colour.mix(0.16).filled());
+    }
+
     /// A pale rectangle with an outline.
     pub fn frame(&mut self, from: Point, to: Point, colour: Colour) {
-        self.rectangle(from, to, colour.mix(0.16).filled());
+        self.veil(from, to, colour);
         self.rectangle(from, to, MUTED.stroke_width(1));
     }
 

@@ -15,6 +15,7 @@ mod font;
 mod forest;
 mod lettering;
 mod map;
+mod over_time;
 mod pairs;
 mod protection;
 mod scores;
@@ -86,6 +87,16 @@ fn draw(report: &Report) -> Result<Vec<Drawing>, RenderError> {
     if !report.protection.faults.is_empty() {
         add("seeded-faults".into(), "What became of the seeded faults", &|canvas| {
             protection::fates(canvas, &report.protection)
+        })?;
+    }
+    if !report.over_time.is_empty() {
+        add("over-time".into(), "Correct workbooks over time", &|canvas| {
+            over_time::draw(canvas, report, |point| point.correct)
+        })?;
+    }
+    if !report.over_time.is_empty() && report.forgives {
+        add("over-time-strict".into(), "Correct workbooks over time (no fault forgiven)", &|canvas| {
+            over_time::draw(canvas, report, |point| point.strictly_correct)
         })?;
     }
     for asked in &report.descriptions {

@@ -54,6 +54,14 @@ pub(crate) fn paragraph(report: &Report) -> String {
             refused.len()
         ));
     }
+    if !report.over_time.is_empty() {
+        let caps = Vec::from_iter(report.over_time.iter().map(|task| crate::words::number(task.cap_minutes)));
+        say(&format!(
+            "We also graded each workbook after every edit or upload. Times were capped at {} minutes, and an event \
+             that never came counted as the cap.",
+            caps.join(" and ")
+        ));
+    }
     if report.scenario_writing.is_some() {
         say(
             "A scenario that a participant wrote counted as correct if it marked the needed inputs and the dependent \

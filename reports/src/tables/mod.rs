@@ -22,6 +22,7 @@ pub(crate) fn all(report: &Report) -> Vec<ResultTable> {
     tables.extend([sample::flow(report), sample::left_out(report), grades::verdicts(report)]);
     tables.push(grades::wrong_outputs(report));
     tables.extend([protection::alarms(&report.protection), protection::fates(&report.protection)]);
+    tables.push(crate::over_time::table(&report.over_time));
     tables.extend(report.descriptions.iter().map(described::table));
     tables.extend([grades::failures(report), grades::patterns(report), sample::inputs(report)]);
     tables.extend(crate::causes::Causes::of(report).map(|causes| causes.table()));

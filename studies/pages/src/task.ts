@@ -7,6 +7,7 @@ import { Calls } from "./task/calls";
 import { Findings } from "./task/findings";
 import { Flags } from "./task/flags";
 import { Page } from "./task/page";
+import { reportPresence } from "./task/presence";
 import { replay } from "./task/replay";
 import { Saving, sendLeftovers } from "./task/saving";
 import type { Worksheet } from "./writing";
@@ -46,6 +47,7 @@ async function work(page: Page, address: string): Promise<void> {
   const saving = new Saving(page, sheet, calls, revision);
   const flagging = options.activity === "flag" ? new Flags(page, sheet, calls, flags) : undefined;
   if (is_inspected) new Findings(page, sheet, calls, saving);
+  reportPresence(calls);
   if (lost) page.warn(lost);
   warnOfCircles(page, sheet);
   holdHandIn(async () => {

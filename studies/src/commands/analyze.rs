@@ -17,6 +17,8 @@ use crate::{
     terminal::{Summary, warn},
 };
 
+const EVENTS: &str = "events.csv";
+
 pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     let grades = StudyGrades::read(study, out)?;
     let outcomes = Outcomes::new(&grades)?;
@@ -33,6 +35,10 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     let own = grades.tasks().next().filter(|_| !study.has_tasks());
     let report = write(report, own, out)?;
     out.write("outcomes.csv", &outcomes.to_csv()?)?;
+    // An earlier one must not keep the events of people who have all withdrawn.
+    if study.tasks.iter().any(|task| task.has_history) || out.folder().join(EVENTS).exists() {
+        out.write(EVENTS, &outcomes.histories.events(&grades))?;
+    }
 
     let untested = report.hypotheses.iter().filter_map(|tested| tested.result.as_ref().err());
     let uncounted = report.confidence.iter().filter_map(|confidence| confidence.result.as_ref().err());

@@ -4,5 +4,6 @@ pub mod authoring;
 pub mod causes;
 pub mod decisions;
 pub mod grades;
+pub mod history;
 pub mod points;
 pub mod unused_decisions;

@@ -48,6 +48,37 @@ pub const WRITING: [&str; 9] = [
 pub const FINDINGS: [&str; 5] =
     ["findings", "static_findings", "scenario_findings", "validation_findings", "outdated_scenarios"];
 
+pub const REACHED_CORRECT: &str = "reached_correct";
+pub const TO_CORRECT: &str = "capped_minutes_to_correct";
+
+/// From an attempt's history, with no fault forgiven. Each has a form without `strict_`.
+pub const STRICT_TIMES: [&str; 4] = [
+    "strict_reached_correct",
+    "strict_capped_minutes_to_correct",
+    "strict_capped_minutes_to_correct_earliest",
+    "strict_capped_minutes_to_correct_latest",
+];
+pub const CLOCK: [&str; 3] = ["working_minutes", "away_minutes", "unknown_minutes"];
+pub const FAULTS_MADE: [&str; 3] = ["faults_made", "faults_stayed", "capped_minutes_to_fault"];
+/// What followed the findings that were shown.
+pub const REACTIONS: [&str; 6] =
+    ["findings_shown", "findings_edited", "findings_gone", "findings_marked", "findings_ignored", "capped_minutes_to_react"];
+
+pub fn to_fix(fault: &str) -> String {
+    format!("capped_minutes_to_fix_{fault}")
+}
+
+/// Those from grading each moment of a task.
+pub fn of_history(task: &Task) -> Vec<String> {
+    if !task.has_history {
+        return Vec::new();
+    }
+    let forgiving = STRICT_TIMES.map(|column| column.trim_start_matches("strict_"));
+    let named = [&CLOCK[..], &forgiving, &STRICT_TIMES, &FAULTS_MADE, &REACTIONS].concat();
+    let faults = task.faults.iter().map(|fault| to_fix(&fault.get_ref().id));
+    named.into_iter().map(str::to_owned).chain(faults).collect()
+}
+
 pub fn findings_if(condition: &str) -> String {
     format!("findings_if_{condition}")
 }
@@ -73,6 +104,7 @@ pub fn graded(tasks: &[Task]) -> Vec<String> {
         columns.extend((!task.faults.is_empty()).then(|| FAULTS_FIXED.to_owned()));
         columns.extend(task.faults.iter().map(|fault| fixed(&fault.get_ref().id)));
         columns.extend(task.points.is_stated.then(|| POINTS.to_owned()));
+        columns.extend(of_history(task));
     }
     columns.into_iter().collect()
 }

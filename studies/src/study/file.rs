@@ -27,8 +27,9 @@ pub const HOSTING_KEYS: [&str; 2] = ["hosting", "step"];
 const FORMAT: u32 = 1;
 
 /// The keys of a task. They stand in the study file if it has no `[[task]]`, and else in each task's own file.
-const TASK_KEYS: [&str; 12] = [
+const TASK_KEYS: [&str; 13] = [
     "tolerance",
+    "cap_minutes",
     "workbooks",
     "inputs",
     "outputs",
@@ -60,6 +61,7 @@ pub struct StudyFile {
     #[serde(default)]
     pub simulated: bool,
     pub tolerance: Option<Tolerance>,
+    pub cap_minutes: Option<std::num::NonZeroU32>,
     #[serde(default)]
     pub task: Vec<TaskTable>,
     pub workbooks: Option<Spanned<Workbooks>>,

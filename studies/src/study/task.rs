@@ -51,6 +51,10 @@ pub struct Task {
     pub limits: Limits,
     pub conditions: Vec<Condition>,
     pub hosted: Arc<Hosted>,
+    /// Whether the course of its attempts is recorded: it is hosted, or comes from the package of a hosted study.
+    pub has_history: bool,
+    /// What a time counts as if it is later, or never came.
+    pub cap_minutes: Option<std::num::NonZeroU32>,
     pub workbooks: Workbooks,
     /// A folder or a zip. It need not exist yet.
     pub submissions: Spanned<PathBuf>,
@@ -107,6 +111,8 @@ impl Task {
             limits: setting.keys.limits,
             conditions: setting.conditions.to_vec(),
             hosted: Arc::clone(setting.hosted),
+            has_history: setting.hosted.is_used || Self::history_file(file).exists(),
+            cap_minutes: keys.cap_minutes,
             submissions: Spanned::new(submissions.span(), resolve(&file.folder, submissions)),
             file_rules: keys
                 .submissions
@@ -132,6 +138,11 @@ impl Task {
         (task.faults, task.pinned) = faults::read(keys, &task, problems);
         random::read(keys.random.as_ref(), &mut task, problems);
         Some(task)
+    }
+
+    /// Where a package has the histories of the task with this file.
+    pub fn history_file(file: &Document) -> PathBuf {
+        file.folder.join(format!("{}.history.json", file.stem))
     }
 
     /// An empty list for problems that point into this task's file.

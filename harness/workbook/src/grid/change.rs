@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use sheetlab_model::{Area, Position};
 
-use super::{Content, Grid, GridSheet, Layout, Name, SheetKey, Tab, moves::Move};
+use super::{Content, Grid, GridSheet, Layout, Name, SheetKey, Spot, Tab, moves::Move};
 use crate::{Format, ReadError, workbook::same_name};
 
 /// Far above what people make, and low enough that no list fills the memory.
@@ -46,6 +46,19 @@ enum Step {
     Names(Vec<Name>),
     /// Further formats, for the end of the list.
     Formats(Vec<Format>),
+}
+
+impl Change {
+    /// Whether it moves cells or changes the list of sheets. Formulas are then adjusted in the same edit.
+    pub fn rearranges(&self) -> bool {
+        matches!(self.0, Step::Move { .. } | Step::Sheets(_))
+    }
+
+    /// Where a cell is afterwards; `None` if it is gone.
+    pub fn follow(&self, spot: Spot) -> Option<Spot> {
+        let Step::Move { cells, .. } = &self.0 else { return Some(spot) };
+        cells.follow(&spot.sheet, spot.at.into()).map(|(sheet, area)| Spot { sheet, at: area.first })
+    }
 }
 
 /// Why a change cannot be made.

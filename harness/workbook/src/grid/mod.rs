@@ -23,6 +23,7 @@ mod losses;
 mod moves;
 mod pins;
 mod read;
+mod spot;
 mod write;
 
 use std::{collections::BTreeMap, sync::Arc};
@@ -34,6 +35,7 @@ pub use self::{
     change::{Change, ChangeError},
     losses::{Loss, losses},
     pins::GridTable,
+    spot::Spot,
 };
 use self::{layout::Layout, pins::Pins, read::Carried};
 use crate::Format;

@@ -36,6 +36,8 @@ pub enum Event {
         cell: Address,
         is_set: bool,
     },
+    /// The page is in view and in use. Working time is counted by this.
+    Present,
 }
 
 impl Entry {

@@ -127,6 +127,7 @@ impl Attempt {
         let answer = match call {
             "open" => self.open(store),
             "revision" => Ok(json!(locked(&self.state).replay.revision)),
+            "present" => locked(&self.state).record([Event::Present], store).map(|()| Value::Null),
             "edit" if self.setup.options.activity != Activity::Flag => self.edit(read(body)?, store),
             "flag" if self.setup.options.activity == Activity::Flag => self.flag(read(body)?, store),
             "findings" if is_inspected => self.findings(read(body)?, inspectors, store),

@@ -56,7 +56,7 @@ impl Replay {
             Event::Feedback(event) => self.feedback.apply(event),
             Event::Flag { cell, is_set: true } => drop(self.flags.insert(cell.clone())),
             Event::Flag { cell, is_set: false } => drop(self.flags.shift_remove(cell)),
-            Event::Inspected { .. } | Event::Trial { .. } => {}
+            Event::Inspected { .. } | Event::Trial { .. } | Event::Present => {}
         }
     }
 
@@ -66,13 +66,12 @@ impl Replay {
         (self.grid, self.revision, self.last_edit) = (grid, self.revision + 1, Some(id));
     }
 
-    pub fn xlsx(&self) -> Result<Vec<u8>> {
-        Ok(self.grid.xlsx()?)
+    pub fn grid(&self) -> &Grid {
+        &self.grid
     }
 
-    /// Those of the last inspection.
-    pub fn findings(&self) -> Vec<Trace> {
-        self.feedback.tracker.current().cloned().collect()
+    pub fn xlsx(&self) -> Result<Vec<u8>> {
+        Ok(self.grid.xlsx()?)
     }
 
     /// What a rater is told of an entry that has just been applied, if it is a step of its own.
@@ -91,7 +90,7 @@ impl Replay {
                 None => format!("Opened again: {}", finding(*id)?),
             },
             Event::Feedback(event) if event.is_answer() => "Answered the diagnosis".into(),
-            Event::Feedback(_) | Event::Inspected { .. } => return None,
+            Event::Feedback(_) | Event::Inspected { .. } | Event::Present => return None,
         })
     }
 

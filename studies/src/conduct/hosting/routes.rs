@@ -179,9 +179,7 @@ async fn image(State(host): Shared, Path(hash): Path<String>) -> Reply {
 /// The path names the version, so a browser may keep the file.
 async fn asset(Path((_, name)): Path<(String, String)>) -> Response {
     let Some(file) = bundle::file(&name) else { return Reply::not_found().into_response() };
-    let headers =
-        [(header::CONTENT_ENCODING, "gzip"), (header::CACHE_CONTROL, "public, max-age=31536000, immutable")];
-    (headers, Reply::File(file.content_type, file.gzip.into())).into_response()
+    ([(header::CACHE_CONTROL, "public, max-age=31536000, immutable")], Reply::Bundled(file)).into_response()
 }
 
 /// The file's name is not kept: it is often the participant's own.

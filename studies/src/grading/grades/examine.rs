@@ -59,8 +59,14 @@ impl Job for Examine {
         ))
     }
 
+    fn is_final(answer: &Examined) -> bool {
+        Self::is_final_grade(&answer.grade)
+    }
+}
+
+impl Examine {
     /// Any other grade may come from a LibreOffice that failed this once.
-    fn is_final(Examined { grade, .. }: &Examined) -> bool {
+    pub fn is_final_grade(grade: &Grade) -> bool {
         let is_uncertain = grade.locations.iter().any(|at| matches!(at.place, Place::Uncertain(_)));
         grade.tally.is_some() || is_uncertain || !grade.conventions.is_empty()
     }

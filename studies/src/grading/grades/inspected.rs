@@ -91,8 +91,12 @@ impl<'a> Inspector<'a> {
         let anchors = self.inspections.as_ref().map(|given| given.anchors(book, found));
         Some(Inspected {
             findings: self.count(book, &anchors.unwrap_or_default()),
-            fates: self.tracker.as_ref().map(|tracker| tracker.fates(book, grade)).unwrap_or_default(),
+            fates: self.fates(book, grade),
         })
+    }
+
+    pub fn fates(&self, book: &Workbook, grade: &Grade) -> Vec<Fate> {
+        self.tracker.as_ref().map(|tracker| tracker.fates(book, grade)).unwrap_or_default()
     }
 
     fn count(&self, book: &Workbook, anchors: &Anchors) -> Vec<FindingCounts> {

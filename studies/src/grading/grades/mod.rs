@@ -17,7 +17,7 @@ use sheetlab_model::{ParticipantId, Tally, Verdict};
 
 pub use attempts::{GradedAttempt, StudyGrades};
 pub use examine::{Examine, Examined};
-pub use inspected::{FindingCounts, Inspected, Inspection};
+pub use inspected::{FindingCounts, Inspected, Inspection, Inspector};
 pub use unworked::Unworked;
 
 use crate::{

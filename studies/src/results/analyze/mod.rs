@@ -2,6 +2,7 @@
 
 mod counts;
 mod describe;
+mod history;
 mod inference;
 mod left_out;
 mod outcomes;
@@ -111,6 +112,7 @@ fn add_attempts(
     report.provenance = provenance::of(all, only)?;
     left_out::exclude(report, outcomes, &rows)?;
     counts::fill(report, &declared);
+    history::fill(report, all, outcomes, &Vec::from_iter(rows.iter().map(|&row| attempts[row])));
     Ok(())
 }
 
@@ -168,6 +170,7 @@ fn warnings(report: &Report, grades: &StudyGrades, outcomes: &Outcomes) -> Vec<S
         study.participants.iter().flat_map(|people| &people.notes).map(|(_, note)| note.clone()).collect(),
         study.triage.warnings.iter().cloned().chain(study.triage.account()).collect(),
         study.hosted.account(),
+        history::warnings(report, grades, outcomes),
         renamed.collect(),
         unassigned.collect(),
         unknown.map(|id| format!("An exclusion names \"{id}\", who is no participant.")).collect(),

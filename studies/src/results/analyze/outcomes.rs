@@ -7,7 +7,10 @@ use indexmap::IndexMap;
 use sheetlab_analysis::{Design, Table};
 use sheetlab_model::{Role, ScenarioKind};
 
-use super::protection;
+use super::{
+    history::{self, Histories},
+    protection,
+};
 use crate::{
     grading::{
         authoring,
@@ -26,7 +29,7 @@ pub type Row = HashMap<String, String>;
 
 /// The column that holds the same outcome with no fault forgiven, if there is one.
 pub fn strict_form(outcome: &str) -> Option<&'static str> {
-    let mut columns = columns::GRADE.into_iter().chain([STRICT_CORRECT]);
+    let mut columns = columns::GRADE.into_iter().chain([STRICT_CORRECT]).chain(columns::STRICT_TIMES);
     columns.find(|column| column.strip_prefix("strict_").is_some_and(|rest| same_name(rest, outcome)))
 }
 
@@ -84,9 +87,10 @@ fn ranges(task: &Task) -> Vec<(String, [f64; 2])> {
 }
 
 /// The ranges that hold for every task.
-fn widest_ranges(tasks: &[Task]) -> Vec<(String, [f64; 2])> {
+fn widest_ranges(tasks: &[Task], histories: &Histories) -> Vec<(String, [f64; 2])> {
     let mut widest = IndexMap::new();
-    for (column, [low, high]) in tasks.iter().flat_map(ranges) {
+    let timed = tasks.iter().flat_map(|task| history::ranges(task, histories.cap(task)));
+    for (column, [low, high]) in tasks.iter().flat_map(ranges).chain(timed) {
         let known = widest.entry(column).or_insert([low, high]);
         *known = [low.min(known[0]), high.max(known[1])];
     }
@@ -99,6 +103,7 @@ pub struct Outcomes {
     pub design: Design,
     /// Columns of the participants' table that gave way to one of grading: the old name and the new.
     pub renamed: Vec<(String, String)>,
+    pub histories: Histories,
 }
 
 impl Outcomes {
@@ -107,15 +112,17 @@ impl Outcomes {
         let (header, key) = (columns::graded(&study.tasks), columns::of_attempt(&study.tasks));
         let further =
             grades.tasks().map(|(task, grades)| further_rows(task, grades)).collect::<Result<Vec<_>>>()?;
+        let histories = Histories::new(grades)?;
         let cells = |attempt: &GradedAttempt| {
             let mut row = row(attempt);
             row.extend(further[attempt.task.id.0][attempt.place].clone());
+            row.extend(histories.row(attempt));
             header.iter().map(|column| row.remove(column).unwrap_or_default()).collect()
         };
         let names = Vec::from_iter(header.iter().map(String::as_str));
         let table = Table::from_rows("grades.csv", &names, attempts.iter().map(cells).collect())?;
         let mut design = Design::default();
-        (design.exclude, design.ranges) = (study.exclusions.clone(), widest_ranges(&study.tasks));
+        (design.exclude, design.ranges) = (study.exclusions.clone(), widest_ranges(&study.tasks, &histories));
         if study.has_tasks() {
             let has_periods =
                 attempts.iter().any(|attempt| attempt.planned.is_some_and(|own| own.period.is_some()));
@@ -124,14 +131,14 @@ impl Outcomes {
             design.period = has_periods.then(|| columns::PERIOD.to_owned());
         }
         let Some(people) = &study.participants else {
-            return Ok(Self { table, design, renamed: Vec::new() });
+            return Ok(Self { table, design, renamed: Vec::new(), histories });
         };
         // Columns that hold the same under the same name are not needed twice.
         let repeated =
             people.attempt_columns.iter().filter(|column| key.iter().any(|name| same_name(name, column)));
         let dropped = Vec::from_iter(repeated.chain([&people.id_column]).map(String::as_str));
         let (table, renamed) = people.table.beside(&table, key.len(), &dropped)?;
-        let mut outcomes = Self { table, design, renamed };
+        let mut outcomes = Self { table, design, renamed, histories };
         let [condition, stratum] = [&people.design.condition, &people.design.stratum]
             .map(|name| Some(outcomes.given(name.as_ref()?)));
         (outcomes.design.condition, outcomes.design.stratum) = (condition, stratum);

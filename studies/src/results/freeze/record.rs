@@ -137,6 +137,9 @@ fn add_task(record: &mut Record, task: &Task) {
         ];
         add("Scenario writing".into(), properties);
     }
+    if let Some(cap) = task.cap_minutes {
+        add("Times".into(), vec![("cap in minutes", cap.to_string())]);
+    }
     if task.points.is_stated {
         let credit = word(&task.points.follow_through);
         add("Points".into(), vec![("outputs", values(&task.points.worth)), ("follow-through", credit)]);

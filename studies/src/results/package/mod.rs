@@ -1,6 +1,7 @@
 //! A replication package: the study again, with other ids and without names.
 
 mod aliases;
+mod history;
 mod key;
 mod leftovers;
 mod rerun;
@@ -31,6 +32,7 @@ use crate::{
         grades::{Graded, Grades, StudyGrades},
     },
     results::{
+        analyze::Outcomes,
         freeze,
         identities::{Identities, Person},
     },
@@ -97,10 +99,12 @@ pub fn write(grades: &StudyGrades, more_columns: &[String], folder: &Path) -> Re
     packer.text("participants.csv", &String::from_utf8_lossy(&people))?;
     let renamed = packer.study_files(file)?;
     packer.records()?;
+    let outcomes = Outcomes::new(grades)?;
+    packer.histories(grades, &outcomes)?;
     let packaged = Study::open(folder).context("the packaged study cannot be read")?;
     let plans = packer.plans(&packaged, renamed)?;
     let deviations =
-        rerun::compare(grades, &packaged, &packer.key).with_context(|| refusal(&packer.reworded))?;
+        rerun::compare(grades, &outcomes, &packaged, &packer.key).with_context(|| refusal(&packer.reworded))?;
     let Packer { out, key, aliases, reworded, texts, mut notes, .. } = packer;
     let stored = stored_keys::store(study, &key.ids)?;
     if deviations > 0 {

@@ -15,10 +15,10 @@ use crate::{
 const NAMING: [&str; 5] = [columns::PARTICIPANT, "file", "file_rule", "reason", "variant"];
 
 /// Fails at the first difference. Gives the number of the packaged study's further deviations from its plan.
-pub fn compare(grades: &StudyGrades, packaged: &Study, key: &Key) -> Result<usize> {
+pub fn compare(grades: &StudyGrades, before: &Outcomes, packaged: &Study, key: &Key) -> Result<usize> {
     let (study, scratch) = (grades.study, sheetlab_workbook::Scratch::new()?);
     let again = StudyGrades::make(packaged, &Output::new(scratch.path().to_owned()))?;
-    let (before, after) = (Outcomes::new(grades)?, Outcomes::new(&again)?);
+    let after = Outcomes::new(&again)?;
     // For each row of the package, the study's row and its old id.
     let mut rows = Vec::from_iter(grades.attempts().into_iter().enumerate());
     ensure!(again.attempts().len() == rows.len(), "it has other participants");
@@ -40,7 +40,7 @@ pub fn compare(grades: &StudyGrades, packaged: &Study, key: &Key) -> Result<usiz
             );
         }
     }
-    let reports = [analyze::report(grades, &before)?, analyze::report(&again, &after)?];
+    let reports = [analyze::report(grades, before)?, analyze::report(&again, &after)?];
     let [was, is] = reports.each_ref().map(|report| {
         let mut results = vec![("the count of verdicts".to_owned(), json!(report.everyone))];
         results.push(("confidence against correctness".to_owned(), json!(report.confidence)));

@@ -9,7 +9,7 @@ use sheetlab_workbook::Workbook;
 use crate::{
     files::hash::sha256,
     grading::grades::{Graded, Grades},
-    results::identities::{Identities, Kind},
+    results::identities::{Identities, Kind, replace_words},
     study::{Study, same_name},
 };
 
@@ -82,6 +82,15 @@ impl Case {
         let own = self.known.person(&self.id);
         self.known
             .replace(text, own.as_slice(), |_, kind| if kind == Kind::Id { "[id]" } else { "[name]" }.into())
+    }
+
+    /// Like [`Self::mask`], for a workbook that is calculated: different names stay different, and can name a sheet.
+    pub fn disguise(&self, text: &str) -> String {
+        let own = self.known.person(&self.id);
+        self.known.replace(text, own.as_slice(), |found, _| {
+            // The file's hash keeps one person's stand-in from being recognised in the next case.
+            replace_words(found, |word| format!("anon_{}", &sha256(format!("{} {word}", self.hash).as_bytes())[..6]))
+        })
     }
 
     /// What the page calls a sheet of this file. Tabs that differ only in what is masked get their number.

@@ -5,6 +5,7 @@ mod candidates;
 mod cases;
 mod desk;
 mod page;
+mod replay;
 mod sheet;
 mod view;
 

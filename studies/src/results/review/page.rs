@@ -1,12 +1,13 @@
 //! The requests of the review page, and the decisions that they save.
 
 use anyhow::{Context, Result, ensure};
-use minijinja::{Environment, value::Serde};
+use minijinja::{Environment, context, value::Serde};
 use serde::Deserialize;
 use sheetlab_model::{CellConvention, CellId};
 
-use super::{Cases, cases::Case, desk::Desk, view};
+use super::{Cases, cases::Case, desk::Desk, replay, view};
 use crate::{
+    conduct::attempt::Options,
     grading::{
         decisions::{
             Decisions,
@@ -15,12 +16,14 @@ use crate::{
         grades::Grades,
     },
     study::{Study, Task},
-    web::{self, Query, Reply, Request},
+    web::{self, Query, Reply, Request, bundle},
 };
 
 pub struct Page<'a> {
     desk: Desk<'a>,
     templates: Environment<'static>,
+    /// How the grid shows a replay.
+    options: Options,
     pub is_finished: bool,
 }
 
@@ -48,7 +51,8 @@ impl<'a> Page<'a> {
     pub fn new(study: &Study, task: &'a Task, grades: &Grades, which: &Cases) -> Result<Self> {
         Ok(Self {
             desk: Desk::new(study, task, grades, which)?,
-            templates: web::templates(&[("review.html", include_str!("../../../templates/review.html"))])?,
+            templates: web::templates(&[("review.html", include_str!("../../../templates/review.html")), ("replay.html", include_str!("../../../templates/replay.html"))])?,
+            options: Options { decimal_comma: study.way.hosting.decimal_comma, ..Options::default() },
             is_finished: false,
         })
     }
@@ -65,6 +69,17 @@ impl<'a> Page<'a> {
         Ok(match request {
             Request::Get("", query) => Reply::Html(self.show(query)?),
             Request::Get("review.js", _) => Reply::Script(include_str!("../../../templates/review.js")),
+            Request::Get("replay", query) => {
+                let number = query.get::<usize>("case").unwrap_or_default();
+                Reply::Html(self.templates.get_template("replay.html")?.render(context! { number })?)
+            }
+            Request::Get("recording", query) => {
+                let case = query.get("case").and_then(|number: usize| self.desk.cases.get(number));
+                Reply::Json(replay::recording(self.desk.task, case.context("there is no such case")?, self.options)?)
+            }
+            Request::Get(path, _) if let Some(name) = path.strip_prefix("assets/") => {
+                bundle::file(name).map_or_else(Reply::not_found, Reply::Bundled)
+            }
             Request::Post("decide", body) => saved(self.decide(body)),
             Request::Post("convention", body) => saved(self.decide_conventions(body)),
             Request::Post("finish", _) => {

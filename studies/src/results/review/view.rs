@@ -66,6 +66,7 @@ pub fn of(desk: &Desk, number: usize, decisions: &Decisions, query: Query) -> Re
         "number": number,
         "total": total,
         "index": index,
+        "has_replay": super::replay::attempt_of(desk.task, case).is_some(),
         "second_rater": desk.second_rater,
         "is_open": standing.is_open(),
         "obstacle": standing.obstacle.as_ref().map(|obstacle| case.mask(obstacle)),

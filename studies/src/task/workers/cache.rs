@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
 use sheetlab_workbook::LibreOffice;
 
-use super::locked;
+use super::{Job, locked};
 use crate::{
     files::{hash::sha256, output::Output},
     study::Task,
@@ -21,14 +21,15 @@ const FOLDER: &str = ".sheetlab-cache";
 
 /// A hash of all that a worker knows besides its job: the study, this program and LibreOffice.
 ///
-/// It covers the task's whole file, so that a key which comes to matter cannot be forgotten here. Programs are told
+/// For most jobs it covers the task's whole file, so that a key which comes to matter cannot be forgotten here. Programs are told
 /// apart by size and date, since two builds may have one version and hashing them would take longer than grading.
-pub fn fingerprint(task: &Task) -> Result<String> {
+pub fn fingerprint<J: Job>(task: &Task) -> Result<String> {
     let build =
         |program: &Path| fs::metadata(program).and_then(|file| Ok((file.len(), file.modified()?))).ok();
     let office = LibreOffice::find().map(|office| build(office.program()));
     let programs = format!("{} {:?} {office:?}", env!("CARGO_PKG_VERSION"), build(&env::current_exe()?));
-    let known = (programs, &task.file.hash, task.hash()?, task.workbook_hashes());
+    let file = (!J::READS_ONLY_GRADING_KEYS).then_some(&task.file.hash);
+    let known = (programs, file, task.hash()?, task.workbook_hashes());
     Ok(sha256(&serde_json::to_vec(&known)?))
 }
 

@@ -37,6 +37,8 @@ const SHARED_MB: u64 = 2000;
 pub trait Job: Serialize + DeserializeOwned {
     /// On a worker's command line, and in the cache.
     const NAME: &str;
+    /// Whether the answer rests only on the keys in [`Task::hash`], so that it stays cached when any other changes.
+    const READS_ONLY_GRADING_KEYS: bool = false;
     /// What a worker tells of the study before its first job.
     type Greeting: Serialize + DeserializeOwned;
     type Answer: Serialize + DeserializeOwned;
@@ -73,7 +75,7 @@ impl<'a, J: Job> Workers<'a, J> {
         let count = rayon::current_num_threads().min(files).clamp(1, MOST_WORKERS);
         let workers = Self {
             task,
-            fingerprint: fingerprint(task)?,
+            fingerprint: fingerprint::<J>(task)?,
             cache: Cache::new(out, J::NAME),
             threads: ThreadPoolBuilder::new().num_threads(count).build()?,
             idle: Mutex::default(),
@@ -113,7 +115,7 @@ impl<'a, J: Job> Workers<'a, J> {
     /// The answer for a file with this hash, from the cache if it is there. The outer error ends the command.
     pub fn ask(&self, job: &J, file: &[u8], sha256: &str) -> Result<Result<J::Answer, Failure>> {
         let job = serde_json::to_string(job)?;
-        let key = [&self.fingerprint, sha256, &job].join(" ");
+        let key = self.key(&job, sha256);
         if let Some(answer) = self.cache.get(&key) {
             return Ok(Ok(answer));
         }
@@ -126,6 +128,26 @@ impl<'a, J: Job> Workers<'a, J> {
             self.cache.put(&key, &line)?;
         }
         Ok(Ok(answer))
+    }
+
+    /// The answer if it is in the cache, for a file that would take time to make.
+    pub fn cached(&self, job: &J, sha256: &str) -> Result<Option<J::Answer>> {
+        Ok(self.cache.get(&self.key(&serde_json::to_string(job)?, sha256)))
+    }
+
+    /// Keeps in the cache what this process works out from the data with this hash.
+    pub fn remembered<T: Serialize + DeserializeOwned>(&self, sha256: &str, make: impl FnOnce() -> Result<T>) -> Result<T> {
+        let key = self.key("", sha256);
+        if let Some(known) = self.cache.get(&key) {
+            return Ok(known);
+        }
+        let made = make()?;
+        self.cache.put(&key, &serde_json::to_vec(&made)?)?;
+        Ok(made)
+    }
+
+    fn key(&self, job: &str, sha256: &str) -> String {
+        [&self.fingerprint, sha256, job].join(" ")
     }
 
     fn run(&self, job: &str, file: &[u8]) -> Result<Result<Vec<u8>, Failure>> {

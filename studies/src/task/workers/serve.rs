@@ -23,7 +23,7 @@ pub const ARGUMENT: &str = "--internal-worker";
 pub fn serve<J: Job>(task: &Task) -> Result<Infallible> {
     let requests = listen()?;
     let (greeting, answer) = J::prepare(task)?;
-    send(&(fingerprint(task)?, greeting))?;
+    send(&(fingerprint::<J>(task)?, greeting))?;
     answer_all(&requests, answer)
 }
 
