@@ -1,6 +1,7 @@
 //! `sheetlab serve`, with scripted participants. Studies whose tasks are uploaded need no Node.js.
 
 mod entrance;
+mod history;
 mod proxy;
 mod results;
 mod steps;

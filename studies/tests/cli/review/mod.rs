@@ -49,10 +49,10 @@ fn fixture(lab: &Lab) -> String {
     include_str!("../formats/decisions-1.toml").replace("HASH", &hash(lab, "anna"))
 }
 
-struct Page(String, (Running, BufReader<ChildStderr>));
+pub struct Page(pub String, (Running, BufReader<ChildStderr>));
 
 impl Page {
-    fn open(lab: &Lab, options: &[&str]) -> Self {
+    pub fn open(lab: &Lab, options: &[&str]) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_sheetlab"));
         command.arg("review").arg(lab.path("study.toml")).args(options).stderr(Stdio::piped());
         let mut child =
