@@ -16,6 +16,7 @@
 mod causes;
 mod description;
 mod details;
+mod detection;
 mod feedback;
 mod figures;
 mod findings;
@@ -38,6 +39,7 @@ mod writing;
 
 pub use causes::LikelyCause;
 pub use description::{DescribedColumn, DescribedGroup, Description, FigureKind};
+pub use detection::{DetectionRates, FaultFinding, Finders};
 pub use feedback::Feedback;
 pub use over_time::{Curve, CurvePoint, OverTime};
 pub use participant::Participant;

@@ -27,7 +27,7 @@ pub const HOSTING_KEYS: [&str; 2] = ["hosting", "step"];
 const FORMAT: u32 = 1;
 
 /// The keys of a task. They stand in the study file if it has no `[[task]]`, and else in each task's own file.
-const TASK_KEYS: [&str; 13] = [
+pub const TASK_KEYS: [&str; 14] = [
     "tolerance",
     "cap_minutes",
     "workbooks",
@@ -35,6 +35,7 @@ const TASK_KEYS: [&str; 13] = [
     "outputs",
     "fault",
     "drawn_faults",
+    "fault_finding",
     "scenario",
     "hidden",
     "points",
@@ -76,6 +77,7 @@ pub struct StudyFile {
     #[serde(default)]
     pub fault: Vec<Fault>,
     pub drawn_faults: Option<DrawnFaults>,
+    pub fault_finding: Option<Spanned<super::finding::FindingTable>>,
     #[serde(default)]
     pub condition: Vec<Condition>,
     #[serde(default)]

@@ -14,8 +14,8 @@ use crate::{
     },
     study::{
         Study, Task, TaskId, same_name,
-        triage::fold,
         steps::{Kind, Leg, Period},
+        triage::fold,
     },
     task::{answer_key, inspection::Inspections, worksheet::with_worksheet},
     web::bundle,
@@ -34,7 +34,7 @@ impl Material {
     /// `condition` is `None` in a study without conditions.
     pub fn new(study: &Study, task: &Task, condition: Option<&str>) -> Result<Self> {
         let file = task.file.path();
-        let inspections = Inspections::of(task, &mut task.problems())?.with_context(|| {
+        let mut inspections = Inspections::of(task, &mut task.problems())?.with_context(|| {
             format!(
                 "{} has no workbook to hand out; add `workbooks.reference`, which may be an empty workbook",
                 file.display()
@@ -51,7 +51,15 @@ impl Material {
         });
         let condition = condition.transpose()?;
         let name = condition.map_or("", |condition| &condition.name);
+        if let Some(finding) = task.finding.as_ref().filter(|finding| finding.has_versions()) {
+            let version = finding.version_called(Some(name)).filter(|_| finding.version_column.is_none());
+            let version = version.with_context(|| {
+                format!("in a browser, the versions of {} must follow the conditions; name them alike, and remove `version`", file.display())
+            })?;
+            inspections.seed_version(&finding.versions[version])?;
+        }
         let activity = match &task.writing {
+            _ if task.finding.is_some() => Activity::Flag,
             Some(writing) if writing.is_asked_of(name) => Activity::WriteScenarios,
             _ => Activity::Edit,
         };
@@ -96,7 +104,10 @@ impl Materials {
             if let Some(training) = training {
                 materials.practice.insert(index, Study::open(&training.path)?);
             }
-            for period in Period::possible(&study.conditions, &study.tasks).into_iter().filter(|period| step.applies_to(period)) {
+            for period in Period::possible(&study.conditions, &study.tasks)
+                .into_iter()
+                .filter(|period| step.applies_to(period))
+            {
                 let leg = Leg { index, step, period: Some(period) };
                 let (task, condition) = materials.source(leg)?;
                 let material = Material::new(study, task, condition)?;
@@ -113,13 +124,19 @@ impl Materials {
     fn source<'a>(&'a self, leg: Leg<'a>) -> Result<(&'a Task, Option<&'a str>)> {
         let period = period_of(leg)?;
         let task = self.practice.get(&leg.index).map_or(period.task, |practice| &practice.tasks[0]);
-        Ok((task, leg.step.training().and_then(|training| training.condition.as_deref()).or(period.condition)))
+        Ok((
+            task,
+            leg.step.training().and_then(|training| training.condition.as_deref()).or(period.condition),
+        ))
     }
 
     pub fn of(&self, leg: Leg) -> Result<&Material> {
         let period = period_of(leg)?;
         self.made.get(&key(leg.index, period)).with_context(|| {
-            format!("someone is in the condition \"{}\", which the study does not have", period.condition.unwrap_or_default())
+            format!(
+                "someone is in the condition \"{}\", which the study does not have",
+                period.condition.unwrap_or_default()
+            )
         })
     }
 

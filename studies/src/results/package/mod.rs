@@ -2,6 +2,7 @@
 
 mod aliases;
 mod history;
+mod answers;
 mod key;
 mod leftovers;
 mod rerun;
@@ -348,6 +349,7 @@ impl Packer<'_> {
         let accepted = task.workbooks.accepted.iter().map(copy).collect::<Result<Vec<_>>>()?;
         workbooks.insert("accepted".into(), accepted.into());
         self.aliases.record("", &mut file, &hashes);
+        self.answers(task, &mut file)?;
         if let Value::Table(tables) = &mut file {
             // Its rules choose among files that the package does not have.
             tables.remove("submissions");
