@@ -28,6 +28,7 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("comparison.html", include_str!("../templates/comparison.html")),
     ("plan.html", include_str!("../templates/plan.html")),
     ("protection.html", include_str!("../templates/protection.html")),
+    ("over-time.html", include_str!("../templates/over-time.html")),
     ("review.html", include_str!("../templates/review.html")),
     ("flow.html", include_str!("../templates/flow.html")),
     ("failures.html", include_str!("../templates/failures.html")),

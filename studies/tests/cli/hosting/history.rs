@@ -245,7 +245,7 @@ fn a_raters_cell_carries_back_until_an_edit_of_its_candidates() {
     let class = Class::new("cap_minutes = 10", &[], "P1,okapi,\n");
     let visitor = class.begin(0);
     let mut grid = class.open(&visitor);
-    let edits = [("A7", "Gross total"), ("B4", NET), ("B7", "=B4*1.3"), ("B5", "=B4*1.1"), ("B7", GROSS), ("D1", "done")];
+    let edits = [("B5", "=B4*1.1"), ("B4", NET), ("B7", "=B4*6/5"), ("A7", "Gross total"), ("B7", GROSS), ("D1", "done")];
     for ((at, text), second) in edits.into_iter().zip((30..).step_by(30)) {
         class.write(second, &mut grid, at, text);
     }
@@ -254,7 +254,8 @@ fn a_raters_cell_carries_back_until_an_edit_of_its_candidates() {
     assert_eq!(class.outcomes(&["verdict"]), ["review"]);
     class.decide("P1", "cell = 'gross'\nat = 'Order!B7'");
     run(&class.lab, "run .");
-    assert_eq!(class.events("P1"), [""]);
+    // Two gross totals from 2:00, of which the rater saw the formula of 2:30.
+    assert_eq!(class.outcomes(&BOUNDS), ["|2.000|2.500|0.500"]);
 }
 
 /// Ann Mustermann types her name, names the sheet after herself, and is shown a finding on it.
@@ -316,12 +317,13 @@ fn a_rater_replays_the_edits_without_a_name_or_a_finding() {
 
 #[test]
 fn a_packaged_history_of_format_1_keeps_its_meaning() {
-    let lab = lab(&[FAULT]);
+    let lab = Lab::new(&format!("simulated = true\n{STUDY}{FAULT}"));
     lab.write("in/R1.xlsx", right()).write("in/R2.xlsx", wrong());
     lab.write("study.history.json", include_str!("../formats/history-1.json"));
     assert!(!run(&lab, "run .").contains("last moment"));
     let columns = [&TIMES[..], &["capped_minutes_to_fix_plus", "faults_made", "capped_minutes_to_react"]].concat();
     assert_eq!(lab.rows("out/outcomes.csv", &columns), ["R1|1|1.500|1.000|1|0.250", "R2|||||"]);
+    assert!(String::from_utf8(lab.read("out/figures/over-time.svg")).unwrap().contains("Simulated data"));
 
     lab.write("in/R1.xlsx", wrong());
     assert!(run(&lab, "run .").contains("The last moment of R1 has another grade than their submission"));
