@@ -10,7 +10,7 @@ use sheetlab_analysis::to_csv;
 use super::TaskArgs;
 use crate::{
     design::mutation::{Analysis, Score, Status, comparison, page},
-    terminal::Summary,
+    terminal::{Summary, warn},
 };
 
 const WEAKEST_CELLS: usize = 10;
@@ -19,23 +19,25 @@ const WEAKEST_CELLS: usize = 10;
 pub struct Mutate {
     #[command(flatten)]
     task: TaskArgs,
-    /// Set apart the mutants that no boundary or random input tells from the solution
+    /// Set apart the mutants that no boundary or random input tells from the solution, even where that is slow
     #[arg(long)]
     equivalents: bool,
     /// Compare static rules and visible, hidden, suggested and random scenarios
     #[arg(long)]
     compare: bool,
-    /// The most cells to mutate in a block of copied formulas or a column of data
-    #[arg(long, value_name = "N", default_value = "50")]
-    sample: NonZeroUsize,
+    /// The most cells to mutate in a block of copied formulas or a column of data [default: 50, or 10 above 1,000 formulas]
+    #[arg(long, value_name = "N")]
+    sample: Option<NonZeroUsize>,
 }
 
 impl Mutate {
     pub fn run(self) -> Result<Summary> {
         self.task.with_task(|task, out| {
-            let mut analysis = Analysis::new(task, self.sample.get())?;
+            let mut analysis = Analysis::new(task, self.sample.map(NonZeroUsize::get))?;
             if self.equivalents {
                 analysis.set_apart_indistinguishable()?;
+            } else if analysis.is_quick_to_set_apart() {
+                analysis.set_apart_indistinguishable().unwrap_or_else(|error| warn(format!("{error:#}")));
             }
             let techniques = self.compare.then(|| comparison::compare(&analysis)).transpose()?;
             let compared = techniques.as_deref().map(comparison::table);
@@ -46,7 +48,11 @@ impl Mutate {
 
             let (total, operators, cells) = (analysis.total(), analysis.by_operator(), analysis.by_cell());
             let mut parts = vec![
-                format!("Mutation score of the hidden scenarios: {}.", total.hidden()),
+                format!(
+                    "Mutation score of the hidden scenarios: {} of {}.",
+                    total.hidden(),
+                    analysis.scope()
+                ),
                 aligned(&Score::table("Operator", operators.iter().chain([&total]))),
             ];
             let mut weakest = Vec::from_iter(cells.iter().filter(|cell| cell.survived > 0));
@@ -56,6 +62,7 @@ impl Mutate {
             parts.extend(compared.as_deref().map(aligned));
             let mut lines = analysis.remarks();
             lines.push(format!("Wrote {}, with mutants.html and uncalculated-mutants.csv.", path.display()));
+            lines.push(analysis.advice().to_owned());
             parts.push(lines.join("\n"));
             let survivors = analysis.mutants.iter().filter(|judged| judged.status == Status::Survived);
             let json = json!({

@@ -7,4 +7,5 @@ pub mod finding;
 pub mod grades;
 pub mod history;
 pub mod points;
+pub mod random;
 pub mod unused_decisions;

@@ -1,6 +1,7 @@
 //! The errors and weaknesses of a study that only show when its workbooks are calculated or its data are read.
 
 mod faults;
+mod grid;
 mod participants;
 pub mod places;
 mod revealed;
@@ -10,7 +11,7 @@ mod visible;
 
 pub use self::revealed::Revealed;
 use crate::{
-    study::{Problems, Task, Trial},
+    study::{Problems, Task},
     task::{grader, inspection::Inspections},
 };
 
@@ -23,6 +24,7 @@ pub struct Preview {
     pub outdated: Vec<String>,
 }
 
+pub use grid::of_grid;
 pub use participants::of_participants;
 
 /// Every error and warning of a task, and a preview of its inspections.
@@ -39,7 +41,7 @@ pub fn of_task(task: &Task) -> (Problems, Preview) {
         .transpose()
         .map_err(|errors| problems.extend(errors));
     if let Ok(grader) = grader
-        && let Some(reference) = Trial::of_reference(task)
+        && let Some(reference) = task.in_reference()
     {
         if let Some(grader) = grader {
             faults::find_passing_handout(task, &grader, &mut problems);

@@ -2,6 +2,7 @@
 
 mod entrance;
 mod history;
+mod guardian;
 mod proxy;
 mod results;
 mod steps;
