@@ -70,7 +70,8 @@ pub(crate) fn table(tasks: &[OverTime]) -> ResultTable {
         for curve in &task.curves {
             for point in curve.points.iter().filter(|_| curve.attempts > 0) {
                 let key = [task.task.clone().into(), curve.name().into(), Cell::from(point.minutes)];
-                let counts = [curve.attempts, point.correct, point.strictly_correct, point.unknown, point.working];
+                let counts =
+                    [curve.attempts, point.correct, point.strictly_correct, point.unknown, point.working];
                 table.push(key.into_iter().chain(counts.map(Cell::from)));
             }
         }

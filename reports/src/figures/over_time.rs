@@ -23,7 +23,9 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report, correct: Count) {
     }
     canvas.remark("A workbook that was handed in or left stays as it was.");
     if report.over_time.iter().any(has_unknown) {
-        canvas.remark("A band shows how high its line would be if every workbook of unknown grade were correct.");
+        canvas.remark(
+            "A band shows how high its line would be if every workbook of unknown grade were correct.",
+        );
     }
 }
 
@@ -34,8 +36,11 @@ fn has_unknown(task: &OverTime) -> bool {
 fn panel(canvas: &mut Canvas, report: &Report, task: &OverTime, correct: Count) {
     let curves = task.curves.iter().filter(|curve| curve.attempts > 0);
     let curves = Vec::from_iter(curves.map(|curve| (curve, colour_of(report, curve.name()))));
-    let names = Vec::from_iter(curves.iter().map(|(curve, _)| format!("{} (n = {})", curve.name(), curve.attempts)));
-    canvas.legend(&Vec::from_iter(names.iter().zip(&curves).map(|(name, (_, colour))| (name.as_str(), *colour))));
+    let names =
+        Vec::from_iter(curves.iter().map(|(curve, _)| format!("{} (n = {})", curve.name(), curve.attempts)));
+    canvas.legend(&Vec::from_iter(
+        names.iter().zip(&curves).map(|(name, (_, colour))| (name.as_str(), *colour)),
+    ));
 
     let left = plot_left(curves.iter().map(|(curve, _)| curve.name()));
     let time = Axis::new((0.0, task.cap_minutes), (left + 10.0, RIGHT - 16.0), 10.0, false);
@@ -49,7 +54,9 @@ fn panel(canvas: &mut Canvas, report: &Report, task: &OverTime, correct: Count) 
     let height = |curve: &Curve, count: usize| share.at(count as f64 / curve.attempts as f64);
     for &(curve, colour) in &curves {
         let upper = |point: &CurvePoint| correct(point) + point.unknown;
-        for (from, to) in runs(curve, |point| (correct(point), point.unknown)).filter(|(from, _)| from.unknown > 0) {
+        for (from, to) in
+            runs(curve, |point| (correct(point), point.unknown)).filter(|(from, _)| from.unknown > 0)
+        {
             let corners = [(from, upper(from)), (to, correct(from))];
             let [from, to] = corners.map(|(point, count)| (time.at(point.minutes), height(curve, count)));
             canvas.veil(from, to, colour);
@@ -85,7 +92,13 @@ fn runs<T: PartialEq>(
 }
 
 /// A row for each curve, with its count under each tick.
-fn counts(canvas: &mut Canvas, heading: &str, curves: &[(&Curve, Colour)], (time, left): (&Axis, f64), count: Count) {
+fn counts(
+    canvas: &mut Canvas,
+    heading: &str,
+    curves: &[(&Curve, Colour)],
+    (time, left): (&Axis, f64),
+    count: Count,
+) {
     canvas.heading(heading);
     for (curve, _) in curves {
         let y = canvas.row(curve.name(), left, LINE);

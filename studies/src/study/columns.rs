@@ -72,8 +72,14 @@ pub const STRICT_TIMES: [&str; 4] = [
 pub const CLOCK: [&str; 3] = ["working_minutes", "away_minutes", "unknown_minutes"];
 pub const FAULTS_MADE: [&str; 3] = ["faults_made", "faults_stayed", "capped_minutes_to_fault"];
 /// What followed the findings that were shown.
-pub const REACTIONS: [&str; 6] =
-    ["findings_shown", "findings_edited", "findings_gone", "findings_marked", "findings_ignored", "capped_minutes_to_react"];
+pub const REACTIONS: [&str; 6] = [
+    "findings_shown",
+    "findings_edited",
+    "findings_gone",
+    "findings_marked",
+    "findings_ignored",
+    "capped_minutes_to_react",
+];
 
 pub fn to_fix(fault: &str) -> String {
     format!("capped_minutes_to_fix_{fault}")

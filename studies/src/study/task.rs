@@ -114,7 +114,8 @@ impl Task {
             limits: setting.keys.limits,
             conditions: setting.conditions.to_vec(),
             hosted: Arc::clone(setting.hosted),
-            has_history: keys.fault_finding.is_none() && (setting.hosted.is_used || Self::history_file(file).exists()),
+            has_history: keys.fault_finding.is_none()
+                && (setting.hosted.is_used || Self::history_file(file).exists()),
             cap_minutes: keys.cap_minutes,
             submissions: Spanned::new(submissions.span(), resolve(&file.folder, submissions)),
             file_rules: keys

@@ -54,7 +54,9 @@ impl IntoResponse for Reply {
             Self::Style(css) => typed("text/css; charset=utf-8", css),
             Self::Script(script) => typed("text/javascript; charset=utf-8", script),
             Self::File(media_type, bytes) => typed(media_type, bytes),
-            Self::Bundled(file) => typed(file.content_type, ([(header::CONTENT_ENCODING, "gzip")], file.gzip)),
+            Self::Bundled(file) => {
+                typed(file.content_type, ([(header::CONTENT_ENCODING, "gzip")], file.gzip))
+            }
             Self::SeeOther(address) => (StatusCode::SEE_OTHER, [(header::LOCATION, address)]).into_response(),
             Self::Refusal(status, reason) => {
                 (StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR), reason)

@@ -69,7 +69,8 @@ mod tests {
     #[test]
     fn neither_a_long_silence_nor_a_clock_that_is_set_back_counts() {
         let mut clock = Clock::default();
-        let signs = [100, 115, 160, 206, 210, 150, 155].map(|seconds| DateTime::from_timestamp(seconds, 0).unwrap());
+        let signs =
+            [100, 115, 160, 206, 210, 150, 155].map(|seconds| DateTime::from_timestamp(seconds, 0).unwrap());
         assert_eq!(signs.map(|sign| clock.note(sign).0 / 1000), [0, 15, 60, 60, 64, 64, 69]);
         assert_eq!(clock.away, Time(46_000));
     }

@@ -63,9 +63,11 @@ impl<'a> Faults<'a> {
         }
         let made_earliest = self.undecided_since.take().unwrap_or(time);
         if !broken.is_empty() {
-            let outputs = checks(self.task).enumerate().filter(|(check, _)| broken.binary_search(check).is_ok());
+            let outputs =
+                checks(self.task).enumerate().filter(|(check, _)| broken.binary_search(check).is_ok());
             let outputs = IndexSet::<_>::from_iter(outputs.map(|(_, (_, output))| output.clone()));
-            let fault = MadeFault { made: time, made_earliest, outputs: Vec::from_iter(outputs), mended: None };
+            let fault =
+                MadeFault { made: time, made_earliest, outputs: Vec::from_iter(outputs), mended: None };
             self.faults.push((fault, broken));
         }
     }

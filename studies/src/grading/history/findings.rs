@@ -95,7 +95,16 @@ fn read(log: &[(Time, Entry)], times: &[Time]) -> Vec<Followed> {
                 for Trace { id, rule, cell, .. } in traces {
                     places.entry(id).or_insert_with(|| {
                         let [opened, edited, later, false_alarm, gone] = [None; 5];
-                        let finding = ShownFinding { rule, cell, shown: time, opened, edited, later, false_alarm, gone };
+                        let finding = ShownFinding {
+                            rule,
+                            cell,
+                            shown: time,
+                            opened,
+                            edited,
+                            later,
+                            false_alarm,
+                            gone,
+                        };
                         followed.push(Followed { finding, inspected, shown: moment, gone: None });
                         followed.len() - 1
                     });
@@ -134,7 +143,12 @@ fn find_edits(followed: &mut [Followed], work: &Work) -> Result<()> {
                 spot.take().and_then(|spot| changes.iter().try_fold(spot, |spot, change| change.follow(spot)))
             };
             let is_on_screen = moment > one.shown && one.gone.is_none_or(|gone| moment <= gone);
-            if is_on_screen && spot.as_ref().zip(earlier.as_ref()).is_some_and(|(spot, earlier)| !grid.agrees_at(spot, earlier)) {
+            if is_on_screen
+                && spot
+                    .as_ref()
+                    .zip(earlier.as_ref())
+                    .is_some_and(|(spot, earlier)| !grid.agrees_at(spot, earlier))
+            {
                 one.finding.edited.get_or_insert(work.times[moment]);
             }
         }

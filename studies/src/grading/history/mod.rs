@@ -99,7 +99,9 @@ impl History {
     }
 
     pub fn is_ever_undecided(&self, task: &Task) -> bool {
-        self.stretches.iter().any(|one| one.state.as_ref().is_none_or(|state| state.fixed.len() < task.faults.len()))
+        self.stretches
+            .iter()
+            .any(|one| one.state.as_ref().is_none_or(|state| state.fixed.len() < task.faults.len()))
     }
 
     /// The working time during which the grade was not decided.
@@ -124,10 +126,16 @@ pub fn of(task: &Task, grades: &Grades) -> Result<Vec<Option<History>>> {
     let style = ProgressStyle::with_template("Grading each moment {bar:40} {pos}/{len}, {eta} left")?;
     let progress = ProgressBar::new(attempts.len() as u64).with_style(style);
     let histories = workers.map(&grades.participants, |graded| {
-        let Some(attempt) = attempts.get(&fold(graded.participant.as_str())) else { return Ok(stored(graded)) };
-        let history = || Work::read(attempt, &database)?.map(|work| grading.history(&work, graded)).transpose();
+        let Some(attempt) = attempts.get(&fold(graded.participant.as_str())) else {
+            return Ok(stored(graded));
+        };
+        let history =
+            || Work::read(attempt, &database)?.map(|work| grading.history(&work, graded)).transpose();
         let history = history().with_context(|| {
-            format!("the work of {} cannot be graded; if they have just withdrawn, run this again", graded.participant)
+            format!(
+                "the work of {} cannot be graded; if they have just withdrawn, run this again",
+                graded.participant
+            )
         });
         progress.inc(1);
         history

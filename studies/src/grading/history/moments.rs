@@ -47,9 +47,10 @@ impl Moments<'_> {
 
     /// Grades these moments, which are in order, each with the cells that are settled in it.
     fn assess(&self, wanted: Vec<(usize, Vec<Location>)>) -> Result<Vec<Assessed>> {
-        let jobs = Vec::from_iter(
-            wanted.into_iter().map(|(moment, cells)| (moment, Assess { settled: Settled { cells, ..self.common.clone() } })),
-        );
+        let jobs =
+            Vec::from_iter(wanted.into_iter().map(|(moment, cells)| {
+                (moment, Assess { settled: Settled { cells, ..self.common.clone() } })
+            }));
         let cached = |(moment, job): &(usize, Assess)| match &self.hashes[*moment] {
             Some(hash) => self.workers.cached(job, hash),
             None => Ok(Some(Assessed::default())),
@@ -58,7 +59,9 @@ impl Moments<'_> {
         if answers.iter().any(Option::is_none) {
             let mut failed = HashSet::new();
             self.work.each_file(|moment, file| {
-                let Ok(index) = jobs.binary_search_by_key(&moment, |(moment, _)| *moment) else { return Ok(()) };
+                let Ok(index) = jobs.binary_search_by_key(&moment, |(moment, _)| *moment) else {
+                    return Ok(());
+                };
                 if answers[index].is_none() && !failed.contains(&self.hashes[moment]) {
                     answers[index] = self.ask(moment, &jobs[index].1, file)?;
                     failed.extend(answers[index].is_none().then_some(&self.hashes[moment]));
@@ -87,7 +90,11 @@ impl Moments<'_> {
         let placements = placed.iter().map(|settled| Placement::new(settled.clone(), last, self.work));
         let (placements, mut wanted) = (placements.collect::<Result<Vec<_>>>()?, Vec::new());
         for (moment, unaided) in all.iter_mut().enumerate() {
-            match if self.is_last(moment) { Some(placed.clone()) } else { rated::carried(&placements, moment, unaided) } {
+            match if self.is_last(moment) {
+                Some(placed.clone())
+            } else {
+                rated::carried(&placements, moment, unaided)
+            } {
                 None => *unaided = Assessed::default(),
                 Some(cells) if cells.is_empty() => {}
                 Some(cells) => wanted.push((moment, cells)),
@@ -138,7 +145,9 @@ impl Grading<'_> {
         let all = moments.with_places(placed)?;
 
         let verdict = handed_in.and(graded.grade.tally.as_ref());
-        let Some(verdict) = verdict.filter(|tally| tally.calculated_by == CalculatedBy::Rater) else { return Ok(all) };
+        let Some(verdict) = verdict.filter(|tally| tally.calculated_by == CalculatedBy::Rater) else {
+            return Ok(all);
+        };
         let calculated = all.last().and_then(|last| last.tally.clone());
         let rated = all.into_iter().enumerate().map(|(moment, assessed)| {
             if moments.is_last(moment) {

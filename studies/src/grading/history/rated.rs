@@ -67,11 +67,12 @@ pub(super) fn is_overruled(calculated: Option<&Tally>, rated: &Tally, other: &As
 /// The last workbook with the rater's verdict. That says which outputs are wrong, but not under which scenario.
 pub(super) fn with_verdict(task: &Task, mut last: Assessed, rated: &Tally) -> Assessed {
     let was_wrong = |output| last.tally.as_ref().is_some_and(|tally| tally.wrong_outputs.contains(output));
-    let results = checks(task).enumerate().map(|(index, (_, output))| match rated.wrong_outputs.contains(output) {
-        false => CheckResult::Passed,
-        true if was_wrong(output) => last.results[index],
-        true => CheckResult::Unknown,
-    });
+    let results =
+        checks(task).enumerate().map(|(index, (_, output))| match rated.wrong_outputs.contains(output) {
+            false => CheckResult::Passed,
+            true if was_wrong(output) => last.results[index],
+            true => CheckResult::Unknown,
+        });
     (last.results, last.tally) = (results.collect(), Some(rated.clone()));
     last
 }

@@ -29,7 +29,9 @@ pub(super) fn read(task: &Task) -> Result<Histories> {
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     refuse_later(path.display(), serde_json::from_str(&text), FORMAT)?;
     let file = serde_json::from_str::<File>(&text);
-    Ok(file.with_context(|| format!("{} is damaged; take it from the package again", path.display()))?.attempts)
+    Ok(file
+        .with_context(|| format!("{} is damaged; take it from the package again", path.display()))?
+        .attempts)
 }
 
 pub fn text(attempts: Histories) -> Result<String> {

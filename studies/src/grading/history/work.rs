@@ -84,7 +84,10 @@ impl Work {
     }
 
     /// Visits each moment in a grid, with the changes that led to it. Uploads have none.
-    pub(super) fn each_grid(&self, mut visit: impl FnMut(usize, &Grid, &[Change]) -> Result<()>) -> Result<()> {
+    pub(super) fn each_grid(
+        &self,
+        mut visit: impl FnMut(usize, &Grid, &[Change]) -> Result<()>,
+    ) -> Result<()> {
         let Edits::InGrid(log) = &self.edits else { return Ok(()) };
         let (mut replay, mut moment) = (Replay::new(Arc::new(self.setup(Options::default())?)), 0);
         visit(moment, replay.grid(), &[])?;
@@ -117,7 +120,8 @@ impl Work {
         let (mut since, mut earlier) = (0, None::<Grid>);
         self.each_grid(|moment, grid, changes| {
             if let Some(earlier) = earlier.replace(grid.clone()) {
-                let is_kept = |cell: &&Address| grid.spot(cell).is_some_and(|spot| grid.agrees_at(&spot, &earlier));
+                let is_kept =
+                    |cell: &&Address| grid.spot(cell).is_some_and(|spot| grid.agrees_at(&spot, &earlier));
                 if changes.iter().any(Change::rearranges) || !cells.iter().all(is_kept) {
                     since = moment;
                 }

@@ -2,8 +2,8 @@
 
 mod counts;
 mod describe;
-mod history;
 mod detection;
+mod history;
 mod inference;
 mod left_out;
 mod outcomes;

@@ -14,7 +14,9 @@ impl Packer<'_> {
             let mut histories = stored::Histories::new();
             for attempt in grades.attempts().iter().filter(|attempt| attempt.task.id == task.id) {
                 let old = attempt.graded.participant.as_str();
-                let Some((history, new)) = outcomes.histories.of(attempt).zip(self.key.id(old)) else { continue };
+                let Some((history, new)) = outcomes.histories.of(attempt).zip(self.key.id(old)) else {
+                    continue;
+                };
                 let (mut history, own) = (history.clone(), self.aliases.known.person(old));
                 // The name of a finding's sheet is the only text in it that a participant can have typed.
                 for finding in history.findings.iter_mut().flatten() {

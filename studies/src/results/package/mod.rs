@@ -1,8 +1,8 @@
 //! A replication package: the study again, with other ids and without names.
 
 mod aliases;
-mod history;
 mod answers;
+mod history;
 mod key;
 mod leftovers;
 mod rerun;
@@ -104,8 +104,8 @@ pub fn write(grades: &StudyGrades, more_columns: &[String], folder: &Path) -> Re
     packer.histories(grades, &outcomes)?;
     let packaged = Study::open(folder).context("the packaged study cannot be read")?;
     let plans = packer.plans(&packaged, renamed)?;
-    let deviations =
-        rerun::compare(grades, &outcomes, &packaged, &packer.key).with_context(|| refusal(&packer.reworded))?;
+    let deviations = rerun::compare(grades, &outcomes, &packaged, &packer.key)
+        .with_context(|| refusal(&packer.reworded))?;
     let Packer { out, key, aliases, reworded, texts, mut notes, .. } = packer;
     let stored = stored_keys::store(study, &key.ids)?;
     if deviations > 0 {

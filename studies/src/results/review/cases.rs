@@ -89,7 +89,9 @@ impl Case {
         let own = self.known.person(&self.id);
         self.known.replace(text, own.as_slice(), |found, _| {
             // The file's hash keeps one person's stand-in from being recognised in the next case.
-            replace_words(found, |word| format!("anon_{}", &sha256(format!("{} {word}", self.hash).as_bytes())[..6]))
+            replace_words(found, |word| {
+                format!("anon_{}", &sha256(format!("{} {word}", self.hash).as_bytes())[..6])
+            })
         })
     }
 

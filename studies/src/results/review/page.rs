@@ -51,7 +51,10 @@ impl<'a> Page<'a> {
     pub fn new(study: &Study, task: &'a Task, grades: &Grades, which: &Cases) -> Result<Self> {
         Ok(Self {
             desk: Desk::new(study, task, grades, which)?,
-            templates: web::templates(&[("review.html", include_str!("../../../templates/review.html")), ("replay.html", include_str!("../../../templates/replay.html"))])?,
+            templates: web::templates(&[
+                ("review.html", include_str!("../../../templates/review.html")),
+                ("replay.html", include_str!("../../../templates/replay.html")),
+            ])?,
             options: Options { decimal_comma: study.way.hosting.decimal_comma, ..Options::default() },
             is_finished: false,
         })
@@ -75,7 +78,11 @@ impl<'a> Page<'a> {
             }
             Request::Get("recording", query) => {
                 let case = query.get("case").and_then(|number: usize| self.desk.cases.get(number));
-                Reply::Json(replay::recording(self.desk.task, case.context("there is no such case")?, self.options)?)
+                Reply::Json(replay::recording(
+                    self.desk.task,
+                    case.context("there is no such case")?,
+                    self.options,
+                )?)
             }
             Request::Get(path, _) if let Some(name) = path.strip_prefix("assets/") => {
                 bundle::file(name).map_or_else(Reply::not_found, Reply::Bundled)

@@ -56,7 +56,8 @@ pub fn recording(task: &Task, case: &Case, options: Options) -> Result<String> {
 
 /// Takes a sheet and the changes to it out of every list. A worksheet for scenarios tells the condition.
 fn leave_out(value: &mut Value, sheet: &Value) {
-    const OWNERS: [&str; 6] = ["/id", "/scope", "/sheet", "/cell/sheet", "/layout/sheet", "/move/cells/sheet"];
+    const OWNERS: [&str; 6] =
+        ["/id", "/scope", "/sheet", "/cell/sheet", "/layout/sheet", "/move/cells/sheet"];
     match value {
         Value::Array(items) => {
             items.retain(|item| OWNERS.iter().all(|owner| item.pointer(owner) != Some(sheet)));

@@ -136,7 +136,11 @@ impl<'a, J: Job> Workers<'a, J> {
     }
 
     /// Keeps in the cache what this process works out from the data with this hash.
-    pub fn remembered<T: Serialize + DeserializeOwned>(&self, sha256: &str, make: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub fn remembered<T: Serialize + DeserializeOwned>(
+        &self,
+        sha256: &str,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         let key = self.key("", sha256);
         if let Some(known) = self.cache.get(&key) {
             return Ok(known);

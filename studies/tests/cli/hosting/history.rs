@@ -32,7 +32,9 @@ struct Class {
 impl Class {
     fn new(keys: &str, tables: &[&str], people: &str) -> Self {
         let tables = tables.join("\n");
-        let lab = Lab::new(&format!("{keys}\n{STUDY}{PARTICIPANTS}condition = 'group'\n{CONDITIONS}{FAULT}{tables}"));
+        let lab = Lab::new(&format!(
+            "{keys}\n{STUDY}{PARTICIPANTS}condition = 'group'\n{CONDITIONS}{FAULT}{tables}"
+        ));
         lab.write("people.csv", format!("id,group,name\n{people}"));
         Self { _served: serve(&lab), lab }
     }
@@ -78,7 +80,8 @@ impl Class {
     }
 
     fn write(&self, second: i64, grid: &mut Grid, at: &str, text: &str) {
-        let content = text.strip_prefix('=').map_or(json!({ "value": text }), |formula| json!({ "formula": formula }));
+        let content =
+            text.strip_prefix('=').map_or(json!({ "value": text }), |formula| json!({ "formula": formula }));
         grid.edit(at, &content).json();
         self.it_was(second);
     }
@@ -108,7 +111,10 @@ impl Class {
     /// Records a decision on the file that someone handed in.
     fn decide(&self, id: &str, decision: &str) {
         let inputs = self.lab.rows("out/tables/inputs.csv", &["file", "sha256"]);
-        let hash = inputs.iter().find_map(|row| row.strip_prefix(&format!("study.hosted.sqlite/{id}.xlsx|"))).unwrap();
+        let hash = inputs
+            .iter()
+            .find_map(|row| row.strip_prefix(&format!("study.hosted.sqlite/{id}.xlsx|")))
+            .unwrap();
         let entry = format!("format = 1\n[[decision]]\nsubmission = '{hash}'\n{decision}");
         self.lab.write("study.decisions.toml", entry);
     }
@@ -123,13 +129,19 @@ fn doubtful() -> Vec<u8> {
 fn everyone_has_a_capped_time_whether_or_not_they_get_there() {
     let class = Class::new("", &[UPLOAD, FASTER], "P1,zebra,\nP2,zebra,\nP3,okapi,\nP4,okapi,\nP5,okapi,\n");
     class.upload(0, &[(60, wrong()), (90, right())]);
-    class.upload(1, &[(120, right()), (180, order(NET, "=B4*2")), (210, right()), (240, order(NET, "=B4*3"))]);
+    class
+        .upload(1, &[(120, right()), (180, order(NET, "=B4*2")), (210, right()), (240, order(NET, "=B4*3"))]);
     class.upload(2, &[(30, wrong())]);
     class.upload(3, &[(330, right())]);
     run(&class.lab, "run .");
     assert_eq!(class.outcomes(&TIMES), ["P1|1|1.500", "P2|1|2.000", "P3|0|6.000", "P4|1|5.500", "P5||"]);
     assert_eq!(
-        class.outcomes(&["capped_minutes_to_fix_plus", "faults_made", "faults_stayed", "capped_minutes_to_fault"])[..3],
+        class.outcomes(&[
+            "capped_minutes_to_fix_plus",
+            "faults_made",
+            "faults_stayed",
+            "capped_minutes_to_fault"
+        ])[..3],
         ["1.500|0|0|6.000", "2.000|2|1|3.000", "6.000|0|0|6.000"]
     );
     assert_eq!(
@@ -147,16 +159,23 @@ fn everyone_has_a_capped_time_whether_or_not_they_get_there() {
             "4.000|handed_in",
         ]
     );
-    let curves = class.lab.rows("out/tables/over-time.csv", &["condition", "minutes", "n", "correct", "still_working"]);
-    for point in ["zebra|1.45|2|0|2", "zebra|1.5|2|1|1", "zebra|2.5|2|2|1", "zebra|4.5|2|1|0", "okapi|5.5|2|1|0"] {
+    let curves = class
+        .lab
+        .rows("out/tables/over-time.csv", &["condition", "minutes", "n", "correct", "still_working"]);
+    for point in
+        ["zebra|1.45|2|0|2", "zebra|1.5|2|1|1", "zebra|2.5|2|2|1", "zebra|4.5|2|1|0", "okapi|5.5|2|1|0"]
+    {
         assert!(curves.iter().any(|row| row == point), "{point}: {curves:?}");
     }
     assert!(class.lab.path("out/figures/over-time.pdf").exists());
 
     // A new key grades nothing again, and whoever is later than a stated cap has not reached it.
     let cache = || {
-        let files = std::fs::read_dir(class.lab.path("out/.sheetlab-cache/moments")).unwrap().map(Result::unwrap);
-        std::collections::BTreeSet::from_iter(files.map(|file| (file.path(), file.metadata().unwrap().modified().unwrap())))
+        let files =
+            std::fs::read_dir(class.lab.path("out/.sheetlab-cache/moments")).unwrap().map(Result::unwrap);
+        std::collections::BTreeSet::from_iter(
+            files.map(|file| (file.path(), file.metadata().unwrap().modified().unwrap())),
+        )
     };
     let before = cache();
     class.lab.write("study.toml", [b"cap_minutes = 5\n".to_vec(), class.lab.read("study.toml")].concat());
@@ -172,10 +191,21 @@ fn a_moment_in_review_is_neither_right_nor_wrong() {
     class.upload(1, &[(60, right()), (120, doubtful()), (180, right())]);
     class.upload(2, &[(120, doubtful())]);
     let warnings = run(&class.lab, "run .");
-    assert_eq!(class.outcomes(&BOUNDS), ["|1.000|3.000|0.500", "1.000|1.000|1.000|1.000", "|2.000|10.000|0.000"]);
+    assert_eq!(
+        class.outcomes(&BOUNDS),
+        ["|1.000|3.000|0.500", "1.000|1.000|1.000|1.000", "|2.000|10.000|0.000"]
+    );
     assert_eq!(class.outcomes(&["reached_correct", "faults_stayed"]), ["1|0", "1|0", "|"]);
-    assert!(warnings.contains("\"faster\" leaves out 2 attempts") && warnings.contains(": P1, P3."), "{warnings}");
-    assert!(class.lab.rows("out/tables/over-time.csv", &["condition", "minutes", "correct", "unknown"]).contains(&"okapi|2.5|0|2".into()));
+    assert!(
+        warnings.contains("\"faster\" leaves out 2 attempts") && warnings.contains(": P1, P3."),
+        "{warnings}"
+    );
+    assert!(
+        class
+            .lab
+            .rows("out/tables/over-time.csv", &["condition", "minutes", "correct", "unknown"])
+            .contains(&"okapi|2.5|0|2".into())
+    );
 
     class.decide("P3", "wrong = []\nreason = 'the lower one counts'");
     run(&class.lab, "run .");
@@ -223,7 +253,8 @@ fn time_away_is_left_out_and_each_finding_is_followed() {
     run(&class.lab, "run .");
     assert_eq!(class.outcomes(&TIMES), ["P1|1|1.500", "P2|0|10.000"]);
     assert_eq!(class.outcomes(&["working_minutes", "away_minutes"]), ["2.000|60.000", "0.500|0.000"]);
-    let reactions = ["findings_shown", "findings_edited", "findings_gone", "findings_marked", "capped_minutes_to_react"];
+    let reactions =
+        ["findings_shown", "findings_edited", "findings_gone", "findings_marked", "capped_minutes_to_react"];
     // The median of 12 and 57 seconds.
     assert_eq!(class.outcomes(&reactions), ["2|1|1|1|0.575", "0|0|0|0|"]);
     assert_eq!(
@@ -245,7 +276,14 @@ fn a_raters_cell_carries_back_until_an_edit_of_its_candidates() {
     let class = Class::new("cap_minutes = 10", &[], "P1,okapi,\n");
     let visitor = class.begin(0);
     let mut grid = class.open(&visitor);
-    let edits = [("B5", "=B4*1.1"), ("B4", NET), ("B7", "=B4*6/5"), ("A7", "Gross total"), ("B7", GROSS), ("D1", "done")];
+    let edits = [
+        ("B5", "=B4*1.1"),
+        ("B4", NET),
+        ("B7", "=B4*6/5"),
+        ("A7", "Gross total"),
+        ("B7", GROSS),
+        ("D1", "done"),
+    ];
     for ((at, text), second) in edits.into_iter().zip((30..).step_by(30)) {
         class.write(second, &mut grid, at, text);
     }
@@ -266,7 +304,8 @@ fn signed() -> Class {
     class.write(10, &mut grid, "D1", "by Ann Mustermann, s0345670");
     class.write(12, &mut grid, "D2", "call 555 1234");
     class.write(14, &mut grid, "D2", "");
-    let tabs = json!([{ "sheets": [{ "id": grid.opened["book"]["sheets"][0]["id"], "name": "Mustermann" }] }]);
+    let tabs =
+        json!([{ "sheets": [{ "id": grid.opened["book"]["sheets"][0]["id"], "name": "Mustermann" }] }]);
     class.call(20, &grid, "edit", json!({ "base": grid.revision, "id": "rename", "changes": tabs }));
     grid.revision += 1;
     class.look(21, &grid);
@@ -291,7 +330,10 @@ fn a_package_has_the_same_outcomes_and_nothing_that_was_typed_on_the_way() {
     assert_eq!(lab.read("out/package/out/figures/over-time.svg"), lab.read("out/figures/over-time.svg"));
     let history = String::from_utf8(lab.read("out/package/study.history.json")).unwrap();
     assert!(history.contains("anon_"), "{history}");
-    assert!(["Mustermann", "0345670", "555 1234", "2023"].iter().all(|secret| !history.contains(secret)), "{history}");
+    assert!(
+        ["Mustermann", "0345670", "555 1234", "2023"].iter().all(|secret| !history.contains(secret)),
+        "{history}"
+    );
 }
 
 #[test]
@@ -321,7 +363,8 @@ fn a_packaged_history_of_format_1_keeps_its_meaning() {
     lab.write("in/R1.xlsx", right()).write("in/R2.xlsx", wrong());
     lab.write("study.history.json", include_str!("../formats/history-1.json"));
     assert!(!run(&lab, "run .").contains("last moment"));
-    let columns = [&TIMES[..], &["capped_minutes_to_fix_plus", "faults_made", "capped_minutes_to_react"]].concat();
+    let columns =
+        [&TIMES[..], &["capped_minutes_to_fix_plus", "faults_made", "capped_minutes_to_react"]].concat();
     assert_eq!(lab.rows("out/outcomes.csv", &columns), ["R1|1|1.500|1.000|1|0.250", "R2|||||"]);
     assert!(String::from_utf8(lab.read("out/figures/over-time.svg")).unwrap().contains("Simulated data"));
 

@@ -1,8 +1,8 @@
 //! `sheetlab serve`, with scripted participants. Studies whose tasks are uploaded need no Node.js.
 
 mod entrance;
-mod history;
 mod guardian;
+mod history;
 mod proxy;
 mod results;
 mod steps;

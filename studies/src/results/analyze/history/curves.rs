@@ -47,16 +47,19 @@ pub fn fill(report: &mut Report, grades: &StudyGrades, outcomes: &Outcomes, atte
         let (mut over_time, cap) = (OverTime::default(), outcomes.histories.cap(task));
         (over_time.task, over_time.cap_minutes) = (task.name.clone(), cap.minutes());
         for condition in &conditions {
-            let members = Vec::from_iter(attempts.iter().zip(&report.participants).filter(|(attempt, who)| {
-                attempt.task.id == task.id && who.excluded.is_none() && who.condition == *condition
-            }));
-            let histories = Vec::from_iter(members.iter().filter_map(|(attempt, _)| outcomes.histories.of(attempt)));
+            let members =
+                Vec::from_iter(attempts.iter().zip(&report.participants).filter(|(attempt, who)| {
+                    attempt.task.id == task.id && who.excluded.is_none() && who.condition == *condition
+                }));
+            let histories =
+                Vec::from_iter(members.iter().filter_map(|(attempt, _)| outcomes.histories.of(attempt)));
             let mut curve = Curve::default();
             (curve.condition, curve.attempts) = (condition.clone(), histories.len());
             curve.unrecorded = members.len() - histories.len();
             for history in &histories {
                 let first = history.first(|state| Some(state.is_correct()));
-                let [possibly, surely] = [first.earliest, first.latest].map(|time| time.is_some_and(|time| time < cap));
+                let [possibly, surely] =
+                    [first.earliest, first.latest].map(|time| time.is_some_and(|time| time < cap));
                 curve.reached += usize::from(surely);
                 curve.never += usize::from(!possibly);
                 curve.not_handed_in += usize::from(!history.is_handed_in);

@@ -34,7 +34,8 @@ fn listed(outputs: &[CellId]) -> String {
 fn of_grades(history: &History) -> Vec<Event> {
     let (mut events, mut verdict, mut fixed) = (Vec::new(), None, Vec::new());
     for stretch in &history.stretches {
-        let mut add = |name, subject| events.push(Event { time: stretch.from, name, subject, ..Event::default() });
+        let mut add =
+            |name, subject| events.push(Event { time: stretch.from, name, subject, ..Event::default() });
         let now = match &stretch.state {
             None => ("unknown", String::new()),
             Some(State { is_strictly_correct: true, .. }) => ("correct", String::new()),
@@ -60,16 +61,28 @@ fn of(history: &History) -> Vec<Event> {
     let mut add = |first: Event, then: &[(&'static str, Option<Time>)]| {
         events.push(first.clone());
         let began = Some(first.time);
-        events.extend(then.iter().filter_map(|&(name, time)| Some(Event { time: time?, name, began, ..first.clone() })));
+        events.extend(
+            then.iter().filter_map(|&(name, time)| Some(Event { time: time?, name, began, ..first.clone() })),
+        );
     };
     for (fault, number) in history.faults_made.iter().zip(1..) {
         let (time, number, subject) = (fault.made, Some(number), listed(&fault.outputs));
-        add(Event { time, name: "fault_made", number, subject, ..Event::default() }, &[("fault_mended", fault.mended)]);
+        add(
+            Event { time, name: "fault_made", number, subject, ..Event::default() },
+            &[("fault_mended", fault.mended)],
+        );
     }
     for (one, number) in history.findings.iter().flatten().zip(1..) {
         let (subject, cell) = (one.rule.as_str().to_owned(), one.cell.to_string());
         add(
-            Event { time: one.shown, name: "finding_shown", number: Some(number), subject, cell, began: None },
+            Event {
+                time: one.shown,
+                name: "finding_shown",
+                number: Some(number),
+                subject,
+                cell,
+                began: None,
+            },
             &[
                 ("finding_opened", one.opened),
                 ("finding_later", one.later),
@@ -90,7 +103,9 @@ impl Histories {
         let key = columns::of_attempt(&grades.study.tasks);
         let mut rows = vec![Vec::from_iter(key.iter().chain(&HEADER).map(|&name| name.to_owned()))];
         for attempt in grades.attempts() {
-            for Event { time, name, number, subject, cell, began } in self.of(&attempt).map(of).unwrap_or_default() {
+            for Event { time, name, number, subject, cell, began } in
+                self.of(&attempt).map(of).unwrap_or_default()
+            {
                 let number = number.map(|number| number.to_string()).unwrap_or_default();
                 let after = began.map(|began| minutes(time.since(began))).unwrap_or_default();
                 let own = [minutes(time), name.to_owned(), number, subject, cell, after];

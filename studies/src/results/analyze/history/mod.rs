@@ -53,24 +53,33 @@ impl Histories {
     }
 
     pub(super) fn row(&self, attempt: &GradedAttempt) -> Row {
-        self.of(attempt).map(|history| row::of(history, attempt.task, self.cap(attempt.task))).unwrap_or_default()
+        self.of(attempt)
+            .map(|history| row::of(history, attempt.task, self.cap(attempt.task)))
+            .unwrap_or_default()
     }
 }
 
 /// Whom a hypothesis on the course of the work leaves out, and whose history does not end in their grade.
 pub fn warnings(report: &Report, grades: &StudyGrades, outcomes: &Outcomes) -> Vec<String> {
     let attempts = grades.attempts();
-    let included = || attempts.iter().enumerate().filter(|(row, _)| report.participants[*row].excluded.is_none());
+    let included =
+        || attempts.iter().enumerate().filter(|(row, _)| report.participants[*row].excluded.is_none());
     let mut warnings = Vec::new();
     let timed = Vec::from_iter(grades.study.tasks.iter().flat_map(columns::of_history));
     for (name, hypothesis) in &grades.study.hypotheses {
-        let used = [&hypothesis.outcome].into_iter().chain(&hypothesis.paired_with).chain(&hypothesis.covariates);
+        let used =
+            [&hypothesis.outcome].into_iter().chain(&hypothesis.paired_with).chain(&hypothesis.covariates);
         for column in used.filter(|used| timed.iter().any(|column| same_name(column, used))) {
             let Ok(values) = outcomes.table.texts(column) else { continue };
             let open = included().filter(|(row, attempt)| {
-                values[*row].is_none() && outcomes.histories.of(attempt).is_some_and(|history| history.is_ever_undecided(attempt.task))
+                values[*row].is_none()
+                    && outcomes
+                        .histories
+                        .of(attempt)
+                        .is_some_and(|history| history.is_ever_undecided(attempt.task))
             });
-            let open = Vec::from_iter(open.map(|(_, attempt)| attempt.task.labelled(&attempt.graded.participant)));
+            let open =
+                Vec::from_iter(open.map(|(_, attempt)| attempt.task.labelled(&attempt.graded.participant)));
             if !open.is_empty() {
                 let advice = if column.to_lowercase().ends_with(columns::TO_CORRECT) {
                     format!("; test `{column}_earliest` and `{column}_latest` too, which have everyone")
@@ -87,7 +96,10 @@ pub fn warnings(report: &Report, grades: &StudyGrades, outcomes: &Outcomes) -> V
     }
     for (_, attempt) in included() {
         let last = outcomes.histories.of(attempt).and_then(History::last);
-        if last.zip(attempt.graded.grade.tally.as_ref()).is_some_and(|(last, tally)| last.wrong_outputs != tally.wrong_outputs) {
+        if last
+            .zip(attempt.graded.grade.tally.as_ref())
+            .is_some_and(|(last, tally)| last.wrong_outputs != tally.wrong_outputs)
+        {
             warnings.push(attempt.task.labelled(format!(
                 "The last moment of {} has another grade than their submission. Either another file counts, or the \
                  grading has changed since the history was packaged.",

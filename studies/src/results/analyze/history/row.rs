@@ -20,7 +20,8 @@ fn exact(First { earliest, latest }: First, cap: Time) -> Option<String> {
 
 pub fn of(history: &History, task: &Task, cap: Time) -> Row {
     let mut values = Vec::new();
-    let ways: [(&str, fn(&State) -> bool); 2] = [("", State::is_correct), ("strict_", |state| state.is_strictly_correct)];
+    let ways: [(&str, fn(&State) -> bool); 2] =
+        [("", State::is_correct), ("strict_", |state| state.is_strictly_correct)];
     for (way, is_correct) in ways {
         let first = history.first(|state| Some(is_correct(state)));
         let [possibly, surely] = [first.earliest, first.latest].map(|time| capped(time, cap) < cap);
@@ -50,13 +51,15 @@ fn faults_made(history: &History, cap: Time) -> [Option<String>; columns::FAULTS
         return Default::default();
     }
     let (made, first) = (&history.faults_made, history.faults_made.first());
-    let first = First { earliest: first.map(|fault| fault.made_earliest), latest: first.map(|fault| fault.made) };
+    let first =
+        First { earliest: first.map(|fault| fault.made_earliest), latest: first.map(|fault| fault.made) };
     let stayed = made.iter().filter(|fault| fault.mended.is_none()).count();
     [Some(made.len().to_string()), Some(stayed.to_string()), exact(first, cap)]
 }
 
 fn reactions(findings: &[ShownFinding], cap: Time) -> [Option<String>; columns::REACTIONS.len()] {
-    let count = |holds: fn(&ShownFinding) -> bool| Some(findings.iter().filter(|one| holds(one)).count().to_string());
+    let count =
+        |holds: fn(&ShownFinding) -> bool| Some(findings.iter().filter(|one| holds(one)).count().to_string());
     let wait = |one: &ShownFinding| capped(one.reaction().map(|time| time.since(one.shown)), cap).minutes();
     let mut waits = Vec::from_iter(findings.iter().map(wait));
     waits.sort_by(f64::total_cmp);
@@ -73,9 +76,11 @@ fn reactions(findings: &[ShownFinding], cap: Time) -> [Option<String>; columns::
 
 /// The lowest and highest value of the columns that have any.
 pub fn ranges(task: &Task, cap: Time) -> impl Iterator<Item = (String, [f64; 2])> {
-    columns::of_history(task).into_iter().filter_map(move |column| match column.trim_start_matches("strict_") {
-        REACHED_CORRECT => Some((column, [0.0, 1.0])),
-        name if name.starts_with("capped_") => Some((column, [0.0, cap.minutes()])),
-        _ => None,
+    columns::of_history(task).into_iter().filter_map(move |column| {
+        match column.trim_start_matches("strict_") {
+            REACHED_CORRECT => Some((column, [0.0, 1.0])),
+            name if name.starts_with("capped_") => Some((column, [0.0, cap.minutes()])),
+            _ => None,
+        }
     })
 }
