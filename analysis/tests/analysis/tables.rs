@@ -94,6 +94,18 @@ fn what_cannot_be_known_is_refused_with_its_line() {
 }
 
 #[test]
+fn tables_side_by_side_keep_every_column() {
+    let people = table("Verdict;code;minutes\ngood;p1;2,5\nbad;P2;1.000,5\n");
+    let grades = table("participant,verdict\nP1,correct\nP2,wrong\n");
+    let (both, renamed) = people.beside(&grades, 1, &["code"]).unwrap();
+    assert_eq!(renamed, [("Verdict".to_owned(), "Verdict_given".to_owned())]);
+    assert_eq!(
+        String::from_utf8(both.to_csv()).unwrap(),
+        "participant,Verdict_given,minutes,verdict\nP1,good,2.5,correct\nP2,bad,1000.5,wrong\n"
+    );
+}
+
+#[test]
 fn rows_that_are_matched_keep_their_cells_and_their_way_of_writing_numbers() {
     let mut grades = table("participant,verdict\nP3,wrong\nP1,correct\nP1,wrong\n");
     let people = table("Verdict;code;minutes\ngood;p1;1.000,5\nbad;P2;2,5\n");
