@@ -5,6 +5,7 @@ pub mod causes;
 pub mod decisions;
 pub mod finding;
 pub mod grades;
+pub mod history;
 pub mod points;
 pub mod random;
 pub mod unused_decisions;

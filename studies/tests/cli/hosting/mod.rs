@@ -2,6 +2,7 @@
 
 mod entrance;
 mod guardian;
+mod history;
 mod proxy;
 mod results;
 mod steps;
