@@ -21,7 +21,10 @@ use rustc_hash::FxHashMap;
 use sheetlab_model::Role;
 use sheetlab_workbook::{CellRef, Workbook};
 
-pub use self::captions::{Captioned, captions};
+pub use self::{
+    captions::{Captioned, captions},
+    original::Context,
+};
 pub(crate) use self::{
     choice::{Assignment, Candidate, Choice, Rival},
     original::Wanted,
@@ -89,15 +92,32 @@ impl Aligner {
         cells: impl IntoIterator<Item = CellRef>,
         handout: Option<&Workbook>,
     ) -> Self {
+        Self::in_context(original, cells, handout, Context::With)
+    }
+
+    /// Like [`Self::new`], with the choice of a quicker search.
+    pub fn in_context(
+        original: &Workbook,
+        cells: impl IntoIterator<Item = CellRef>,
+        handout: Option<&Workbook>,
+        context: Context,
+    ) -> Self {
         let wanted = |cell| {
             let is_formula = original.cell(cell).is_some_and(|content| content.formula.is_some());
             Wanted { cell, role: if is_formula { Role::Output } else { Role::Input }, aliases: Vec::new() }
         };
-        Self::of_wanted(original, &Vec::from_iter(cells.into_iter().map(wanted)), handout)
+        Self {
+            original: Original::new(
+                original,
+                &Vec::from_iter(cells.into_iter().map(wanted)),
+                handout,
+                context,
+            ),
+        }
     }
 
     pub(crate) fn of_wanted(original: &Workbook, wanted: &[Wanted], handout: Option<&Workbook>) -> Self {
-        Self { original: Original::new(original, wanted, handout) }
+        Self { original: Original::new(original, wanted, handout, Context::With) }
     }
 
     /// Pairs the cells with those of `edited`. Where it has rival copies of a sheet, the likeliest counts.

@@ -59,7 +59,10 @@ impl Trial {
             Wanted { cell, role, aliases: Vec::new() }
         };
         let wanted = Vec::from_iter(wanted.split(' ').map(describe));
-        Self { ours: Original::new(&book, &wanted, is_handed_out.then_some(&book)), theirs: workbook(edited) }
+        Self {
+            ours: Original::new(&book, &wanted, is_handed_out.then_some(&book), crate::Context::With),
+            theirs: workbook(edited),
+        }
     }
 
     /// The scores of one of their cells, once the search has ended.

@@ -25,20 +25,32 @@ const NAMES_FUNCTION: f32 = 0.55;
 /// The likeness of labels that say different things in the same way.
 const CONFLICT: f32 = -0.6;
 
+/// The comparisons that a thread remembers.
+const MOST_REMEMBERED: usize = 200_000;
+
+thread_local! {
+    /// The files of one cohort share most of their labels, so comparisons outlive a search.
+    static COMPARED: RefCell<FxHashMap<(u64, u64), Likeness>> = RefCell::default();
+}
+
 /// Labels of theirs with their likeness to one of ours, the most alike first.
 type Likes = Rc<[(Wording, f32)]>;
 
 #[derive(Default)]
 pub(in crate::align) struct Matcher {
-    compared: RefCell<FxHashMap<(u64, u64), Likeness>>,
     likes: RefCell<FxHashMap<(u64, usize), Likes>>,
     on_our_sheet: RefCell<FxHashMap<(u64, SheetId), f32>>,
     spent: Cell<usize>,
 }
 
 impl Matcher {
-    fn compare(&self, ours: &Wording, theirs: &Wording) -> Likeness {
-        *self.compared.borrow_mut().entry((ours.key(), theirs.key())).or_insert_with(|| ours.compare(theirs))
+    fn compare(ours: &Wording, theirs: &Wording) -> Likeness {
+        COMPARED.with_borrow_mut(|compared| {
+            if compared.len() >= MOST_REMEMBERED {
+                compared.clear();
+            }
+            *compared.entry((ours.key(), theirs.key())).or_insert_with(|| ours.compare(theirs))
+        })
     }
 
     /// `name` is the one that has our wording, if it is known.
@@ -47,7 +59,7 @@ impl Matcher {
             return 1.0;
         }
         let Likeness { score, agrees, numbers_differ, calculations_differ, periods_differ } =
-            self.compare(ours, theirs);
+            Self::compare(ours, theirs);
         match () {
             () if calculations_differ || (periods_differ && name.is_none_or(|name| !name.is_of_input)) => {
                 CONFLICT
@@ -72,7 +84,7 @@ impl Matcher {
         let is_there = |wording: &Wording| !search.theirs.places_on(wording, sheet).is_empty();
         !ours.series.is_empty()
             && (ours.series.contains(theirs) || {
-                let likeness = self.compare(&ours.wordings[0], theirs);
+                let likeness = Self::compare(&ours.wordings[0], theirs);
                 likeness.numbers_differ && likeness.score >= 0.5 && ours.series.iter().any(is_there)
             })
     }
