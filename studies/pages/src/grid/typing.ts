@@ -5,6 +5,7 @@ import type { FUniver } from "@univerjs/core/facade";
 import { IFunctionService } from "@univerjs/engine-formula";
 import { AFTER_CELL_EDIT, BEFORE_CELL_EDIT, INTERCEPTOR_POINT, SheetInterceptorService } from "@univerjs/sheets";
 import { IEditorBridgeService } from "@univerjs/sheets-ui";
+import { IShortcutService, KeyCode } from "@univerjs/ui";
 
 import { type Notation, Objection, entered, withDecimalComma } from "./notation";
 import { FIRST, LAST } from "./univer";
@@ -73,6 +74,25 @@ export function guardTyping(api: FUniver, injector: Injector, hasDecimalComma: b
   });
 
   if (hasDecimalComma) showDecimalCommas(interceptors);
+  guardSuggestions(injector.get(IShortcutService));
+}
+
+/**
+ * The list of suggested functions lags behind the keys, so `=C5` and a quick Enter would give `=COUPDAYBS(`.
+ * As in Excel, only Tab takes a suggestion, and only while a name is being typed.
+ */
+function guardSuggestions(shortcuts: IShortcutService): void {
+  let isInName = false;
+  const follow = ({ key }: KeyboardEvent) => {
+    if (key.length === 1) isInName = /[\p{L}._]/u.test(key);
+  };
+  addEventListener("keydown", follow, { capture: true });
+  const register = shortcuts.registerShortcut.bind(shortcuts);
+  shortcuts.registerShortcut = (shortcut) => {
+    const { id, binding } = shortcut;
+    if (!id.includes(".search_function.") || (binding !== KeyCode.ENTER && binding !== KeyCode.TAB)) return register(shortcut);
+    return register({ ...shortcut, preconditions: () => binding === KeyCode.TAB && isInName });
+  };
 }
 
 function showDecimalCommas(interceptors: SheetInterceptorService): void {

@@ -86,6 +86,12 @@ fn edits_marks_and_an_undo_outlast_a_reload_and_are_graded() {
     sheet.keys(&format!("=1+*2{ENTER}"));
     browser.expect("#notices", "cannot be read at +*2");
     sheet.keys(ESCAPE);
+    // Enter takes the formula, and not the function that is suggested.
+    sheet.select("C1");
+    sheet.keys("=D");
+    browser.expect("li", "DATE");
+    sheet.edit(|| sheet.keys(&format!("9{ENTER}")));
+    assert_eq!(stored(&visitor, 0, "C1"), "D9");
     sheet.enter("B4", "=round(b1*b2*1,0;9)");
     sheet.row_menu(row(2), "Delete Selected Row");
     sheet.edit(|| sheet.control("z"));
