@@ -24,6 +24,7 @@ pub(crate) fn all(report: &Report) -> Vec<ResultTable> {
     tables.extend(report.fault_finding.iter().flat_map(crate::FaultFinding::tables));
     tables.push(grades::wrong_outputs(report));
     tables.extend([protection::alarms(&report.protection), protection::fates(&report.protection)]);
+    tables.push(crate::over_time::table(&report.over_time));
     tables.extend(report.descriptions.iter().map(described::table));
     tables.extend([grades::failures(report), grades::patterns(report), sample::inputs(report)]);
     tables.extend(crate::causes::Causes::of(report).map(|causes| causes.table()));

@@ -144,6 +144,9 @@ fn add_task(record: &mut Record, task: &Task) {
         ];
         add("Scenario writing".into(), properties);
     }
+    if let Some(cap) = task.cap_minutes {
+        add("Times".into(), vec![("cap in minutes", cap.to_string())]);
+    }
     if let Some(finding) = &task.finding {
         let colours = Vec::from_iter(finding.colours.iter().map(ToString::to_string)).join(", ");
         let column = finding.version_column.as_ref().map(ToString::to_string).unwrap_or_default();
