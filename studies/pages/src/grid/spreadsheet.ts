@@ -27,6 +27,7 @@ import { type Mark, Marks } from "./marks";
 import { moveOf } from "./moves";
 import { Reader, valueOf } from "./read";
 import { keepFormats, mendFunctions } from "./results";
+import { followTabRuns } from "./tabbing";
 import { guardTyping } from "./typing";
 import { startUniver } from "./univer";
 
@@ -97,6 +98,7 @@ export class Spreadsheet extends EventTarget {
     this.#marks = new Marks(this.#injector, this.container);
     guardTyping(this.#api, this.#injector, this.settings.hasDecimalComma, this.settings.warn);
     const commands = this.#injector.get(ICommandService);
+    followTabRuns(this.#api, commands);
     mendFunctions(this.#injector.get(IFunctionService));
     keepFormats(commands, () => this.#workbook.getWorkbook());
     let [isUndoing, activeBefore] = [false, this.#workbook.getActiveSheet()];

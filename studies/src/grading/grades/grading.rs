@@ -142,8 +142,12 @@ impl Grading<'_> {
     fn choose(&self, handin: &Handin) -> (Vec<FileHash>, Result<Counted, Box<Grade>>) {
         let mut names = handin.files.iter().chain(&handin.contested);
         let Some(first) = names.next() else {
-            let reason = "no file has this participant's id in its path".into();
-            return (Vec::new(), Err(Grade::missing(reason).into()));
+            let reason = if self.task.hosted.is_used {
+                "they have not handed in this task"
+            } else {
+                "no file has this participant's id in its path"
+            };
+            return (Vec::new(), Err(Grade::missing(reason.into()).into()));
         };
         let read = self.store.read(first);
         let mut files = vec![FileHash::new(first, read.as_deref().ok())];

@@ -92,6 +92,15 @@ fn edits_marks_and_an_undo_outlast_a_reload_and_are_graded() {
     browser.expect("li", "DATE");
     sheet.edit(|| sheet.keys(&format!("9{ENTER}")));
     assert_eq!(stored(&visitor, 0, "C1"), "D9");
+    // Enter goes back to where a run of Tabs began, unless the person has gone elsewhere since.
+    let type_all = |texts: &[(&str, &str)]| {
+        texts.iter().for_each(|(text, key)| sheet.edit(|| sheet.keys(&format!("{text}{key}"))));
+    };
+    sheet.select("E1");
+    type_all(&[("11", TAB), ("12", ENTER), ("13", TAB)]);
+    sheet.select("H4");
+    type_all(&[("14", ENTER), ("15", ENTER)]);
+    assert_eq!(["E2", "H5"].map(|cell| stored(&visitor, 0, cell).as_f64()), [Some(13.0), Some(15.0)]);
     sheet.enter("B4", "=round(b1*b2*1,0;9)");
     sheet.row_menu(row(2), "Delete Selected Row");
     sheet.edit(|| sheet.control("z"));
