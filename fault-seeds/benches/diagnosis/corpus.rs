@@ -1,4 +1,8 @@
 //! Reads the one-fault cases of a folder, and rebuilds a solution for each.
+//!
+//! The workbooks are in `files`. `cases.csv` has the columns `file`, `expect` (`CELL=VALUE`), `right` and `faulty`,
+//! with `;` between cells. Files named `BASE_x_y.xlsx` with the same `BASE` are siblings. A case is left out unless
+//! its rebuilt solution gives every expected and right value.
 
 use std::{collections::BTreeSet, fs, path::Path};
 

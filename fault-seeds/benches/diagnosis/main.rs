@@ -1,6 +1,9 @@
 //! Times a diagnosis of 100 formulas, and counts a simulated user's questions over a folder of workbooks.
 //!
-//! `cargo bench --bench diagnosis -- FOLDER [RUNS [WORK]]`. `docs/diagnosis.md` describes the folder.
+//! `cargo bench --bench diagnosis -- FOLDER [RUNS [WORK]]`.
+//!
+//! `FOLDER` is an absolute path, and [`corpus`] says what it holds. `RUNS` (20) is the number of random orders.
+//! A `WORK` below the default bound of 10,000,000 shortens each search.
 
 mod corpus;
 mod speed;

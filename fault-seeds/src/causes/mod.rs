@@ -2,6 +2,10 @@
 //!
 //! A submission's cells are paired with the solution's ([`pairing`]) and compared along the data flow ([`search`]).
 //! Where a cell differs although all that it reads is right, the kind of slip is named ([`slip`]).
+//!
+//! An edit can put a cell right by chance, above all with few scenarios. An output counts as depending on every cell
+//! of a range that it reads, so a wrong value in a lookup table can rank too high. A number typed into a formula in
+//! place of a reference is mostly named a missing term.
 
 pub(crate) mod formulas;
 mod index;

@@ -1,4 +1,8 @@
 //! What may be blamed: one cell, or the copies of one formula.
+//!
+//! Every formula is a candidate. So is a cell without one that has an expected value, lies between two copies,
+//! breaks a pattern, or is empty and named by a formula. Copies count as one fault where no single copy explains
+//! as much.
 
 use std::collections::BTreeMap;
 

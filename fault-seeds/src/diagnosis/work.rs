@@ -1,4 +1,7 @@
 //! Bounds the search by a count, since a clock would make results differ from run to run.
+//!
+//! At the bound, single cells that were not examined stay unconfirmed. Diagnoses of several faults, and repairs,
+//! may be missing.
 
 use std::cell::Cell;
 

@@ -2,6 +2,9 @@
 //!
 //! Each candidate predicts an answer. Predictions only choose the question: what an answer rules out is
 //! decided by the diagnosis.
+//!
+//! The paper's Algorithm 1 asks for the cell that leaves the fewest candidates if its value is right. In a chain of
+//! formulas, that walks back from the output one cell at a time, so here it only breaks ties.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,7 @@
 //! Writes a changed and rearranged solution as a new .xlsx file.
+//!
+//! It has saved values, names, tables, merged cells, number formats, colours, bold type and column widths. It lacks
+//! charts, pivot definitions, validation, comments, conditional formats, filters, macros and links.
 
 use std::collections::{BTreeMap, BTreeSet};
 

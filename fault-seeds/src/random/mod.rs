@@ -1,6 +1,6 @@
 //! Random testing: seeded sequences of input changes, judged by oracles, shrunk and replayed.
 //!
-//! `docs/random-testing.md` describes it.
+//! `docs/hidden-scenarios.md#random-testing` describes it.
 
 mod graded;
 mod invariant;

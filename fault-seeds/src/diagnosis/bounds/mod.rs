@@ -2,6 +2,9 @@
 //!
 //! The trial's calculator holds one member of the set. Whatever is the same for all members is left to it, so
 //! only what varies is worked out here. A construct that is not understood can give anything.
+//!
+//! The sets leave out numbers within about 1e-11 (relative) of a point where a condition turns, but not the point
+//! itself. They also leave out text that spells a number, unless the cell holds such text now.
 
 mod functions;
 mod operators;

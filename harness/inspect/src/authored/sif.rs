@@ -1,4 +1,7 @@
 //! Reads the marks and scenarios that SIF's add-in of 2016 kept in custom XML parts.
+//!
+//! It follows the add-in's source code, and is tested on made-up files only. Unlike in SIF, a scenario runs on the
+//! sheets that it names, and text or an error never passes a numeric check.
 
 use sheetlab_model::Value;
 use sheetlab_workbook::{Calculator, CellRef, CustomElement, ReadError, Workbook};

@@ -1,4 +1,7 @@
 //! Finds the inputs that were added after the scenarios were written.
+//!
+//! An added input is a typed number with two signs of being new: the handout had that number less often, and did not
+//! have its label. One sign is enough beside the scenarios' inputs. A number typed over a formula is none.
 
 use std::collections::BTreeSet;
 

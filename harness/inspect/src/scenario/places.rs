@@ -2,6 +2,9 @@
 //!
 //! A spreadsheet program moves a name with its cell. A library such as openpyxl does not, and neither does a sort.
 //! The alignment of grading cannot help here: it needs the handout, and an inspection has only the edited file.
+//!
+//! The labels decide if all names are gone, or if fewer checks fail by the labels than by the names. A cell whose
+//! label was reworded too is taken to have moved as far as the one before it.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,7 @@
 //! Chooses the formulas to grade.
+//!
+//! Workings that results on another sheet read are left out, since people lay them out freely. So are the handout's
+//! own formulas, which are no answers. Either stays if a value typed over it would not show in the other outputs.
 
 use std::collections::{BTreeSet, HashSet};
 
