@@ -40,7 +40,7 @@ const STACK_BYTES: usize = 16 << 20;
 
 /// Experiments on spreadsheet quality: seed faults, grade what comes back, report the statistics.
 #[derive(Parser)]
-#[command(version, after_help = commands::AFTER_HELP)]
+#[command(version, help_template = commands::help_template(), after_help = commands::AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -1,4 +1,34 @@
-//! The examples in `--help`.
+//! The steps and the examples in `--help`. `docs/commands.md` is generated from it.
+
+use clap::{Subcommand, builder::Styles};
+
+/// Every command, under the step of a study at which it is used.
+const STEPS: [(&str, &[&str]); 7] = [
+    ("Start", &["demo", "init"]),
+    ("Design a study", &["check", "mutate", "suggest", "random", "simulate", "power", "freeze"]),
+    ("Conduct it", &["serve", "assign", "prepare"]),
+    ("Grade it", &["run", "grade", "review", "gradebook", "feedback"]),
+    ("Analyse and publish it", &["analyze", "stats", "package"]),
+    ("Examine workbooks", &["inspect", "diagnose", "recalc", "score"]),
+    ("Set up a shell", &["completions"]),
+];
+
+/// The layout of the program's own help. clap cannot put headings between commands, so they are listed here.
+pub fn help_template() -> String {
+    let program = super::Command::augment_subcommands(clap::Command::new(""));
+    let width = program.get_subcommands().map(|command| command.get_name().len()).max().unwrap_or(0);
+    let styles = Styles::default();
+    let (header, literal) = (styles.get_header(), styles.get_literal());
+    let mut template = "{about}\n\n{usage-heading} {usage}\n".to_owned();
+    for (step, names) in STEPS {
+        template += &format!("\n{header}{step}:{header:#}\n");
+        for command in names.iter().filter_map(|name| program.find_subcommand(name)) {
+            let (name, about) = (command.get_name(), command.get_about().cloned().unwrap_or_default());
+            template += &format!("  {literal}{name:width$}{literal:#}  {about}\n");
+        }
+    }
+    template + &format!("\n{header}Options:{header:#}\n{{options}}{{after-help}}")
+}
 
 /// The end of a command's help, from command lines without the program's name.
 macro_rules! examples {
@@ -21,6 +51,7 @@ mod tests {
 
     use clap::{Command, CommandFactory};
     use regex::Regex;
+    use walkdir::WalkDir;
 
     use crate::Cli;
 
@@ -48,7 +79,7 @@ mod tests {
 
     fn manual() -> String {
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-        let pages = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+        let pages = WalkDir::new(root.join("docs")).into_iter().map(|entry| entry.unwrap().into_path());
         let pages = pages.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
         pages.chain([root.join("README.md")]).map(|path| fs::read_to_string(path).unwrap()).collect()
     }
@@ -78,15 +109,21 @@ mod tests {
     }
 
     #[test]
-    fn every_option_has_help_and_is_in_the_manual() {
-        let manual = manual();
-        let option = Regex::new("--([a-z][a-z-]*)").unwrap();
-        let named = Vec::from_iter(option.find_iter(&manual).map(|option| &option.as_str()[2..]));
+    fn every_command_is_listed_under_one_step() {
+        let mut program = Cli::command();
+        let help = program.render_help().to_string();
+        let commands = program.get_subcommands().filter(|command| command.get_name() != "help");
+        for command in commands {
+            let start = format!("  {} ", command.get_name());
+            assert_eq!(help.lines().filter(|line| line.starts_with(&start)).count(), 1, "{start}\n{help}");
+        }
+    }
+
+    #[test]
+    fn every_option_has_help() {
         for (call, command) in commands() {
             for argument in command.get_arguments().filter(|argument| !argument.is_hide_set()) {
-                let id = argument.get_id();
-                assert!(argument.get_help().is_some(), "`{id}` of `{call}` has no help");
-                assert!(argument.get_long().is_none_or(|long| named.contains(&long)), "`{id}` of `{call}`");
+                assert!(argument.get_help().is_some(), "`{}` of `{call}` has no help", argument.get_id());
             }
         }
     }

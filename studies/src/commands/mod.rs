@@ -37,7 +37,10 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 
 use self::help::examples;
-pub use self::{help::AFTER_HELP, print::print};
+pub use self::{
+    help::{AFTER_HELP, help_template},
+    print::print,
+};
 use crate::{
     files::output::{Output, require_outside},
     study::{Study, Task},
@@ -46,7 +49,7 @@ use crate::{
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Write the bundled study, whose participants are simulated, to a folder and run it
+    /// Write the bundled studies, whose participants are simulated, to a folder and run them
     #[command(after_help = examples!(
         "demo",
         "demo my-demo",
@@ -62,7 +65,7 @@ pub enum Command {
     /// Find errors and weaknesses in a study
     #[command(after_help = examples!("check study.toml"))]
     Check(StudyArgs),
-    /// Rehearse a study with simulated maintainers: test the grader and find the power
+    /// Rehearse a study with simulated participants: test the grader and find the power
     #[command(after_help = examples!(
         "simulate study.toml",
         "simulate study.toml --correct protected=0.6 --correct unprotected=0.35 --dropout 10%",
@@ -121,7 +124,7 @@ pub enum Command {
         "feedback study.toml --with-values",
     ))]
     Feedback(feedback::Feedback),
-    /// Write each participant's points to gradebook.csv
+    /// Write each participant's points to gradebook.csv, and for Moodle or Canvas
     #[command(after_help = examples!("gradebook study.toml"))]
     Gradebook(StudyArgs),
     /// Write a replication package, with other ids and without authors' names

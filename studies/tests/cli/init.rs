@@ -1,4 +1,4 @@
-//! `sheetlab init`, the tutorial, and study files as people type them.
+//! `sheetlab init`, the guide for teachers, and study files as people type them.
 
 use std::{fs, path::Path};
 
@@ -22,16 +22,15 @@ fn addresses(study: &str, table: &str) -> Vec<String> {
 }
 
 #[test]
-fn the_tutorial_runs_as_written() {
+fn the_guide_for_teachers_runs_as_written() {
     let lab = tariff();
-    for command in
-        include_str!("../../../docs/tutorial.md").lines().filter_map(|line| line.strip_prefix("sheetlab "))
-    {
+    let guide = crate::manual::read("docs/guide/course.md");
+    for command in guide.lines().filter_map(|line| line.strip_prefix("sheetlab ")) {
         let run = lab.run(command);
         assert!(run.status < 2, "{command}: {run:?}");
     }
     assert_eq!(lab.rows("out/grades.csv", &["verdict"]), ["correct", "wrong"]);
-    assert!(lab.path("out/report.html").exists() && lab.path("experiment/out/handouts").exists());
+    assert!(lab.path("out/report.html").exists() && lab.path("out/gradebook.csv").exists());
     let proposed = String::from_utf8(lab.read("study.toml")).unwrap();
     for table in ["inputs", "outputs"] {
         assert_eq!(addresses(&proposed, table), addresses(include_str!("../../tariff/study.toml"), table));

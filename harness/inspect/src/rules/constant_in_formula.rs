@@ -1,4 +1,7 @@
 //! A constant that is written into a formula.
+//!
+//! That is a number, text, truth value or error, as in `=B2*1.19`. Arrays in braces pass.
+//! So does `=NA()`, which SIF reports once in its test workbooks, probably because the .xls original holds `#N/A`.
 
 use serde::{Deserialize, Serialize};
 use sheetlab_model::{Severity, Value};
@@ -9,12 +12,15 @@ use super::{Complaint, Guide, Inspected, Rule, inspected::children, listed, quot
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ConstantInFormula {
+    /// Numbers that pass, with either sign.
     ignored_numbers: Vec<f64>,
-    /// Everything inside a call of these is ignored.
+    /// Functions inside which everything passes.
     ignored_functions: Vec<String>,
+    /// Other constants pass.
     numbers_only: bool,
-    /// Whether to pass over arguments that tell a function how to work, such as the digits of `ROUND`.
+    /// Arguments such as the digits of `ROUND` and the column of `VLOOKUP` pass.
     skip_settings: bool,
+    /// Report each copy of a filled formula.
     report_copies: bool,
 }
 

@@ -1,4 +1,6 @@
 //! A formula that reads a single cell which is empty.
+//!
+//! Spaces count as empty. Ranges pass. Unlike in SIF, a name for an empty cell is reported, and a reference to an error passes.
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -17,8 +19,9 @@ use super::{
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct EmptyReference {
-    /// Whether to pass over cells that the formula tests or only locates, and formulas that give "".
+    /// A cell passes if the formula tests it, as in `IF(B2="",0,B2)`, or uses only its position, or if its own formula gives `""`.
     skip_expected: bool,
+    /// Report each copy of a filled formula.
     report_copies: bool,
 }
 

@@ -10,8 +10,9 @@ use super::{Complaint, Guide, Inspected, Rule};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ErrorValue {
-    /// Whether to pass over cells that read another error.
+    /// A cell that reads another error passes. A circle of errors is reported once.
     sources_only: bool,
+    /// Report each copy of a filled formula.
     report_copies: bool,
 }
 

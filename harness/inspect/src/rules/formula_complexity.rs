@@ -1,4 +1,6 @@
 //! A formula that is nested deeply or has many operations.
+//!
+//! Each operator and function is an operation, and the depth is their longest chain: `=A1+A2+A3` has 2.
 
 use serde::{Deserialize, Serialize};
 use sheetlab_model::Severity;
@@ -9,10 +11,13 @@ use super::{Complaint, Guide, Inspected, Rule, inspected::children};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct FormulaComplexity {
+    /// The greatest depth that passes.
     pub max_depth: usize,
+    /// The most operations that pass.
     pub max_operations: usize,
-    /// Whether `A1+A2-A3` is one level and one operation.
+    /// A run of `+` and `-`, of `*` and `/`, or of `&` is one operation.
     pub merge_chains: bool,
+    /// Report each copy of a filled formula.
     pub report_copies: bool,
 }
 

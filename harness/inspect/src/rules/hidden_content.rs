@@ -1,4 +1,7 @@
 //! A cell whose content cannot be seen.
+//!
+//! Its font has the colour of its background, or its number format shows nothing, as `;;;` does.
+//! Colours are not judged in a table or under a conditional format. Hidden rows, columns and sheets pass, as does a format that hides only zeros.
 
 use serde::{Deserialize, Serialize};
 use sheetlab_model::{Severity, Value};
@@ -9,7 +12,7 @@ use super::{Complaint, Guide, Inspected, Rule, inspected::is_blank_text, quoted}
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct HiddenContent {
-    /// The contrast ratio of WCAG: 1 for equal colours, and 21 for black on white.
+    /// The least contrast ratio (WCAG) that passes, from 1 for equal colours to 21 for black on white.
     min_contrast: f64,
 }
 

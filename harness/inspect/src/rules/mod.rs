@@ -1,4 +1,6 @@
-//! The static rules, which need nothing but the workbook. `docs/rules.md` describes them.
+//! The static rules, which need nothing but the workbook.
+//!
+//! `docs/rules.md` is generated from the comment that opens each rule's file, and from those of its options.
 
 mod broken_pattern;
 mod constant_in_formula;

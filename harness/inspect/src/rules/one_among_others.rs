@@ -1,4 +1,6 @@
 //! A cell that has no neighbour of its type.
+//!
+//! The types are number, text, truth value and error.
 
 use std::num::NonZeroU8;
 
@@ -14,10 +16,11 @@ use super::{
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct OneAmongOthers {
+    /// Where neighbours are: `"horizontal"`, `"vertical"` or `"cross"`.
     direction: Direction,
     /// How many cells to each side are neighbours.
     reach: NonZeroU8,
-    /// Whether the cell must be typed in, and lie between two cells that share another type.
+    /// Report only a typed value between two cells of one other type.
     enclosed_only: bool,
 }
 

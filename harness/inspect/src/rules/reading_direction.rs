@@ -1,4 +1,6 @@
 //! A formula that reads a cell to its right or below it.
+//!
+//! A range counts if all of it lies there. Names and other sheets pass.
 
 use serde::{Deserialize, Serialize};
 use sheetlab_model::Severity;
@@ -12,10 +14,13 @@ use super::{Complaint, Guide, Inspected, Rule, listed};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ReadingDirection {
+    /// Report references to the right.
     left_to_right: bool,
+    /// Report references to lower rows.
     top_to_bottom: bool,
-    /// Whether to pass over references with `$` throughout, and over cells in an earlier row.
+    /// References like `$H$9`, and those to an earlier row, pass.
     skip_side_tables: bool,
+    /// Report each copy of a filled formula.
     report_copies: bool,
 }
 

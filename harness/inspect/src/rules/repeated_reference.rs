@@ -1,4 +1,6 @@
 //! A formula that reads the same cells twice in one place.
+//!
+//! Each function's arguments are a place of their own. `=B2+B3+B2` is reported, although SIF finds only adjacent repeats.
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -13,8 +15,9 @@ use super::{Complaint, Guide, Inspected, Rule, inspected::children, listed};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct RepeatedReference {
-    /// Whether only the terms of one sum, or the arguments of a function like `SUM`, count as one place.
+    /// Compare only the terms of one sum, or the arguments of a function like `SUM` or `AND`.
     sums_only: bool,
+    /// Report each copy of a filled formula.
     report_copies: bool,
 }
 

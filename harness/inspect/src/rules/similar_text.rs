@@ -1,4 +1,6 @@
 //! A text that occurs once, and differs only slightly from another.
+//!
+//! Letter case and spaces count. SIF also compares with cells without text, and so reports labels of one character.
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
@@ -10,9 +12,10 @@ use super::{Complaint, Guide, Inspected, Rule, near_texts::Nearness, quoted};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct SimilarText {
+    /// The most characters that are added, removed or replaced: 1, 2 or 3.
     #[serde(deserialize_with = "small_distance")]
     max_distance: u8,
-    /// Whether to pass over texts with other punctuation, or another number or short word, like "Plan A" and "Plan B".
+    /// Texts pass if they differ in punctuation, a number or a word of up to four letters, like "Plan A" and "Plan B".
     skip_series: bool,
 }
 

@@ -1,4 +1,7 @@
 //! A number that no formula reads.
+//!
+//! Names and table references count as reading, unlike in SIF. `OFFSET`, `INDIRECT` and charts do not.
+//! Formulas that give a truth value pass. SIF reports two in its test workbooks, probably because the .xls original saved numbers.
 
 use std::cmp::Reverse;
 
@@ -12,9 +15,9 @@ use super::{Complaint, Guide, Inspected, Rule, inspected::beside};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct UnusedValue {
-    /// Whether to pass over formulas, since one that nothing reads is an output.
+    /// Formulas pass, since one that nothing reads is an output.
     skip_formulas: bool,
-    /// Whether to pass over three or more unused numbers in a line, such as years or ids.
+    /// Three or more unused numbers in a line pass, such as years or ids.
     skip_lists: bool,
 }
 
