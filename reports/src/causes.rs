@@ -1,15 +1,13 @@
 //! The likely causes of wrong grades, and their counts over the cohort.
 
-use std::{cmp::Reverse, collections::BTreeSet};
-
 use serde::{Deserialize, Serialize};
-use sheetlab_model::{Address, CellId, ParticipantId, Verdict};
+use sheetlab_model::{Address, CellId, ParticipantId};
 
 use crate::{
-    Participant, Report,
+    Labels, Report,
     findings::Finding,
     tables::{Cell, ResultTable},
-    words::{listed, share},
+    words::{by_condition, counted, listed, share},
 };
 
 /// One likely reason why a workbook is wrong.
@@ -33,73 +31,46 @@ pub struct LikelyCause {
 }
 
 impl LikelyCause {
-    /// The cells, or the ids of those that are absent.
-    pub(crate) fn places(&self) -> Vec<String> {
+    /// The cells, or the labels of those that are absent.
+    pub(crate) fn places(&self, labels: &Labels) -> Vec<String> {
         let cells = self.cells.iter().map(ToString::to_string);
-        cells.chain(self.absent.iter().map(ToString::to_string)).collect()
+        cells.chain(self.absent.iter().map(|id| labels.of(id).to_owned())).collect()
     }
 }
 
 /// The wrong workbooks of participants who are not excluded, by cause.
-#[derive(Serialize)]
-pub(crate) struct Causes<'a> {
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Causes {
     /// The most frequent first.
-    pub kinds: Vec<Kind<'a>>,
+    pub kinds: Vec<CauseCount>,
     /// Each condition, or everyone, with its graded workbooks.
-    pub groups: Vec<(&'a str, usize)>,
+    pub groups: Vec<(String, usize)>,
+    /// The number of wrong workbooks.
     pub wrong: usize,
     /// Workbooks with only seeded faults, with only new ones, and with both.
     pub origins: [usize; 3],
-    pub unknown: Vec<&'a ParticipantId>,
+    /// Those for whom no cause is known.
+    pub unknown: Vec<ParticipantId>,
 }
 
-#[derive(Serialize)]
-pub(crate) struct Kind<'a> {
-    pub name: &'a str,
-    pub deed: &'a str,
-    pub who: Vec<&'a ParticipantId>,
-    /// For each group.
+/// The workbooks with one kind of cause.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct CauseCount {
+    /// As [`LikelyCause::kind`].
+    pub name: String,
+    /// As [`LikelyCause::deed`].
+    pub deed: String,
+    /// Their authors.
+    pub who: Vec<ParticipantId>,
+    /// How many are in each of [`Causes::groups`].
     pub counts: Vec<usize>,
 }
 
-impl<'a> Causes<'a> {
-    /// `None` unless causes were sought for a wrong workbook.
-    pub fn of(report: &'a Report) -> Option<Self> {
-        let counted = |who: &&Participant| who.excluded.is_none() && who.verdict() == Verdict::Wrong;
-        let wrong = report.participants.iter().filter(counted);
-        let wrong = Vec::from_iter(wrong.filter_map(|who| Some((who, who.causes.as_deref()?))));
-        wrong.first()?;
-        let groups = crate::figures::groups(report);
-        let all = wrong.iter().flat_map(|(_, causes)| *causes);
-        let names = BTreeSet::from_iter(all.map(|cause| (cause.kind.as_str(), cause.deed.as_str())));
-        let mut kinds = Vec::from_iter(names.into_iter().map(|(name, deed)| {
-            let have = wrong.iter().filter(|(_, causes)| causes.iter().any(|cause| cause.kind == name));
-            let have: Vec<_> = have.map(|&(who, _)| who).collect();
-            let count = |group: &crate::Counts| {
-                have.iter()
-                    .filter(|who| group.condition.is_none() || who.condition == group.condition)
-                    .count()
-            };
-            let counts = groups.iter().map(count).collect();
-            Kind { name, deed, counts, who: have.iter().map(|&who| &who.id).collect() }
-        }));
-        kinds.sort_by_key(|kind| Reverse(kind.who.len()));
-        let (mut origins, mut unknown) = ([0; 3], Vec::new());
-        for &(who, causes) in &wrong {
-            match [false, true].map(|is_new| causes.iter().any(|cause| cause.faults.is_empty() == is_new)) {
-                [true, false] => origins[0] += 1,
-                [false, true] => origins[1] += 1,
-                [true, true] => origins[2] += 1,
-                [false, false] => unknown.push(&who.id),
-            }
-        }
-        let groups = groups.iter().map(|group| (group.name(), group.graded())).collect();
-        Some(Self { kinds, groups, wrong: wrong.len(), origins, unknown })
-    }
-
-    pub fn finding(&self, report: &Report) -> Option<Finding> {
-        let first = self.kinds.first()?;
-        let did = |kind: &Kind| format!("{} {}", kind.who.len(), kind.deed);
+impl Causes {
+    pub(crate) fn finding(&self, report: &Report) -> Option<Finding> {
+        let (first, others) = self.kinds.split_first()?;
         let lead = format!(
             "Of the participants with a wrong workbook, {} likely {}.",
             share(first.who.len(), self.wrong),
@@ -107,33 +78,31 @@ impl<'a> Causes<'a> {
         );
         let mut detail = Vec::new();
         if self.groups.len() > 1 {
-            let part = |((name, _), count): (&(&str, usize), &usize)| format!("{count} in {name}");
-            detail.push(format!(
-                "That is {}.",
-                listed(&Vec::from_iter(self.groups.iter().zip(&first.counts).map(part)))
-            ));
+            let parts = self.groups.iter().zip(&first.counts).map(|((name, _), count)| (count.to_string(), &**name));
+            detail.push(format!("That is {}.", by_condition(parts)));
         }
-        if self.kinds.len() > 1 {
-            detail
-                .push(format!("Next, {}.", listed(&Vec::from_iter(self.kinds[1..].iter().take(3).map(did)))));
+        if !others.is_empty() {
+            let did = |kind: &CauseCount| format!("{} {}", kind.who.len(), kind.deed);
+            detail.push(format!("Next, {}.", listed(&Vec::from_iter(others.iter().take(3).map(did)))));
         }
         if !report.protection.faults.is_empty() {
-            let [seeded, new, both] = self.origins;
-            detail.push(format!("The likely causes are seeded faults alone in {seeded}, new faults alone in {new}, and both in {both}."));
+            let origins = ["seeded faults alone", "new faults alone", "faults of both kinds"].into_iter().zip(self.origins);
+            let origins = origins.filter(|(_, count)| *count > 0).map(|(origin, count)| format!("{origin} explain {count}"));
+            detail.push(format!("Of these {}, {}.", counted(self.wrong, "workbook"), listed(&Vec::from_iter(origins))));
         }
         if !self.unknown.is_empty() {
             detail.push(format!("No cause is known for {}.", self.unknown.len()));
         }
-        detail.push("A workbook can have several causes.".to_owned());
-        Some(Finding { section: "causes".to_owned(), lead, detail: detail.join(" ") })
+        detail.extend(report.forgives.then(|| "A forgiven fault is not counted as a cause.".to_owned()));
+        Some(Finding::new("causes", lead, detail.join(" ")))
     }
 
-    pub fn table(&self) -> ResultTable {
+    pub(crate) fn table(&self) -> ResultTable {
         let caption = "Workbooks with each likely cause of a wrong grade. A workbook can have several.";
         let mut table = ResultTable::new("causes", caption, &["cause", "condition", "workbooks", "graded"]);
         for kind in &self.kinds {
-            for (&(condition, graded), &count) in self.groups.iter().zip(&kind.counts) {
-                table.push([Cell::from(kind.name), condition.into(), count.into(), graded.into()]);
+            for ((condition, graded), &count) in self.groups.iter().zip(&kind.counts) {
+                table.push([Cell::from(&*kind.name), (&**condition).into(), count.into(), (*graded).into()]);
             }
         }
         table
@@ -157,7 +126,7 @@ pub(crate) fn by_participant(report: &Report) -> ResultTable {
                 who.condition.as_deref().into(),
                 rank.into(),
                 cause.kind.as_str().into(),
-                cause.places().join("; ").into(),
+                cause.places(&Labels::default()).join("; ").into(),
                 cause.faults.join("; ").into(),
                 cause.outputs.len().into(),
             ]);

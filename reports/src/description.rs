@@ -46,6 +46,8 @@ pub struct Description {
     pub thresholds: Vec<(String, f64)>,
     /// The lowest and highest value that a box's scale allows.
     pub range: Option<[f64; 2]>,
+    /// Whether any column counts a forgiven fault as correct.
+    pub forgives: bool,
     /// A panel for each.
     pub columns: Vec<DescribedColumn>,
 }

@@ -8,7 +8,8 @@ use crate::{
     Report, TaskSummary,
     findings::Finding,
     tables::{Cell, ResultTable},
-    words::{counted, effect, fixed, listed, share},
+    in_words,
+    words::{by_condition, counted, effect, fixed, share},
 };
 
 /// The results of a fault-finding task. Only those count who have a score and are not excluded.
@@ -82,29 +83,13 @@ impl Report {
     pub(crate) fn detection_findings(&self) -> Vec<Finding> {
         let of_task = |task: &TaskSummary| {
             let Finding { lead, detail, .. } = task.fault_finding.as_ref()?.findings().into_iter().next()?;
-            Some(Finding { section: "tasks".into(), lead: format!("{}: {lead}", task.name), detail })
+            Some(Finding::new("tasks", format!("{}: {lead}", task.name), detail))
         };
         self.fault_finding
             .iter()
             .flat_map(FaultFinding::findings)
             .chain(self.tasks.iter().filter_map(of_task))
             .collect()
-    }
-
-    /// The first sentences of the methods paragraph, if there is a fault-finding task.
-    pub(crate) fn detection_method(&self) -> Option<String> {
-        self.fault_finding.as_ref().or(self.tasks.iter().find_map(|task| task.fault_finding.as_ref()))?;
-        Some(format!(
-            "With sheetlab {}, we scored the reported cells of {} of {} against the faults seeded into each one’s handout. \
-             Recall is the share of these faults that were found, and precision the share of reported cells that were faulty. \
-             Missing and unclear answers were left out.",
-            env!("CARGO_PKG_VERSION"),
-            self.everyone.scored,
-            counted(
-                self.participants.len(),
-                &format!("{}{}", if self.simulated { "simulated " } else { "" }, self.unit())
-            ),
-        ))
     }
 }
 
@@ -114,18 +99,17 @@ impl FaultFinding {
     }
 
     pub(crate) fn findings(&self) -> Vec<Finding> {
-        let finding = |lead, detail| Finding { section: "detection".into(), lead, detail };
+        let finding = |lead, detail| Finding::new("detection", lead, detail);
         let all = &self.everyone;
-        let scored = counted(all.scored, "scored participant");
+        let scored = counted(all.scored, "participant");
         let lead = match all.recall {
             _ if all.scored == 0 => return vec![finding("Nobody has a score.".into(), String::new())],
-            Some(recall) => format!("On average, the {scored} found {} of their faults.", percent(recall)),
-            None => format!("The {scored} had no fault to find."),
+            Some(recall) => format!("On average, the {scored} who have a score found {} of the faults.", percent(recall)),
+            None => format!("The {scored} who have a score had no fault to find."),
         };
-        let of_group = |group: &Finders| Some(format!("{} in {}", percent(group.recall?), group.rates.name));
-        let parts = Vec::from_iter(self.conditions.iter().filter_map(of_group));
-        let mut detail = Vec::from_iter((!parts.is_empty()).then(|| format!("That is {}.", listed(&parts))));
-        detail.extend(all.precision.map(|mean| format!("Their mean precision is {}.", percent(mean))));
+        let parts = Vec::from_iter(self.conditions.iter().filter_map(|group| Some((percent(group.recall?), &*group.rates.name))));
+        let mut detail = Vec::from_iter((!parts.is_empty()).then(|| format!("That is {}.", by_condition(parts))));
+        detail.extend(all.precision.map(|mean| format!("Of the cells that a participant reported, {} were faulty on average.", percent(mean))));
         let mut findings = vec![finding(lead, detail.join(" "))];
 
         let rated = self.faults.iter().zip(&all.rates.by_fault);
@@ -134,7 +118,7 @@ impl FaultFinding {
         let hardest = rated.min_by(|a, b| a.2.total_cmp(&b.2)).filter(|(.., rate)| *rate < 1.0);
         findings.extend(hardest.filter(|_| self.faults.len() > 1).map(|(id, &[found, of], _)| {
             finding(
-                format!("No fault was found less often than {id}."),
+                format!("No fault was harder to find than “{}”.", in_words(id)),
                 format!("It was found by {}.", share(found, of)),
             )
         }));

@@ -8,7 +8,7 @@ use sheetlab_model::{
     CalculatedBy, CellId, Check, Grade, HiddenScenario, Location, ParticipantId, Place, Role, Value,
 };
 
-use crate::user_text;
+use crate::{Labels, user_text};
 
 /// What one participant is told. It knows no condition and nobody else.
 #[derive(Debug)]
@@ -18,6 +18,7 @@ pub struct Feedback<'a> {
     participant: &'a ParticipantId,
     grade: &'a Grade,
     outputs: &'a [CellId],
+    labels: &'a Labels,
     /// Whether the participant is simulated.
     pub simulated: bool,
     /// The scenarios, if their names, inputs and expected values may be shown.
@@ -37,17 +38,17 @@ pub struct Feedback<'a> {
 struct Hint<'a> {
     text: &'a str,
     places: Vec<String>,
-    outputs: &'a [CellId],
+    outputs: Vec<&'a str>,
 }
 
 /// All that the template learns of an output.
 #[derive(Serialize)]
 struct Output<'a> {
-    id: &'a CellId,
+    label: &'a str,
     address: Option<String>,
     absent: bool,
     wrong: bool,
-    follows: Option<&'a Vec<CellId>>,
+    follows: Option<Vec<&'a str>>,
     failures: Vec<Failure<'a>>,
 }
 
@@ -66,12 +67,14 @@ impl<'a> Feedback<'a> {
         participant: &'a ParticipantId,
         grade: &'a Grade,
         outputs: &'a [CellId],
+        labels: &'a Labels,
     ) -> Self {
         Self {
             title,
             participant,
             grade,
             outputs,
+            labels,
             simulated: false,
             hidden: None,
             points: None,
@@ -88,7 +91,7 @@ impl<'a> Feedback<'a> {
             self.grade.locations.iter().filter(|at| at.role == Role::Input && at.place == Place::Absent);
         let hints = self.causes.iter().flatten();
         let hints =
-            hints.map(|cause| Hint { text: &cause.hint, places: cause.places(), outputs: &cause.outputs });
+            hints.map(|cause| Hint { text: &cause.hint, places: cause.places(self.labels), outputs: self.labelled(&cause.outputs) });
         let page = context! {
             hints => Serde(Vec::from_iter(hints)),
             has_causes => self.causes.is_some(),
@@ -105,7 +108,7 @@ impl<'a> Feedback<'a> {
             simulated => self.simulated,
             points => self.points.map(|[earned, most]| format!("{earned} of {most}")),
             outputs => Serde(outputs),
-            absent_inputs => Serde(Vec::from_iter(absent.map(|location| &location.cell))),
+            absent_inputs => Serde(Vec::from_iter(absent.map(|location| self.labels.of(&location.cell)))),
         };
         let source = include_str!("../templates/feedback.html");
         let page = Environment::new()
@@ -114,25 +117,29 @@ impl<'a> Feedback<'a> {
         Ok(user_text::in_page(&page))
     }
 
+    fn labelled<'b>(&'b self, cells: &'b [CellId]) -> Vec<&'b str> {
+        cells.iter().map(|id| self.labels.of(id)).collect()
+    }
+
     fn output(&self, id: &'a CellId) -> Output<'_> {
         let location = self.grade.locations.iter().find(|location| location.cell == *id);
         let failed = self.grade.checks.iter().filter(|check| check.output == *id && !check.passed);
         Output {
-            id,
+            label: self.labels.of(id),
             address: location.and_then(Location::address).map(ToString::to_string),
             absent: location.is_some_and(|location| location.place == Place::Absent),
             wrong: self.grade.tally.as_ref().is_some_and(|tally| tally.wrong_outputs.contains(id)),
-            follows: self.follows.get(id),
+            follows: self.follows.get(id).map(|charged| self.labelled(charged)),
             failures: failed.filter_map(|check| self.failure(check)).collect(),
         }
     }
 
     fn failure(&self, check: &'a Check) -> Option<Failure<'a>> {
         let scenario = self.hidden?.iter().find(|scenario| scenario.name == check.scenario)?;
-        let inputs = scenario.inputs.iter().map(|(id, value)| format!("{id} = {}", shown(value)));
+        let inputs = scenario.inputs.iter().map(|(id, value)| format!("{}: {}", self.labels.of(id), shown(value)));
         Some(Failure {
             scenario: &check.scenario,
-            inputs: Vec::from_iter(inputs).join(", "),
+            inputs: Vec::from_iter(inputs).join("; "),
             expected: shown(&check.expected),
             actual: shown(check.actual.as_ref()?),
         })

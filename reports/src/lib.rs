@@ -9,8 +9,8 @@
 //! let mut report = Report::new("Budget task");
 //! report.participants.push(Participant::new("P1".into(), &Grade::missing("no file".into())));
 //! let files = report.render().unwrap();
-//! let left_out = files.iter().find(|file| file.name == "tables/left-out.csv").unwrap();
-//! assert_eq!(left_out.bytes, b"participant,status,reason\nP1,missing,no file\n");
+//! let page = files.iter().find(|file| file.name == "report.html").unwrap();
+//! assert!(String::from_utf8_lossy(&page.bytes).contains("no file"));
 //! ```
 
 mod causes;
@@ -21,6 +21,8 @@ mod feedback;
 mod figures;
 mod findings;
 mod flow;
+mod labels;
+mod manuscript;
 mod page;
 mod participant;
 mod patterns;
@@ -36,11 +38,14 @@ mod user_text;
 mod words;
 mod writing;
 
-pub use causes::LikelyCause;
+pub use causes::{CauseCount, Causes, LikelyCause};
 pub use description::{DescribedColumn, DescribedGroup, Description, FigureKind};
 pub use detection::{DetectionRates, FaultFinding, Finders};
 pub use feedback::Feedback;
+pub use flow::{Loss, Steps};
+pub use labels::{Labels, in_words};
 pub use participant::Participant;
+pub use patterns::Pattern;
 pub use plan::{AppliedExclusion, Deviation, Freeze, FrozenPlan, Published, PublishedResult, Unassigned};
 pub use protection::{Alarms, FaultFates, Flagged, GroupAlarms, Protection};
 pub use provenance::{Input, InputRole, Provenance};
@@ -85,12 +90,13 @@ impl RenderError {
 }
 
 impl Report {
-    /// `report.html`, the files of `figures/` and `tables/`, `results.xlsx`, and last [`ReportFile::INDEX`].
+    /// `report.html`, `manuscript.tex`, the files of `figures/` and `tables/`, `results.xlsx`, and last [`ReportFile::INDEX`].
     /// The same report gives the same bytes.
     pub fn render(&self) -> Result<Vec<ReportFile>, RenderError> {
         let figures = figures::finished(self)?;
         let page = page::render(self, &figures).map_err(RenderError::new)?;
         let mut files = vec![ReportFile::new("report.html", page.into_bytes())];
+        files.extend(manuscript::files(self, &figures));
         files.extend(figures.into_iter().flat_map(|figure| figure.files));
         tables::save(self, &mut files)?;
         Ok(files)
@@ -100,7 +106,7 @@ impl Report {
     pub fn findings(&self) -> Vec<String> {
         findings::all(self)
             .into_iter()
-            .map(|finding| user_text::one_line(&format!("{} {}", finding.lead, finding.detail)))
+            .map(|finding| user_text::one_line(&finding.to_string()))
             .collect()
     }
 }

@@ -3,24 +3,27 @@
 use std::collections::BTreeMap;
 
 use minijinja::{Environment, Value, context, value::Serde};
-use sheetlab_model::Verdict;
 
 use crate::{
     InputRole, Participant, Report, details,
     figures::{self, Figure},
-    findings, flow, patterns, user_text, words,
+    findings, in_words, labels, user_text, words,
 };
 
 /// Participants who have a row. With more, the page would be slow to open and no easier to read.
 const MOST_PARTICIPANTS: usize = 1_000;
 /// Rows of any other table that grows with the participants.
 const MOST_ROWS: usize = 200;
-/// Open reviews that are named among the findings.
-const MOST_REVIEWS: usize = 20;
 
 const TEMPLATES: &[(&str, &str)] = &[
     ("report.html", include_str!("../templates/report.html")),
     ("parts.html", include_str!("../templates/parts.html")),
+    ("findings.html", include_str!("../templates/findings.html")),
+    ("appendix.html", include_str!("../templates/appendix.html")),
+    ("outcomes.html", include_str!("../templates/outcomes.html")),
+    ("patterns.html", include_str!("../templates/patterns.html")),
+    ("scenarios.html", include_str!("../templates/scenarios.html")),
+    ("seeded-faults.html", include_str!("../templates/seeded-faults.html")),
     ("grades.html", include_str!("../templates/grades.html")),
     ("tasks.html", include_str!("../templates/tasks.html")),
     ("hypotheses.html", include_str!("../templates/hypotheses.html")),
@@ -54,22 +57,25 @@ pub(crate) fn render(report: &Report, figures: &[Figure]) -> Result<String, mini
     templates.add_filter("interval", words::bounds);
     templates.add_filter("measure", words::measure_of_key);
     templates.add_filter("clipped", user_text::clipped);
+    templates.add_filter("in_words", in_words);
+    templates.add_filter("backticks", |text: &str| Value::from(Serde(Vec::from_iter(labels::between_backticks(text)))));
+    let labels = report.labels.clone();
+    templates.add_filter("label", move |id: &str| user_text::clipped(labels.of(&id.into())));
     templates.add_function("share", words::share);
     templates.add_global("most_rows", MOST_ROWS);
     templates.add_global("most_strata", figures::MOST_STRATA);
     let glyphs = figures::definitions(&figures.iter().flat_map(|figure| &figure.glyphs).copied().collect());
+    let leading = figures::leading(figures).map(|figure| figure.name.as_str());
     let figures: BTreeMap<_, _> = figures.iter().map(|figure| (figure.name.as_str(), figure)).collect();
     // Each task's own page lists its attempts.
     let listed = if report.tasks.is_empty() { listed(&report.participants) } else { Vec::new() };
     let rows: BTreeMap<_, _> = listed.iter().map(|&(row, who)| (&who.id, row)).collect();
-    let reviews =
-        report.participants.iter().filter(|who| who.verdict() == Verdict::Review && who.excluded.is_none());
     let (submissions, other_inputs): (Vec<_>, Vec<_>) =
         report.provenance.inputs.iter().partition(|input| input.role == InputRole::Submission);
     let page = templates.get_template("report.html")?.render(context! {
         report => results(report),
         participants => Serde(listed),
-        reviews => Serde(Vec::from_iter(reviews.take(MOST_REVIEWS))),
+        leading => leading,
         submissions => Serde(&submissions[..submissions.len().min(MOST_ROWS)]),
         submitted => submissions.len(),
         other_inputs => Serde(other_inputs),
@@ -79,10 +85,10 @@ pub(crate) fn render(report: &Report, figures: &[Figure]) -> Result<String, mini
         glyphs => glyphs,
         details => Serde(report.evidence.by_participant()),
         row_of => Serde(rows),
-        flow => Serde(flow::steps(report)),
-        losses => Serde(flow::losses(report)),
-        patterns => Serde(patterns::of(report)),
-        causes => Serde(crate::causes::Causes::of(report)),
+        flow => Serde(&report.flow),
+        losses => Serde(&report.losses),
+        patterns => Serde(&report.patterns),
+        causes => Serde(&report.causes),
         version => env!("CARGO_PKG_VERSION"),
     })?;
     Ok(user_text::in_page(&page))
@@ -109,30 +115,31 @@ fn results(report: &Report) -> Value {
         }
     });
     context! {
-            title => report.title.as_str(),
-            simulated => report.simulated,
-            forgives => report.forgives,
-            participant_count => report.participants.len(),
-            people => report.people(),
-            unit => report.unit(),
-            tasks => Serde(&report.tasks),
-            task => report.task.as_deref(),
-            outputs => Serde(&report.outputs),
-            everyone => Serde(&report.everyone),
-            conditions => Serde(&report.conditions),
-            strata => Serde(&report.strata),
-            shows_strata => figures::shows_strata(report),
-            hypotheses => Serde(&report.hypotheses),
-            confidence => Serde(&report.confidence),
-            published => Serde(&report.published),
-            plan => Serde(&report.plan),
-            protection => Serde(&report.protection),
-            review => Serde(&report.review),
-            descriptions => Serde(&report.descriptions),
-            scenario_writing => writing,
-    fault_finding => Serde(&report.fault_finding),
-    has_graded_task => report.has_graded_task(),
-            seed => report.provenance.seed,
-            warnings => Serde(&report.warnings),
-        }
+        title => report.title.as_str(),
+        simulated => report.simulated,
+        forgives => report.forgives,
+        participant_count => report.participants.len(),
+        people => report.people(),
+        unit => report.unit(),
+        tasks => Serde(&report.tasks),
+        task => report.task.as_deref(),
+        outputs => Serde(&report.outputs),
+        everyone => Serde(&report.everyone),
+        conditions => Serde(&report.conditions),
+        strata => Serde(&report.strata),
+        shows_strata => figures::shows_strata(report),
+        hypotheses => Serde(&report.hypotheses),
+        confidence => Serde(&report.confidence),
+        published => Serde(&report.published),
+        plan => Serde(&report.plan),
+        protection => Serde(&report.protection),
+        review => Serde(&report.review),
+        descriptions => Serde(&report.descriptions),
+        scenario_writing => writing,
+        fault_finding => Serde(&report.fault_finding),
+        has_graded_task => report.has_graded_task(),
+        seed => report.provenance.seed,
+        warnings => Serde(&report.warnings),
+        notes => Serde(&report.notes),
+    }
 }

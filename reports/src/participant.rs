@@ -32,7 +32,8 @@ pub struct Participant {
     /// What they found in a fault-finding task.
     pub detection: Option<sheetlab_model::Detection>,
     verdict: Verdict,
-    pub(crate) reason: String,
+    /// Why they have this verdict, if that needs saying.
+    pub reason: String,
     tally: Option<Tally>,
     /// The number of checks.
     checks: usize,
@@ -41,7 +42,7 @@ pub struct Participant {
     failures: Vec<Failure>,
     /// The same for two participants exactly if the same checks failed with the same values.
     #[serde(skip)]
-    pub(crate) failed_values: [u8; 32],
+    pub failed_values: [u8; 32],
 }
 
 /// How an output is wrong.
@@ -76,7 +77,7 @@ impl Participant {
     }
 
     /// Their id and, in a report of several tasks, the task of this attempt.
-    pub(crate) fn label(&self) -> String {
+    pub fn label(&self) -> String {
         self.task.as_ref().map_or(self.id.to_string(), |task| format!("{} ({task})", self.id))
     }
 
@@ -90,7 +91,8 @@ impl Participant {
         self.tally.as_ref()
     }
 
-    pub(crate) fn wrong_outputs(&self) -> &[CellId] {
+    /// None without a decided grade.
+    pub fn wrong_outputs(&self) -> &[CellId] {
         self.tally.as_ref().map_or(&[], |tally| &tally.wrong_outputs)
     }
 

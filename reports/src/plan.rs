@@ -3,22 +3,22 @@
 use std::fmt;
 
 use serde::Serialize;
-use sheetlab_analysis::{Comparison, ConfidenceTest, EffectSize, SelfAssessment, Stratified};
+use sheetlab_analysis::{Comparison, ConfidenceTest, EffectSize, Exclusion, SelfAssessment, Stratified};
 use sheetlab_model::ParticipantId;
 
 /// A rule that leaves participants out of the whole study.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct AppliedExclusion {
-    /// The rule and its reason, in words.
-    pub rule: String,
+    /// The rule and its reason.
+    pub rule: Exclusion,
     /// Those whom it meets.
     pub participants: Vec<ParticipantId>,
 }
 
 impl AppliedExclusion {
     /// A rule, and those whom it leaves out.
-    pub fn new(rule: String, participants: Vec<ParticipantId>) -> Self {
+    pub fn new(rule: Exclusion, participants: Vec<ParticipantId>) -> Self {
         Self { rule, participants }
     }
 }

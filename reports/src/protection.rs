@@ -59,6 +59,8 @@ pub struct FaultFates {
     pub id: String,
     /// Its cell in the handout.
     pub cell: Address,
+    /// Whether it was left in a workbook that only an accepted variant makes correct.
+    pub is_forgiven: bool,
     /// For each condition, or for everyone: its name, and its workbooks in the order of `Fate::ALL`.
     pub groups: Vec<(String, [usize; 4])>,
 }
@@ -66,6 +68,6 @@ pub struct FaultFates {
 impl FaultFates {
     /// A fault that nobody has seen yet.
     pub fn new(id: String, cell: Address) -> Self {
-        Self { id, cell, groups: Vec::new() }
+        Self { id, cell, is_forgiven: false, groups: Vec::new() }
     }
 }

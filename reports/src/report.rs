@@ -20,6 +20,8 @@ pub struct Report {
     pub forgives: bool,
     /// The outputs, in the study's order.
     pub outputs: Vec<CellId>,
+    /// What the inputs and outputs are called.
+    pub labels: crate::Labels,
     /// The tasks, if this is the report of a study with several. Each of [`Self::participants`] is then one attempt.
     pub tasks: Vec<crate::TaskSummary>,
     /// The task's name, if this is the report of one task of such a study.
@@ -52,6 +54,18 @@ pub struct Report {
     pub review: crate::Review,
     /// Every participant.
     pub participants: Vec<Participant>,
+    /// Each condition from assignment to analysis, and last everyone.
+    pub flow: Vec<crate::Steps>,
+    /// Who is left out. Somebody who has no grade and is also excluded appears twice.
+    pub losses: Vec<crate::Loss>,
+    /// The [labels](Participant::label) of those who handed in the handout as it was.
+    pub untouched: Vec<String>,
+    /// The labels of each group of others whose files have the same bytes.
+    pub identical: Vec<Vec<String>>,
+    /// The patterns of failure of those who are not excluded, the most common first.
+    pub patterns: Vec<crate::Pattern>,
+    /// The likely causes, if any were sought.
+    pub causes: Option<crate::Causes>,
     /// The columns that the study asks to see as figures.
     pub descriptions: Vec<crate::Description>,
     /// The scenarios that participants wrote, if the study asks for any.
@@ -62,6 +76,8 @@ pub struct Report {
     pub provenance: crate::Provenance,
     /// Sentences on problems with the data that a reader must know.
     pub warnings: Vec<String>,
+    /// Sentences on people who take no part, as the study planned it. They need no attention.
+    pub notes: Vec<String>,
     pub(crate) evidence: Evidence,
 }
 
@@ -73,6 +89,7 @@ impl Report {
             simulated: false,
             forgives: false,
             outputs: Vec::new(),
+            labels: crate::Labels::default(),
             tasks: Vec::new(),
             task: None,
             everyone: Counts::default(),
@@ -89,11 +106,18 @@ impl Report {
             review: crate::Review::default(),
             protection: crate::Protection::default(),
             participants: Vec::new(),
+            flow: Vec::new(),
+            losses: Vec::new(),
+            untouched: Vec::new(),
+            identical: Vec::new(),
+            patterns: Vec::new(),
+            causes: None,
             descriptions: Vec::new(),
             scenario_writing: None,
             fault_finding: None,
             provenance: crate::Provenance::default(),
             warnings: Vec::new(),
+            notes: Vec::new(),
             evidence: Evidence::default(),
         }
     }
@@ -101,6 +125,15 @@ impl Report {
     /// What each of [`Self::participants`] is.
     pub(crate) fn unit(&self) -> &'static str {
         if self.tasks.is_empty() { "participant" } else { "attempt" }
+    }
+
+    /// The conditions, or everyone as one group.
+    pub fn groups(&self) -> &[Counts] {
+        if self.conditions.is_empty() { std::slice::from_ref(&self.everyone) } else { &self.conditions }
+    }
+
+    pub(crate) fn primary_hypotheses(&self) -> impl Iterator<Item = &HypothesisResult> {
+        self.hypotheses.iter().filter(|tested| !tested.hypothesis.exploratory)
     }
 
     /// The number of different people.
@@ -147,11 +180,17 @@ pub struct Counts {
 }
 
 impl Counts {
-    pub(crate) fn graded(&self) -> usize {
+    /// Workbooks that are correct or wrong.
+    pub fn graded(&self) -> usize {
         self.correct + self.wrong
     }
 
-    pub(crate) fn name(&self) -> &str {
+    pub(crate) fn ungraded(&self) -> usize {
+        self.review + self.unreadable + self.missing
+    }
+
+    /// Its condition, or `everyone`.
+    pub fn name(&self) -> &str {
         self.condition.as_deref().unwrap_or("everyone")
     }
 }
@@ -176,6 +215,8 @@ pub struct HypothesisResult {
     /// The comparisons, or why there are none.
     #[serde(flatten, serialize_with = "result_or_problem")]
     pub result: Result<BothWays<Stratified<Comparison>>, String>,
+    /// Whether its columns count a forgiven fault as correct.
+    pub forgives: bool,
     /// Its effect pooled with published ones, for each measure that those have.
     pub families: Vec<BothWays<Family>>,
 }
@@ -187,7 +228,7 @@ impl HypothesisResult {
         hypothesis: Hypothesis,
         result: Result<BothWays<Stratified<Comparison>>, String>,
     ) -> Self {
-        Self { name, hypothesis, result, families: Vec::new() }
+        Self { name, hypothesis, result, forgives: false, families: Vec::new() }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Numbers and lists as a paper prints them.
 
-use sheetlab_analysis::{Comparison, Effect, EffectSize, Measure, MetaAnalysis, Question, Test};
+use sheetlab_analysis::{Comparison, Effect, EffectSize, Hypothesis, Measure, Method, MetaAnalysis, Question, Test};
 
 use crate::user_text::clipped;
 
@@ -112,14 +112,103 @@ pub(crate) fn test_name(test: &Test) -> String {
     format!("{}{}", if test.exact && !test.name.contains("exact") { "exact " } else { "" }, test.name)
 }
 
-/// The test's effect with its interval, and the p-value.
+/// `29 + 28`.
+pub(crate) fn summed(sizes: impl Iterator<Item = usize>) -> String {
+    Vec::from_iter(sizes.map(|n| n.to_string())).join("\u{a0}+\u{a0}")
+}
+
+/// The sizes of the groups behind an effect. Where people make several attempts, it counts the people tested.
+pub(crate) fn sizes(comparison: &Comparison, size: Option<&EffectSize>) -> String {
+    if let Some(repeated) = &comparison.repeated {
+        return counted(repeated.tested.iter().sum(), "participant");
+    }
+    let pair = size.and_then(|size| size.between.as_ref());
+    let groups = comparison.groups.iter().filter(|group| pair.is_none_or(|pair| pair.contains(&group.name)));
+    summed(groups.map(|group| group.n))
+}
+
+/// The test's own effect, or that of each pair of groups.
+pub(crate) fn main_effects(comparison: &Comparison) -> impl Iterator<Item = &EffectSize> {
+    let effects = comparison.effects.iter().enumerate();
+    effects.filter(|(at, size)| *at == 0 || size.between.is_some()).map(|(_, size)| size)
+}
+
+/// The effect with its interval, the sizes of the groups, and the p-value.
 pub(crate) fn evidence(comparison: &Comparison, alpha: f64) -> Option<String> {
     let test = comparison.test.as_ref()?;
-    let sizes = comparison.effects.iter().enumerate().filter(|(at, size)| *at == 0 || size.between.is_some());
-    let sizes: String =
-        sizes.map(|(_, size)| format!("{}\u{a0}=\u{a0}{}; ", measure(size), effect(size.effect))).collect();
-    let holm = test.p_holm.map(|p| format!(" ({} after Holm’s correction)", p_value(p, alpha)));
-    Some(format!("{sizes}{}{}", p_clause(test.p, alpha), holm.unwrap_or_default()))
+    let stated = |size: &EffectSize| format!("{}\u{a0}=\u{a0}{}", measure(size), effect(size.effect));
+    let effects = match Vec::from_iter(main_effects(comparison).map(stated)) {
+        none if none.is_empty() => "no effect can be estimated".to_owned(),
+        effects => effects.join("; "),
+    };
+    let p = match test.p_holm {
+        Some(corrected) => format!("{} after Holm’s correction", p_clause(corrected, alpha)),
+        None => p_clause(test.p, alpha),
+    };
+    Some(format!("{effects}; n\u{a0}=\u{a0}{}; {p}", sizes(comparison, None)))
+}
+
+/// What a hypothesis measures, as it stands within a sentence.
+pub(crate) fn outcome(hypothesis: &Hypothesis) -> String {
+    hypothesis.label.clone().unwrap_or_else(|| hypothesis.quantity())
+}
+
+/// The same for an axis.
+pub(crate) fn outcome_title(hypothesis: &Hypothesis) -> String {
+    let outcome = outcome(hypothesis);
+    capitalised(outcome.strip_prefix("the ").unwrap_or(&outcome))
+}
+
+/// What one group is compared with.
+pub(crate) fn fixed_value(hypothesis: &Hypothesis, comparison: &Comparison) -> String {
+    let value = hypothesis.against.unwrap_or(0.0);
+    let is_share = comparison.effects.first().is_some_and(|size| size.measure == Measure::Share);
+    if is_share { format!("{}%", number(100.0 * value)) } else { value.to_string().replace('-', "−") }
+}
+
+/// Each group's typical value, and its name. A share has none.
+///
+/// Means stand in where the test is of means, and where the medians do not show which way it goes.
+pub(crate) fn centres(comparison: &Comparison) -> (&'static str, Vec<String>) {
+    if comparison.binary {
+        return ("", comparison.groups.iter().map(|group| share(group.ones(), group.n)).collect());
+    }
+    let summaries = Vec::from_iter(comparison.groups.iter().filter_map(|group| group.summary));
+    let suit_medians = comparison.test.as_ref().is_none_or(|test| {
+        let are_telling = match &summaries[..] {
+            [first, second] => first.median != second.median && test.higher == Some(first.median > second.median),
+            _ => true,
+        };
+        are_telling && matches!(test.method, Method::RankSum | Method::SignedRank | Method::KruskalWallis | Method::Crossover)
+    });
+    let values = summaries.iter().map(|summary| number(if suit_medians { summary.median } else { summary.mean }));
+    (if suit_medians { "median" } else { "mean" }, values.collect())
+}
+
+/// `3 in the plain condition and 5 in the helped one`, from each value and its condition.
+pub(crate) fn by_condition<'a>(parts: impl IntoIterator<Item = (String, &'a str)>) -> String {
+    let part = |(at, (value, name))| format!("{value} in the {name} {}", if at == 0 { "condition" } else { "one" });
+    listed(&Vec::from_iter(parts.into_iter().enumerate().map(part)))
+}
+
+/// `2 correct and 1 open`, without what nobody has.
+pub(crate) fn nonzero<const N: usize>(counts: [(usize, &str); N]) -> String {
+    let counts = counts.into_iter().filter(|(count, _)| *count > 0);
+    listed(&Vec::from_iter(counts.map(|(count, what)| format!("{count} {what}"))))
+}
+
+/// [`listed`], with only the number of those past `most`.
+pub(crate) fn some_of(items: &[String], most: usize) -> String {
+    match items.split_at_checked(most) {
+        Some((named, others)) if others.len() > 1 => listed(&[named, &[counted(others.len(), "other")]].concat()),
+        _ => listed(items),
+    }
+}
+
+/// For the start of a sentence.
+pub(crate) fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// `I² = 40%, τ² = 0.05, Q(2) = 3.3, p = 0.192`.

@@ -5,7 +5,7 @@ use sheetlab_model::{Authorship, ParticipantId};
 
 use crate::{
     findings::Finding,
-    words::{counted, share},
+    words::{counted, nonzero, share},
 };
 
 /// The results of a study in which participants write scenarios. Excluded participants are not in it.
@@ -73,8 +73,8 @@ impl ScenarioWriting {
             detail.push(format!("For {}, one of these reveals a seeded fault.", part(all.with_effective)));
         }
         let ([correct, decided], written) = (all.correct, counted(all.scenarios, "scenario"));
-        let (wrong, open) = (decided - correct, all.scenarios - decided);
-        detail.push(format!("They wrote {written}: {correct} correct, {wrong} wrong and {open} open."));
-        Finding { section: "writing".into(), lead, detail: detail.join(" ") }
+        let verdicts = nonzero([(correct, "correct"), (decided - correct, "wrong"), (all.scenarios - decided, "open")]);
+        detail.extend((all.scenarios > 0).then(|| format!("They wrote {written}: {verdicts}.")));
+        Finding::new("writing", lead, detail.join(" "))
     }
 }

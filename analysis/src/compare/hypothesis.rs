@@ -14,6 +14,8 @@ const NO_DIRECTION: &str = "a comparison of more than two conditions has no dire
 pub struct Hypothesis {
     /// A column of numbers.
     pub outcome: String,
+    /// What is tested, in words for a sentence: `the time on the task`. It changes no result.
+    pub label: Option<String>,
     /// A column that is subtracted from the outcome in each row, such as the score before a course.
     pub paired_with: Option<String>,
     /// The conditions. Effects are the first minus the second. With none, everyone is one group.
@@ -83,6 +85,7 @@ impl Hypothesis {
     pub fn about(outcome: &str, compare: Vec<String>) -> Self {
         Self {
             outcome: outcome.to_owned(),
+            label: None,
             paired_with: None,
             compare,
             by: None,

@@ -25,6 +25,6 @@ mod validation;
 pub use anchors::Anchors;
 pub use configuration::{Configuration, Report, inspect, inspect_at, report};
 pub use rules::{Guide, Rules, RulesError};
-pub use scenario::{Baseline, Expected, FailedCheck, FailedScenario, Scenario, Setting};
+pub use scenario::{Baseline, Expected, FailedCheck, FailedScenario, Scenario, Setting, captions};
 pub use storage::StorageError;
 pub use validation::{Criterion, Heading, Operand, PatternError, Requirement, Validation};

@@ -1,7 +1,7 @@
 //! A linear scale with round ticks.
 
 use super::{
-    canvas::{Align, Canvas, INK, LEFT, LINE, MUTED, RIGHT, SIZE},
+    canvas::{Align, Canvas, INK, LEFT, LINE, MUTED, SIZE},
     text::{width, wrap},
 };
 use crate::words::{fixed, number};
@@ -72,16 +72,20 @@ pub(super) fn label_below(canvas: &mut Canvas, labels: &[(f64, String)], span: (
     let strides = (0..6).flat_map(|power| [1, 2, 5].map(|m| m * 10usize.pow(power)));
     let stride =
         strides.into_iter().find(|&stride| stride as f64 * gap >= widest + 8.0).unwrap_or(usize::MAX);
-    for (x, label) in labels.iter().step_by(stride) {
+    // Zero keeps its label.
+    let zero = labels.iter().position(|(_, label)| label.chars().all(|c| "0.%".contains(c)));
+    for (x, label) in labels.iter().skip(zero.unwrap_or(0) % stride).step_by(stride) {
         let half = width(label, SIZE) / 2.0;
         canvas.line((*x, canvas.y), (*x, canvas.y + 4.0), MUTED, 1);
-        if x - half >= 0.0 && x + half <= RIGHT + LEFT {
+        if x - half >= 0.0 && x + half <= canvas.right + LEFT {
             canvas.text(label, (*x, canvas.y + 14.0), Align::Centre, MUTED);
         }
     }
     canvas.y += 26.0;
-    for line in wrap(title, SIZE, span.1 - span.0) {
-        canvas.text(&line, (span.0.midpoint(span.1), canvas.y + 8.0), Align::Centre, INK);
+    for line in wrap(title, SIZE, canvas.right - LEFT) {
+        let half = width(&line, SIZE) / 2.0;
+        let middle = span.0.midpoint(span.1).min(canvas.right - half).max(LEFT + half);
+        canvas.text(&line, (middle, canvas.y + 8.0), Align::Centre, INK);
         canvas.y += LINE;
     }
 }

@@ -2,8 +2,9 @@
 
 use super::{
     axis::Axis,
-    canvas::{Align, Canvas, LINE, MUTED, RIGHT, plot_left},
+    canvas::{Align, Canvas, LINE, MUTED, SIZE},
     colour_of,
+    text::width,
 };
 use crate::Report;
 
@@ -40,8 +41,10 @@ pub(super) fn draw(
         );
     }
 
-    let left = plot_left(shown.iter().map(|&at| items[at]));
-    let axis = Axis::percent((left, RIGHT - 104.0));
+    let left = canvas.plot_left(shown.iter().map(|&at| items[at]));
+    let most = series.iter().map(|series| series.of).max().unwrap_or(0);
+    let widest = width(&format!("{most} of {most}"), SIZE);
+    let axis = Axis::percent((left, canvas.right - widest - 16.0));
     let (top, height) = (canvas.y, series.len() as f64 * LINE);
     for at in shown {
         let mut y = canvas.row(items[at], left, height + 9.0) - (height - LINE) / 2.0;
@@ -55,7 +58,7 @@ pub(super) fn draw(
                     colour_of(report, series.condition),
                 );
             }
-            canvas.text(&format!("{count} of {}", series.of), (RIGHT, y), Align::Right, MUTED);
+            canvas.text(&format!("{count} of {}", series.of), (canvas.right, y), Align::Right, MUTED);
             y += LINE;
         }
     }

@@ -4,7 +4,7 @@ use sheetlab_analysis::{Comparison, Group, Hypothesis, Stratified};
 
 use super::{
     axis::Axis,
-    canvas::{Align, Canvas, Colour, MUTED, RIGHT, paler, plot_left},
+    canvas::{Align, Canvas, Colour, MUTED, paler},
     colour_of, panels,
 };
 use crate::{Report, words};
@@ -27,8 +27,8 @@ pub(super) fn draw(
     let Some(range) = values().reduce(f64::min).zip(values().reduce(f64::max)) else {
         return canvas.remark("Nobody has a value.");
     };
-    let left = plot_left(result.pooled.groups.iter().map(|group| group.name.as_str()));
-    let axis = Axis::new(range, (left + 16.0, RIGHT - 88.0), 8.0, values().all(|value| value.fract() == 0.0));
+    let left = canvas.plot_left(result.pooled.groups.iter().map(|group| group.name.as_str()));
+    let axis = Axis::new(range, (left + 16.0, canvas.right - 76.0), 8.0, values().all(|value| value.fract() == 0.0));
     for (heading, comparison) in panels(result) {
         if let Some(heading) = heading {
             canvas.heading(heading);
@@ -40,11 +40,11 @@ pub(super) fn draw(
         for group in &comparison.groups {
             let y = canvas.row(&group.name, left, ROW_HEIGHT);
             draw_group(canvas, &axis, y, group, colour_of(report, &group.name));
-            canvas.text(&format!("n = {}", group.n), (RIGHT, y), Align::Right, MUTED);
+            canvas.text(&format!("n = {}", group.n), (canvas.right, y), Align::Right, MUTED);
         }
         axis.grid(canvas, top);
     }
-    axis.draw(canvas, &hypothesis.quantity());
+    axis.draw(canvas, &words::outcome_title(hypothesis));
     explain_bars(canvas, &result.pooled.groups);
 }
 

@@ -33,13 +33,31 @@ pub(super) const INK: Colour = RGBColor(28, 35, 43);
 pub(super) const MUTED: Colour = RGBColor(90, 100, 112);
 pub(super) const GRID: Colour = RGBColor(221, 225, 230);
 
-const WIDTH: f64 = 800.0;
 pub(super) const LEFT: f64 = 12.0;
-pub(super) const RIGHT: f64 = WIDTH - LEFT;
 /// The size of ordinary text, and the distance between its lines.
 pub(super) const SIZE: f64 = 14.0;
 pub(super) const LINE: f64 = 17.0;
-const MAX_LABEL_WIDTH: f64 = 230.0;
+const BELOW_TOP_LINE: f64 = 30.0;
+/// The share of a figure's width that the labels of its rows may take.
+const MAX_LABEL_SHARE: f64 = 0.31;
+
+/// What a figure is laid out for. Text has the same size in print at either width.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Width {
+    /// 85 mm, and a phone's screen.
+    OneColumn,
+    /// 170 mm, the text width of most journals.
+    TwoColumns,
+}
+
+impl Width {
+    fn pixels(self) -> f64 {
+        match self {
+            Self::OneColumn => 400.0,
+            Self::TwoColumns => 800.0,
+        }
+    }
+}
 
 type Point = (f64, f64);
 
@@ -55,19 +73,16 @@ enum Shape {
     Line([Point; 2], ShapeStyle),
     Dot(Point, ShapeStyle),
     Upright(String, Point),
-    Text { text: String, at: Point, align: Align, size: f64, bold: bool, colour: Colour },
+    Text { text: String, at: Point, align: Align, bold: bool, colour: Colour },
 }
 
 pub(super) struct Canvas {
     shapes: Vec<Shape>,
+    pub width: Width,
+    /// Where the right margin starts.
+    pub right: f64,
     /// Where the next thing goes.
     pub y: f64,
-}
-
-/// Where a plot starts that has these labels to its left.
-pub(super) fn plot_left<'a>(labels: impl IntoIterator<Item = &'a str>) -> f64 {
-    let widest = labels.into_iter().map(|label| width(label, SIZE)).fold(0.0, f64::max);
-    LEFT + widest.ceil().clamp(40.0, MAX_LABEL_WIDTH) + 12.0
 }
 
 /// The colour at a strength from 0, which is white, to 1.
@@ -77,40 +92,53 @@ pub(super) fn paler(RGBColor(red, green, blue): Colour, strength: f64) -> Colour
 }
 
 impl Canvas {
-    pub fn new(title: &str, simulated: bool) -> Self {
-        let mut canvas = Self { shapes: Vec::new(), y: 10.0 };
+    /// It has no title, which is left to the caption.
+    pub fn new(width: Width, simulated: bool) -> Self {
+        let right = width.pixels() - LEFT;
+        let mut canvas = Self { shapes: Vec::new(), width, right, y: 6.0 };
         if simulated {
-            canvas.rectangle((RIGHT - 116.0, 9.0), (RIGHT, 31.0), YELLOW.filled());
-            canvas.text("Simulated data", (RIGHT - 58.0, 20.0), Align::Centre, INK);
+            canvas.rectangle((right - 116.0, 4.0), (right, 24.0), YELLOW.filled());
+            canvas.text("Simulated data", (right - 58.0, 14.0), Align::Centre, INK);
+            canvas.y = BELOW_TOP_LINE;
         }
-        canvas.paragraph(&clipped(title), 16.0, true, RIGHT - LEFT - 128.0);
-        canvas.y += 8.0;
         canvas
+    }
+
+    /// Where a plot starts that has these labels to its left.
+    pub fn plot_left<'a>(&self, labels: impl IntoIterator<Item = &'a str>) -> f64 {
+        let widest = labels.into_iter().map(|label| width(label, SIZE)).fold(0.0, f64::max);
+        LEFT + widest.ceil().clamp(40.0, (MAX_LABEL_SHARE * self.width.pixels()).round()) + 12.0
     }
 
     /// The heading of a panel.
     pub fn heading(&mut self, text: &str) {
         self.y += 6.0;
-        self.paragraph(&clipped(text), SIZE, true, RIGHT - LEFT);
+        self.paragraph(&clipped(text), true);
     }
 
     pub fn remark(&mut self, text: &str) {
-        self.paragraph(text, SIZE, false, RIGHT - LEFT);
+        self.paragraph(text, false);
     }
 
-    fn paragraph(&mut self, text: &str, size: f64, bold: bool, room: f64) {
-        for text in wrap_in(text, size, bold, room) {
-            let (at, colour) = ((LEFT, self.y + size * 0.65), if bold { INK } else { MUTED });
-            self.shapes.push(Shape::Text { text, at, align: Align::Left, size, bold, colour });
-            self.y += size + 6.0;
+    /// The first line of a figure. It is short enough to stand beside the mark of simulated data.
+    pub fn top_remark(&mut self, text: &str) {
+        self.text(text, (LEFT, 14.0), Align::Left, MUTED);
+        self.y = BELOW_TOP_LINE;
+    }
+
+    fn paragraph(&mut self, text: &str, bold: bool) {
+        for text in wrap_in(text, SIZE, bold, self.right - LEFT) {
+            let (at, colour) = ((LEFT, self.y + SIZE * 0.65), if bold { INK } else { MUTED });
+            self.shapes.push(Shape::Text { text, at, align: Align::Left, bold, colour });
+            self.y += SIZE + 5.0;
         }
     }
 
     pub fn legend(&mut self, entries: &[(&str, Colour)]) {
         let mut x = LEFT;
         for (name, colour) in entries {
-            let lines = wrap(name, SIZE, RIGHT - LEFT - 18.0);
-            if x > LEFT && x + 18.0 + width(name, SIZE) > RIGHT {
+            let lines = wrap(name, SIZE, self.right - LEFT - 18.0);
+            if x > LEFT && x + 18.0 + width(name, SIZE) > self.right {
                 (x, self.y) = (LEFT, self.y + LINE + 4.0);
             }
             self.rectangle((x, self.y + 2.0), (x + 12.0, self.y + 14.0), colour.filled());
@@ -140,7 +168,7 @@ impl Canvas {
 
     /// One line, centred on the point's height.
     pub fn text(&mut self, text: &str, at: Point, align: Align, colour: Colour) {
-        self.shapes.push(Shape::Text { text: one_line(text), at, align, size: SIZE, bold: false, colour });
+        self.shapes.push(Shape::Text { text: one_line(text), at, align, bold: false, colour });
     }
 
     /// One line that reads upwards and ends at the point.
@@ -202,11 +230,11 @@ impl Canvas {
     }
 
     fn draw(self, svg: &mut String) -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
-        let area = SVGBackend::with_string(svg, (WIDTH as u32, self.y as u32 + 10)).into_drawing_area();
+        let area = SVGBackend::with_string(svg, (self.width.pixels() as u32, self.y as u32 + 10)).into_drawing_area();
         let pixel = |(x, y): Point| (x.round() as i32, y.round() as i32);
         // plotters divides a font's size by 1.24 when it writes SVG.
-        let font = |size: f64, weight| FontDesc::new(font::FAMILY.into(), size * 1.24, weight);
-        area.draw(&Rectangle::new([(0, 0), (WIDTH as i32, self.y as i32 + 10)], WHITE.filled()))?;
+        let font = |weight| FontDesc::new(font::FAMILY.into(), SIZE * 1.24, weight);
+        area.draw(&Rectangle::new([(0, 0), (self.width.pixels() as i32, self.y as i32 + 10)], WHITE.filled()))?;
         let mut dots = HashMap::new();
         for shape in self.shapes {
             match shape {
@@ -219,18 +247,18 @@ impl Canvas {
                     }
                 }
                 Shape::Upright(text, (x, y)) => {
-                    let font = font(SIZE, FontStyle::Normal).transform(FontTransform::Rotate270);
+                    let font = font(FontStyle::Normal).transform(FontTransform::Rotate270);
                     let style = font.color(&MUTED).pos(Pos::new(HPos::Right, VPos::Center));
                     area.draw_text(&text, &style, pixel((x + 1.0, y)))?;
                 }
-                Shape::Text { text, at: (x, y), align, size, bold, colour } => {
+                Shape::Text { text, at: (x, y), align, bold, colour } => {
                     let across = match align {
                         Align::Left => HPos::Left,
                         Align::Centre => HPos::Center,
                         Align::Right => HPos::Right,
                     };
                     let weight = if bold { FontStyle::Bold } else { FontStyle::Normal };
-                    let style = font(size, weight).color(&colour).pos(Pos::new(across, VPos::Center));
+                    let style = font(weight).color(&colour).pos(Pos::new(across, VPos::Center));
                     // plotters centres the small letters, which leaves digits a pixel high.
                     area.draw_text(&text, &style, pixel((x, y + 1.0)))?;
                 }

@@ -4,14 +4,17 @@ use super::{
     bars::{self, Series},
     canvas::Canvas,
 };
-use crate::{Report, causes::Causes};
+use crate::{Report, Causes};
 
 pub(super) fn draw(canvas: &mut Canvas, report: &Report, causes: &Causes) {
-    let deeds = Vec::from_iter(causes.kinds.iter().map(|kind| kind.deed));
+    if report.forgives {
+        canvas.remark("A forgiven fault makes no workbook wrong, so it is not counted here.");
+    }
+    let deeds = Vec::from_iter(causes.kinds.iter().map(|kind| kind.deed.as_str()));
     let column = |group: usize| Vec::from_iter(causes.kinds.iter().map(|kind| kind.counts[group]));
     let counts = Vec::from_iter((0..causes.groups.len()).map(column));
     let series =
-        causes.groups.iter().zip(&counts).map(|(&(condition, of), counts)| Series { condition, counts, of });
+        causes.groups.iter().zip(&counts).map(|((condition, of), counts)| Series { condition, counts, of: *of });
     bars::draw(
         canvas,
         report,

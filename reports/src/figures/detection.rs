@@ -2,10 +2,10 @@
 
 use super::{
     axis::Axis,
-    canvas::{Align, BLUE, Canvas, Colour, LINE, MUTED, RIGHT, VERMILION, plot_left},
+    canvas::{Align, BLUE, Canvas, Colour, LINE, MUTED, VERMILION},
     colour_of,
 };
-use crate::{DetectionRates, FaultFinding, Report};
+use crate::{DetectionRates, FaultFinding, Report, in_words};
 
 /// More would not fit a printed page.
 const MOST_ROWS: usize = 20;
@@ -25,10 +25,12 @@ fn draw(canvas: &mut Canvas, found: &FaultFinding, groups: &[(&DetectionRates, C
     if groups.len() > 1 {
         canvas.legend(&Vec::from_iter(groups.iter().map(|(rates, colour)| (&*rates.name, *colour))));
     }
-    let ids = Vec::from_iter(found.faults.iter().map(|(id, ..)| id.as_str()));
-    let kinds = Vec::from_iter(found.kinds.iter().map(String::as_str));
-    let left = plot_left(ids.iter().chain(&kinds).copied());
-    let axis = Axis::percent((left + 8.0, RIGHT - 96.0));
+    let names = Vec::from_iter(found.faults.iter().map(|(id, ..)| in_words(id)));
+    let ids = Vec::from_iter(names.iter().map(String::as_str));
+    let kind_names = Vec::from_iter(found.kinds.iter().map(|kind| in_words(kind)));
+    let kinds = Vec::from_iter(kind_names.iter().map(String::as_str));
+    let left = canvas.plot_left(ids.iter().chain(&kinds).copied());
+    let axis = Axis::percent((left + 8.0, canvas.right - 88.0));
     let mut panel = |heading: &str, labels: &[&str], rate: &dyn Fn(&DetectionRates, usize) -> Rate| {
         canvas.heading(heading);
         if labels.len() > MOST_ROWS {
@@ -46,7 +48,7 @@ fn draw(canvas: &mut Canvas, found: &FaultFinding, groups: &[(&DetectionRates, C
                     canvas.bar((axis.at(0.0), y - 7.0), (axis.at(count as f64 / of as f64), y + 7.0), colour);
                 }
                 if of > 0 {
-                    canvas.text(&format!("{count} of {of}"), (RIGHT, y), Align::Right, MUTED);
+                    canvas.text(&format!("{count} of {of}"), (canvas.right, y), Align::Right, MUTED);
                 }
                 y += LINE;
             }

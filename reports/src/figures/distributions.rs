@@ -3,7 +3,7 @@
 use super::{
     axis::Axis,
     boxes::{ROW_HEIGHT, draw_group, explain_bars},
-    canvas::{Align, Canvas, INK, LEFT, LINE, MUTED, RIGHT, SIZE, plot_left},
+    canvas::{Align, Canvas, INK, LEFT, LINE, MUTED, SIZE},
     colour_of,
     text::{width, wrap},
 };
@@ -24,8 +24,8 @@ pub(super) fn draw(
     };
     let Some(range) = values().reduce(f64::min).zip(values().reduce(f64::max)) else { return };
     let labels: Vec<_> = columns.iter().flat_map(|column| column.labels()).collect();
-    let left = plot_left(labels.iter().map(String::as_str));
-    let axis = Axis::new(range, (left + 16.0, RIGHT - 88.0), 8.0, values().all(|value| value.fract() == 0.0));
+    let left = canvas.plot_left(labels.iter().map(String::as_str));
+    let axis = Axis::new(range, (left + 16.0, canvas.right - 76.0), 8.0, values().all(|value| value.fract() == 0.0));
     for (at, column) in columns.iter().enumerate() {
         if let Some(heading) = description.heading(column) {
             canvas.heading(heading);
@@ -39,7 +39,7 @@ pub(super) fn draw(
             if let Some(values) = &group.values {
                 draw_group(canvas, &axis, y, values, colour_of(report, group.name()));
             }
-            canvas.text(&format!("n = {}", group.n), (RIGHT, y), Align::Right, MUTED);
+            canvas.text(&format!("n = {}", group.n), (canvas.right, y), Align::Right, MUTED);
         }
         axis.grid(canvas, top);
         for (_, value) in &description.thresholds {
@@ -55,9 +55,10 @@ fn label_thresholds(canvas: &mut Canvas, axis: &Axis, thresholds: &[(String, f64
     let mut thresholds: Vec<_> = thresholds.iter().collect();
     thresholds.sort_by(|a, b| a.1.total_cmp(&b.1));
     let label = |(name, value): &(String, f64)| format!("{name} ({})", number(*value));
+    let right = canvas.right;
     let fits_right = |mark: &&(String, f64)| {
         let x = axis.at(mark.1);
-        x + 6.0 + width(&label(mark), SIZE) <= RIGHT || RIGHT - x > x - LEFT
+        x + 6.0 + width(&label(mark), SIZE) <= right || right - x > x - LEFT
     };
     let leftwards = !thresholds.iter().all(fits_right);
     if leftwards {
@@ -70,7 +71,7 @@ fn label_thresholds(canvas: &mut Canvas, axis: &Axis, thresholds: &[(String, f64
         let (start, room, align) = if leftwards {
             (x - 6.0, x - 6.0 - LEFT, Align::Right)
         } else {
-            (x + 6.0, RIGHT - x - 6.0, Align::Left)
+            (x + 6.0, canvas.right - x - 6.0, Align::Left)
         };
         for line in wrap(&label(mark), SIZE, room) {
             canvas.text(&line, (start, canvas.y + LINE / 2.0), align, INK);

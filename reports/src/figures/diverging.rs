@@ -2,7 +2,7 @@
 
 use super::{
     axis::Axis,
-    canvas::{Align, Canvas, GRID, MUTED, RIGHT, plot_left},
+    canvas::{Align, Canvas, GRID, MUTED},
     described::ramp,
     stacked::{Panel, ROW_HEIGHT, segments},
 };
@@ -19,8 +19,8 @@ pub(super) fn draw(canvas: &mut Canvas, answers: &[&str], panels: &[Panel<&[usiz
     let bars = || panels.iter().flat_map(|panel| &panel.bars);
     let lows = || bars().filter_map(|(_, counts)| share_below(counts));
     let reach = [lows().fold(0.0, f64::max), 1.0 - lows().fold(1.0, f64::min)];
-    let left = plot_left(bars().map(|(label, _)| *label));
-    let axis = Axis::diverging(reach, (left + 8.0, RIGHT - 76.0));
+    let left = canvas.plot_left(bars().map(|(label, _)| *label));
+    let axis = Axis::diverging(reach, (left + 8.0, canvas.right - 76.0));
     for panel in panels {
         if let Some(heading) = panel.heading {
             canvas.heading(heading);
@@ -31,7 +31,7 @@ pub(super) fn draw(canvas: &mut Canvas, answers: &[&str], panels: &[Panel<&[usiz
             if let Some(low) = share_below(counts) {
                 segments(canvas, &axis, (-low, y), counts, &categories);
             }
-            canvas.text(&format!("n = {}", counts.iter().sum::<usize>()), (RIGHT, y), Align::Right, MUTED);
+            canvas.text(&format!("n = {}", counts.iter().sum::<usize>()), (canvas.right, y), Align::Right, MUTED);
         }
         canvas.line_behind((axis.at(0.0), top), (axis.at(0.0), canvas.y), MUTED);
         axis.grid(canvas, top);

@@ -11,51 +11,75 @@ use resvg::{
 use serde::Serialize;
 
 use super::{
-    Drawing, font,
+    font,
     lettering::{self, Glyph},
 };
-use crate::{RenderError, ReportFile};
+use crate::{
+    RenderError, ReportFile,
+    user_text::{clipped, one_line},
+};
 
-/// 170 mm, the text width of most journals.
-const PDF_WIDTH: f32 = 482.0;
-/// About 300 dots per inch at that width.
+/// 800 pixels are 170 mm, and text of 14 pixels is then 8.4 points.
+const POINTS_PER_PIXEL: f32 = 482.0 / 800.0;
+/// About 300 dots per inch at 170 mm.
 const PNG_WIDTH: f32 = 2000.0;
 /// A taller figure gets a coarser PNG, which viewers can still open.
 const MAX_PNG_HEIGHT: f32 = 16_000.0;
+
+/// A figure as plotters writes it, at both widths.
+pub(super) struct Drawing {
+    pub name: String,
+    pub title: String,
+    pub wide: String,
+    pub narrow: String,
+}
 
 /// A finished figure.
 #[derive(Serialize)]
 pub(crate) struct Figure {
     /// The stem of its files, by which the templates ask for it.
     pub name: String,
+    /// For its caption.
+    pub title: String,
     /// For the page, which defines the `glyphs` of all its figures once.
-    pub svg: String,
+    pub wide: String,
+    pub narrow: String,
     #[serde(skip)]
     pub glyphs: BTreeSet<Glyph>,
     #[serde(skip)]
     pub files: Vec<ReportFile>,
 }
 
-pub(super) fn finish(Drawing { name, svg }: Drawing) -> Result<Figure, RenderError> {
+pub(super) fn finish(Drawing { name, title, wide, narrow }: Drawing) -> Result<Figure, RenderError> {
     let failed = |format: &str| RenderError(format!("the figure {name} cannot be saved as {format}"));
-    let tree = font::typeset(&lettering::numbered(&svg)).map_err(RenderError::new)?;
-    let lettered = lettering::outline(&svg, &tree);
-    let alone = lettered.svg.replacen('>', &format!(">{}", lettering::definitions(&lettered.glyphs)), 1);
-    let file = |format: &str, bytes| ReportFile::new(format!("figures/{name}.{format}"), bytes);
-    let mut pdf = file("pdf", pdf(&tree).ok_or_else(|| failed("PDF"))?);
-    pdf.warning = lettered.unlettered.first().map(|label| {
+    let title = one_line(&clipped(&title));
+    let unseen_title = format!("<title>{}</title>", title.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"));
+    let typeset = |folder: &str, svg: &str| {
+        let tree = font::typeset(&lettering::numbered(svg)).map_err(RenderError::new)?;
+        let lettered = lettering::outline(svg, &tree);
+        let head = format!(">{unseen_title}{}", lettering::definitions(&lettered.glyphs));
+        let files = [
+            ReportFile::new(format!("{folder}/{name}.svg"), lettered.svg.replacen('>', &head, 1).into_bytes()),
+            ReportFile::new(format!("{folder}/{name}.pdf"), pdf(&tree).ok_or_else(|| failed("PDF"))?),
+        ];
+        Ok::<_, RenderError>((tree, lettered, files))
+    };
+    let (tree, wide, [svg, mut pdf]) = typeset("figures", &wide)?;
+    let (_, narrow, narrow_files) = typeset("figures/one-column", &narrow)?;
+    pdf.warning = wide.unlettered.first().map(|label| {
         format!(
             "figures/{name}.pdf and .png show boxes for characters that DejaVu Sans lacks, as in \"{label}\". \
              Use the SVG, which takes them from the viewer's fonts."
         )
     });
-    let files =
-        vec![file("svg", alone.into_bytes()), pdf, file("png", png(&tree).ok_or_else(|| failed("PNG"))?)];
-    Ok(Figure { name, svg: lettered.svg, glyphs: lettered.glyphs, files })
+    let png = ReportFile::new(format!("figures/{name}.png"), png(&tree).ok_or_else(|| failed("PNG"))?);
+    let files = [svg, pdf, png].into_iter().chain(narrow_files).collect();
+    let glyphs = &wide.glyphs | &narrow.glyphs;
+    Ok(Figure { name, title, wide: wide.svg, narrow: narrow.svg, glyphs, files })
 }
 
 fn pdf(tree: &Tree) -> Option<Vec<u8>> {
-    let size = Size::from_wh(PDF_WIDTH, PDF_WIDTH * tree.size().height() / tree.size().width())?;
+    let size = Size::from_wh(POINTS_PER_PIXEL * tree.size().width(), POINTS_PER_PIXEL * tree.size().height())?;
     let mut document = Document::new();
     let mut page = document.start_page_with(PageSettings::new(size));
     let mut surface = page.surface();

@@ -3,7 +3,6 @@
 use super::{
     bars::{self, Series},
     canvas::Canvas,
-    groups,
 };
 use crate::Report;
 
@@ -11,8 +10,8 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report) {
     if report.everyone.graded() == 0 {
         return canvas.remark("No workbook has a grade.");
     }
-    let outputs: Vec<_> = report.outputs.iter().map(|output| output.as_str()).collect();
-    let series = groups(report).iter();
+    let outputs: Vec<_> = report.outputs.iter().map(|output| report.labels.of(output)).collect();
+    let series = report.groups().iter();
     let series: Vec<_> = series
         .map(|group| Series { condition: group.name(), counts: &group.by_output, of: group.graded() })
         .collect();

@@ -4,7 +4,7 @@ use sheetlab_analysis::{Comparison, Hypothesis};
 
 use super::{
     axis::Axis,
-    canvas::{Align, Canvas, MUTED, RIGHT, paler, plot_left},
+    canvas::{Align, Canvas, MUTED, paler},
     colour_of,
     pairs::{GAP, Joins, ROW_HEIGHT},
 };
@@ -23,8 +23,8 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report, hypothesis: &Hypothesis
     if let Some(evidence) = words::evidence(comparison, hypothesis.alpha) {
         canvas.remark(&evidence);
     }
-    let left = plot_left(comparison.groups.iter().map(|group| group.name.as_str()));
-    let axis = Axis::new(range, (left + 16.0, RIGHT - 88.0), 8.0, values().all(|value| value.fract() == 0.0));
+    let left = canvas.plot_left(comparison.groups.iter().map(|group| group.name.as_str()));
+    let axis = Axis::new(range, (left + 16.0, canvas.right - 76.0), 8.0, values().all(|value| value.fract() == 0.0));
     let (top, mut joins, mut rows) = (canvas.y, Joins::default(), Vec::new());
     for group in &comparison.groups {
         canvas.y += if rows.is_empty() { 0.0 } else { 2.0 * GAP };
@@ -38,9 +38,9 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report, hypothesis: &Hypothesis
     for (at, (group, y)) in comparison.groups.iter().zip(rows).enumerate() {
         let own = Vec::from_iter(lines.iter().filter_map(|line| line[at]));
         own.iter().for_each(|value| canvas.dot((axis.at(*value), y), colour_of(report, &group.name)));
-        canvas.text(&format!("n = {}", own.len()), (RIGHT, y), Align::Right, MUTED);
+        canvas.text(&format!("n = {}", own.len()), (canvas.right, y), Align::Right, MUTED);
     }
     axis.grid(canvas, top);
-    axis.draw(canvas, &hypothesis.quantity());
+    axis.draw(canvas, &words::outcome_title(hypothesis));
     joins.explain(canvas);
 }

@@ -5,11 +5,10 @@ use std::cmp::Reverse;
 use plotters::style::RGBColor;
 
 use super::{
-    canvas::{Align, Canvas, Colour, INK, LINE, MUTED, ORANGE, RIGHT, SIZE, plot_left},
-    groups,
+    canvas::{Align, Canvas, Colour, INK, LINE, MUTED, ORANGE, SIZE},
     text::{shortened, width},
 };
-use crate::{Participant, Report, participant::Failure, patterns::Pattern, words::counted};
+use crate::{Participant, Report, participant::Failure, words::counted};
 
 const STATES: [(Option<Failure>, &str, Colour); 4] = [
     (None, "right", RGBColor(232, 237, 242)),
@@ -24,10 +23,10 @@ const MAX_ID_WIDTH: f64 = 130.0;
 /// A wrong workbook, with the name of its pattern and the state of each output that is shown.
 type Column<'a> = (&'a str, Vec<Option<Failure>>, &'a Participant);
 
-pub(super) fn draw(canvas: &mut Canvas, report: &Report, patterns: &[Pattern]) {
+pub(super) fn draw(canvas: &mut Canvas, report: &Report) {
     let mut rows: Vec<_> = (0..report.outputs.len()).collect();
     rows.sort_by_key(|&at| Reverse(report.everyone.by_output.get(at)));
-    rows.truncate((MAX_ROWS / groups(report).len()).max(12));
+    rows.truncate((MAX_ROWS / report.groups().len()).max(12));
     rows.sort_unstable();
     if rows.len() < report.outputs.len() {
         canvas.remark(&format!("The {} most often wrong of {} outputs.", rows.len(), report.outputs.len()));
@@ -37,9 +36,10 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report, patterns: &[Pattern]) {
 
     let columns = |condition: &Option<String>| {
         let mut columns: Vec<Column> = Vec::new();
-        for pattern in patterns {
+        for pattern in &report.patterns {
             let start = columns.len();
-            for member in pattern.members.iter().filter(|member| member.condition == *condition) {
+            let members = pattern.members.iter().filter_map(|&at| report.participants.get(at));
+            for member in members.filter(|member| member.condition == *condition) {
                 let failures = member.failures();
                 let states = outputs.iter().map(|output| failures.get(output).copied());
                 columns.push((&pattern.name, states.collect(), member));
@@ -48,10 +48,10 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report, patterns: &[Pattern]) {
         }
         columns
     };
-    let panels: Vec<_> = groups(report).iter().map(|group| (group, columns(&group.condition))).collect();
-    let left = plot_left(outputs.iter().map(|output| output.as_str()));
+    let panels: Vec<_> = report.groups().iter().map(|group| (group, columns(&group.condition))).collect();
+    let left = canvas.plot_left(outputs.iter().map(|output| report.labels.of(output)));
     let most = panels.iter().map(|(_, columns)| columns.len()).max().unwrap_or(1);
-    let step = ((RIGHT - left) / most as f64).min(40.0);
+    let step = ((canvas.right - left) / most as f64).min(40.0);
     // Whole pixels keep the tiles equal.
     let (step, tiled) = if step >= 5.0 { (step.floor(), true) } else { (step, false) };
     let x = |column: usize| left + column as f64 * step;
@@ -72,7 +72,7 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report, patterns: &[Pattern]) {
         canvas.y += LINE + 4.0;
         for (row, output) in outputs.iter().enumerate() {
             let top = canvas.y;
-            canvas.row(output.as_str(), left, LINE);
+            canvas.row(report.labels.of(output), left, LINE);
             for (from, to) in runs(columns, |a, b| !tiled && a.1[row] == b.1[row]) {
                 let state = STATES.iter().find(|state| state.0 == columns[from].1[row]).unwrap_or(&STATES[0]);
                 let end = if tiled { x(to) - 2.0 } else { x(to) };

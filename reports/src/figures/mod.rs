@@ -14,10 +14,12 @@ mod export;
 mod failures;
 mod font;
 mod forest;
+mod intervals;
 mod lettering;
 mod lines;
 mod map;
 mod pairs;
+mod primary;
 mod protection;
 mod scores;
 mod shares;
@@ -28,8 +30,9 @@ mod wrong_outputs;
 
 use rayon::prelude::*;
 
-use crate::{Counts, RenderError, Report, patterns};
-use canvas::Canvas;
+use crate::{Counts, RenderError, Report};
+use canvas::{Canvas, Width};
+use export::Drawing;
 pub(crate) use export::Figure;
 pub(crate) use lettering::definitions;
 
@@ -38,109 +41,155 @@ pub(crate) const MOST_STRATA: usize = 20;
 /// The heading of a figure's only panel, if the strata are too many.
 const POOLED_ALONE: &str = "Pooled; the strata are too many to draw";
 
-/// A figure as plotters writes it.
-struct Drawing {
-    name: String,
-    svg: String,
-}
-
 /// Every figure that the report has data for, in all its formats.
 pub(crate) fn finished(report: &Report) -> Result<Vec<Figure>, RenderError> {
-    draw(report)?.into_par_iter().map(export::finish).collect()
+    let mut figures = Figures { report, drawn: Vec::new() };
+    figures.of_grades()?;
+    figures.of_faults()?;
+    figures.of_tests()?;
+    for asked in &report.descriptions {
+        figures.add(&asked.name, &asked.title, Grading::forgiving_if(asked.forgives), |canvas| {
+            described::draw(canvas, report, asked);
+        })?;
+    }
+    figures.drawn.into_par_iter().map(export::finish).collect()
+}
+
+/// The figure that stands beside the main findings.
+pub(crate) fn leading(figures: &[Figure]) -> Option<&Figure> {
+    ["primary", "verdicts", "detection"].into_iter().find_map(|name| figures.iter().find(|figure| figure.name == name))
 }
 
 /// The figure of `sheetlab score`, which belongs to no report.
 pub(crate) fn of_scores(tools: &[crate::ToolScore]) -> Result<Figure, RenderError> {
-    let mut canvas = Canvas::new("Findings against known faults", false);
-    scores::draw(&mut canvas, tools);
-    export::finish(Drawing { name: "scores".into(), svg: canvas.into_svg()? })
+    export::finish(drawing("scores", "Findings against known faults", false, |canvas| scores::draw(canvas, tools))?)
 }
 
-fn draw(report: &Report) -> Result<Vec<Drawing>, RenderError> {
-    let mut figures = Vec::new();
-    let mut add = |name: String, title: &str, draw: &dyn Fn(&mut Canvas)| {
-        let mut canvas = Canvas::new(title, report.simulated);
+fn drawing(name: &str, title: &str, simulated: bool, draw: impl Fn(&mut Canvas)) -> Result<Drawing, RenderError> {
+    let at = |width| {
+        let mut canvas = Canvas::new(width, simulated);
         draw(&mut canvas);
-        figures.push(Drawing { name, svg: canvas.into_svg()? });
-        Ok::<_, RenderError>(())
+        canvas.into_svg()
     };
-    if report.has_graded_task() {
-        add("verdicts".into(), "Verdicts", &|canvas| verdicts::draw(canvas, report))?;
-        add("wrong-outputs".into(), &format!("Wrong outputs per {}", report.unit()), &|canvas| {
-            wrong_outputs::draw(canvas, report)
-        })?;
-        if report.tasks.is_empty() {
-            add("failures-by-output".into(), "Failures by output", &|canvas| failures::draw(canvas, report))?;
-        }
+    let (wide, narrow) = (at(Width::TwoColumns)?, at(Width::OneColumn)?);
+    Ok(Drawing { name: name.to_owned(), title: title.to_owned(), wide, narrow })
+}
+
+/// Which grades a figure shows. A figure travels without its page, so it must say that itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Grading {
+    /// Nothing that it shows depends on a forgiven fault, or it says more itself.
+    Unstated,
+    Forgiving,
+    Strict,
+}
+
+impl Grading {
+    fn forgiving_if(forgives: bool) -> Self {
+        if forgives { Self::Forgiving } else { Self::Unstated }
     }
-    if let Some(found) = &report.fault_finding {
-        add("detection".into(), "Faults found", &|canvas| detection::by_condition(canvas, report, found))?;
-        if !found.by_confidence.is_empty() {
-            add("detection-by-confidence".into(), "Faults found, by confidence", &|canvas| {
-                detection::by_confidence(canvas, found)
+}
+
+/// Each form of a result.
+fn ways<T>(result: &crate::BothWays<T>, forgives: bool) -> impl Iterator<Item = (Grading, &T)> {
+    let strict = result.strict.iter().map(|strict| (Grading::Strict, strict));
+    std::iter::once((Grading::forgiving_if(forgives), &result.accepted)).chain(strict)
+}
+
+struct Figures<'a> {
+    report: &'a Report,
+    drawn: Vec<Drawing>,
+}
+
+impl Figures<'_> {
+    fn add(&mut self, name: &str, title: &str, grading: Grading, draw: impl Fn(&mut Canvas)) -> Result<(), RenderError> {
+        let (suffix, addition, remark) = match grading {
+            Grading::Unstated => ("", "", None),
+            Grading::Forgiving => ("", "", Some("A forgiven fault counts as correct.")),
+            Grading::Strict => ("-strict", " (no fault forgiven)", Some("No fault is forgiven.")),
+        };
+        let (name, title) = (format!("{name}{suffix}"), format!("{title}{addition}"));
+        self.drawn.push(drawing(&name, &title, self.report.simulated, |canvas| {
+            remark.into_iter().for_each(|remark| canvas.top_remark(remark));
+            draw(canvas);
+        })?);
+        Ok(())
+    }
+
+    fn of_grades(&mut self) -> Result<(), RenderError> {
+        let (report, grading) = (self.report, Grading::forgiving_if(self.report.forgives));
+        if report.has_graded_task() {
+            self.add("verdicts", "Verdicts", grading, |canvas| verdicts::draw(canvas, report))?;
+            let title = format!("Wrong outputs per {}", report.unit());
+            self.add("wrong-outputs", &title, grading, |canvas| wrong_outputs::draw(canvas, report))?;
+        }
+        if report.has_graded_task() && report.tasks.is_empty() {
+            self.add("failures-by-output", "Failures by output", grading, |canvas| failures::draw(canvas, report))?;
+        }
+        if !report.patterns.is_empty() {
+            self.add("failure-map", "Map of failures", grading, |canvas| map::draw(canvas, report))?;
+        }
+        if !report.protection.inspections.is_empty() {
+            self.add("alarms", "Workbooks that each inspection flags", grading, |canvas| {
+                protection::alarms(canvas, &report.protection);
             })?;
         }
+        Ok(())
     }
-    let patterns = patterns::of(report);
-    if !patterns.is_empty() {
-        add("failure-map".into(), "Map of failures", &|canvas| map::draw(canvas, report, &patterns))?;
-    }
-    if let Some(counted) = crate::causes::Causes::of(report).filter(|counted| !counted.kinds.is_empty()) {
-        add("causes".into(), "Likely causes of wrong grades", &|canvas| {
-            causes::draw(canvas, report, &counted)
-        })?;
-    }
-    if !report.protection.inspections.is_empty() {
-        add("alarms".into(), "Workbooks that each inspection flags", &|canvas| {
-            protection::alarms(canvas, &report.protection)
-        })?;
-    }
-    if !report.protection.faults.is_empty() {
-        add("seeded-faults".into(), "What became of the seeded faults", &|canvas| {
-            protection::fates(canvas, &report.protection)
-        })?;
-    }
-    for asked in &report.descriptions {
-        add(asked.name.clone(), &asked.title, &|canvas| described::draw(canvas, report, asked))?;
-    }
-    for (tested, number) in report.hypotheses.iter().zip(1..) {
-        let Ok(result) = &tested.result else { continue };
-        for (suffix, remark, result) in ways(result) {
-            add(format!("hypothesis-{number}{suffix}"), &format!("{}{remark}", tested.name), &|canvas| {
-                if result.pooled.binary {
-                    shares::draw(canvas, &tested.hypothesis, result);
-                } else {
-                    boxes::draw(canvas, report, &tested.hypothesis, result);
-                }
-            })?;
-            if lines::of(&result.pooled).is_some() {
-                add(format!("lines-{number}{suffix}"), &format!("{}{remark}", tested.name), &|canvas| {
-                    lines::draw(canvas, report, &tested.hypothesis, &result.pooled);
-                })?;
+
+    fn of_faults(&mut self) -> Result<(), RenderError> {
+        let report = self.report;
+        let mut add = |name, title, draw: &dyn Fn(&mut Canvas)| self.add(name, title, Grading::Unstated, draw);
+        if let Some(found) = &report.fault_finding {
+            add("detection", "Faults found", &|canvas| detection::by_condition(canvas, report, found))?;
+            if !found.by_confidence.is_empty() {
+                add("detection-by-confidence", "Faults found, by confidence", &|canvas| detection::by_confidence(canvas, found))?;
             }
         }
-    }
-    if let Some(Ok(result)) = report.confidence.as_ref().map(|confidence| &confidence.result) {
-        for (suffix, remark, result) in ways(result) {
-            add(
-                format!("confidence{suffix}"),
-                &format!("Confidence against correctness{remark}"),
-                &|canvas| {
-                    confidence::draw(canvas, result);
-                },
-            )?;
+        if let Some(counted) = report.causes.as_ref().filter(|counted| !counted.kinds.is_empty()) {
+            add("causes", "Likely causes of wrong grades", &|canvas| causes::draw(canvas, report, counted))?;
         }
+        if !report.protection.faults.is_empty() {
+            add("seeded-faults", "What became of the seeded faults", &|canvas| protection::fates(canvas, report))?;
+        }
+        Ok(())
     }
-    for forest in forest::all(report) {
-        add(forest.name.clone(), &forest.title, &|canvas| forest.draw(canvas))?;
-    }
-    Ok(figures)
-}
 
-/// Each form of a result, with what it adds to a figure's name and title.
-fn ways<T>(result: &crate::BothWays<T>) -> impl Iterator<Item = (&'static str, &'static str, &T)> {
-    let strict = result.strict.iter().map(|strict| ("-strict", " (no fault forgiven)", strict));
-    std::iter::once(("", "", &result.accepted)).chain(strict)
+    fn of_tests(&mut self) -> Result<(), RenderError> {
+        let report = self.report;
+        let plots = primary::plots(report);
+        if !plots.is_empty() {
+            self.add("primary", "Effects of the primary hypotheses", Grading::Unstated, |canvas| {
+                plots.iter().for_each(|plot| plot.draw(canvas));
+            })?;
+        }
+        for (tested, number) in report.hypotheses.iter().zip(1..) {
+            let (Ok(result), hypothesis) = (&tested.result, &tested.hypothesis) else { continue };
+            for (grading, result) in ways(result, tested.forgives) {
+                self.add(&format!("hypothesis-{number}"), &tested.name, grading, |canvas| {
+                    if result.pooled.binary {
+                        shares::draw(canvas, hypothesis, result);
+                    } else {
+                        boxes::draw(canvas, report, hypothesis, result);
+                    }
+                })?;
+                if lines::of(&result.pooled).is_some() {
+                    self.add(&format!("lines-{number}"), &tested.name, grading, |canvas| {
+                        lines::draw(canvas, report, hypothesis, &result.pooled);
+                    })?;
+                }
+            }
+        }
+        if let Some(Ok(result)) = report.confidence.as_ref().map(|confidence| &confidence.result) {
+            for (grading, result) in ways(result, report.forgives) {
+                self.add("confidence", "Confidence against correctness", grading, |canvas| confidence::draw(canvas, result))?;
+            }
+        }
+        for forest in forest::all(report) {
+            self.add(&forest.name, &forest.title, Grading::Unstated, |canvas| forest.plot.draw(canvas))?;
+        }
+        Ok(())
+    }
 }
 
 /// Each stratum's result and then the pooled one, with a heading if there are strata.
@@ -159,13 +208,8 @@ pub(crate) fn shows_strata(report: &Report) -> bool {
     report.strata.chunk_by(|a, b| a.stratum == b.stratum).count() <= MOST_STRATA
 }
 
-/// The conditions, or everyone as one group.
-pub(crate) fn groups(report: &Report) -> &[Counts] {
-    if report.conditions.is_empty() { std::slice::from_ref(&report.everyone) } else { &report.conditions }
-}
-
 /// The colour of a condition, the same in every figure.
 fn colour_of(report: &Report, condition: &str) -> canvas::Colour {
     let same = |group: &Counts| group.name().to_lowercase() == condition.to_lowercase();
-    canvas::SERIES[groups(report).iter().position(same).unwrap_or(0) % canvas::SERIES.len()]
+    canvas::SERIES[report.groups().iter().position(same).unwrap_or(0) % canvas::SERIES.len()]
 }

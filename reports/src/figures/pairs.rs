@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{
     axis::Axis,
     boxes::{MOST_POINTS, POINT},
-    canvas::{Align, Canvas, Colour, MUTED, RIGHT, paler, plot_left},
+    canvas::{Align, Canvas, Colour, MUTED, paler},
     colour_of,
 };
 use crate::{DescribedColumn, Description, Report};
@@ -27,8 +27,8 @@ pub(super) fn draw(
             .chain(description.range.into_iter().flatten())
     };
     let Some(range) = values().reduce(f64::min).zip(values().reduce(f64::max)) else { return };
-    let left = plot_left(columns.iter().map(|column| column.label.as_str()));
-    let axis = Axis::new(range, (left + 16.0, RIGHT - 88.0), 8.0, values().all(|value| value.fract() == 0.0));
+    let left = canvas.plot_left(columns.iter().map(|column| column.label.as_str()));
+    let axis = Axis::new(range, (left + 16.0, canvas.right - 76.0), 8.0, values().all(|value| value.fract() == 0.0));
     let (labels, mut joins) = (columns[0].labels(), Joins::default());
     for (at, label) in labels.iter().enumerate() {
         if labels.len() > 1 {
@@ -47,7 +47,7 @@ pub(super) fn draw(
                 joins.draw(canvas, pairs, [earlier_y, y], colour);
             }
             group.by_member.iter().flatten().for_each(|value| canvas.dot((axis.at(*value), y), colour));
-            canvas.text(&format!("n = {}", group.n), (RIGHT, y), Align::Right, MUTED);
+            canvas.text(&format!("n = {}", group.n), (canvas.right, y), Align::Right, MUTED);
             above = Some((y, &group.by_member));
         }
         axis.grid(canvas, top);

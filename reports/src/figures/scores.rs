@@ -2,15 +2,15 @@
 
 use super::{
     axis::Axis,
-    canvas::{Align, Canvas, LINE, MUTED, ORANGE, RIGHT, SERIES, SKY, plot_left},
+    canvas::{Align, Canvas, LINE, MUTED, ORANGE, SERIES, SKY},
 };
 use crate::{ToolScore, words::fixed};
 
 const ROW_HEIGHT: f64 = 44.0;
 
 pub(super) fn draw(canvas: &mut Canvas, tools: &[ToolScore]) {
-    let left = plot_left(tools.iter().map(|tool| tool.name.as_str()));
-    let axis = Axis::percent((left + 4.0, RIGHT - 96.0));
+    let left = canvas.plot_left(tools.iter().map(|tool| tool.name.as_str()));
+    let axis = Axis::percent((left + 4.0, canvas.right - 96.0));
     let measures = [("Precision", SKY), ("Recall", ORANGE), ("F", SERIES[0])];
 
     canvas.heading("Pooled over all cells");
@@ -23,7 +23,7 @@ pub(super) fn draw(canvas: &mut Canvas, tools: &[ToolScore]) {
                 canvas.bar((axis.at(0.0), y - 7.0), (axis.at(share), y + 7.0), colour);
             }
             let label = share.map_or("undefined".to_owned(), |share| format!("{}%", fixed(100.0 * share, 1)));
-            canvas.text(&label, (RIGHT, y), Align::Right, MUTED);
+            canvas.text(&label, (canvas.right, y), Align::Right, MUTED);
             y += LINE;
         }
     }
@@ -44,7 +44,7 @@ pub(super) fn draw(canvas: &mut Canvas, tools: &[ToolScore]) {
         if let Some(mean) = tool.mean {
             canvas.median(axis.at(mean), (y - 17.0, y + 17.0));
         }
-        canvas.text(&format!("n = {}", scores.len()), (RIGHT, y), Align::Right, MUTED);
+        canvas.text(&format!("n = {}", scores.len()), (canvas.right, y), Align::Right, MUTED);
     }
     axis.grid(canvas, top);
     axis.draw(canvas, "F");

@@ -22,8 +22,8 @@ pub(super) fn draw(canvas: &mut Canvas, hypothesis: &Hypothesis, result: &Strati
     });
     stacked::draw(
         canvas,
-        [("1, or yes", BLUE), ("0, or no", GRID)],
+        [("yes", BLUE), ("no", GRID)],
         &Vec::from_iter(panels),
-        &hypothesis.quantity(),
+        &words::outcome_title(hypothesis),
     );
 }

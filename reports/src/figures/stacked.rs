@@ -2,7 +2,7 @@
 
 use super::{
     axis::Axis,
-    canvas::{Align, Canvas, Colour, INK, MUTED, RIGHT, SIZE, WHITE, plot_left},
+    canvas::{Align, Canvas, Colour, INK, MUTED, SIZE, WHITE},
     text::width,
 };
 
@@ -21,8 +21,8 @@ pub(super) fn draw<'a>(
     axis_title: &str,
 ) {
     canvas.legend(categories.as_ref());
-    let left = plot_left(panels.iter().flat_map(|panel| &panel.bars).map(|(label, _)| *label));
-    let axis = Axis::percent((left, RIGHT - 76.0));
+    let left = canvas.plot_left(panels.iter().flat_map(|panel| &panel.bars).map(|(label, _)| *label));
+    let axis = Axis::percent((left, canvas.right - 76.0));
     for panel in panels {
         if let Some(heading) = panel.heading {
             canvas.heading(heading);
@@ -31,7 +31,7 @@ pub(super) fn draw<'a>(
             let y = canvas.row(label, left, ROW_HEIGHT);
             segments(canvas, &axis, (0.0, y), counts.as_ref(), categories.as_ref());
             let total: usize = counts.as_ref().iter().sum();
-            canvas.text(&format!("n = {total}"), (RIGHT, y), Align::Right, MUTED);
+            canvas.text(&format!("n = {total}"), (canvas.right, y), Align::Right, MUTED);
         }
     }
     canvas.y += 4.0;

@@ -3,7 +3,7 @@
 use super::{
     POOLED_ALONE,
     canvas::{BLUE, Canvas, GRID, MUTED, VERMILION, YELLOW},
-    groups, shows_strata,
+    shows_strata,
     stacked::{self, Panel},
 };
 use crate::{Counts, Report};
@@ -16,7 +16,7 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report) {
     };
     let strata = strata.chunk_by(|a, b| a.stratum == b.stratum);
     let mut panels: Vec<_> = strata.map(|groups| panel(groups[0].stratum.as_deref(), groups)).collect();
-    panels.push(panel(pooled, groups(report)));
+    panels.push(panel(pooled, report.groups()));
     let categories = [
         ("correct", BLUE),
         ("wrong", VERMILION),
@@ -24,7 +24,7 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report) {
         ("unreadable", MUTED),
         ("missing", GRID),
     ];
-    stacked::draw(canvas, categories, &panels, "Share of participants");
+    stacked::draw(canvas, categories, &panels, &format!("Share of {}s", report.unit()));
 }
 
 fn panel<'a>(heading: Option<&'a str>, groups: &'a [Counts]) -> Panel<'a, [usize; 5]> {

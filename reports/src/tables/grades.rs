@@ -1,7 +1,7 @@
 //! Tables of verdicts and failures.
 
 use super::{Cell, ResultTable};
-use crate::{Counts, Report, patterns};
+use crate::{Counts, Report};
 
 /// Each condition, then everyone.
 fn pooled(report: &Report) -> impl Iterator<Item = &Counts> {
@@ -58,9 +58,11 @@ pub(super) fn patterns(report: &Report) -> ResultTable {
         "Workbooks of one pattern have the same outputs wrong. Those of one row also have the same wrong values.",
         &["pattern", "which_outputs", "workbooks", "participants"],
     );
-    for pattern in patterns::of(report) {
+    for pattern in &report.patterns {
         for ids in &pattern.alike {
-            let (name, outputs) = (pattern.name.as_str(), pattern.outputs.join(", "));
+            let ids = Vec::from_iter(ids.iter().map(|id| id.as_str()));
+            let outputs = Vec::from_iter(pattern.outputs.iter().map(|id| id.as_str())).join(", ");
+            let name = pattern.name.as_str();
             table.push([name.into(), outputs.into(), ids.len().into(), ids.join(", ").into()]);
         }
     }

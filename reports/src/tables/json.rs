@@ -26,6 +26,7 @@ pub(super) fn write(
         "seed": report.provenance.seed,
         "findings": report.findings(),
         "warnings": report.warnings,
+        "notes": report.notes,
         "tables": tables.collect::<Map<_, _>>(),
         "files": files.iter().map(|file| &file.name).collect::<Vec<_>>(),
     }))

@@ -14,7 +14,7 @@ const MAX_UNWRAPPED: usize = 36;
 pub(super) fn write(table: &ResultTable, simulated: bool) -> String {
     let line = |cells: Vec<String>| format!("{} \\\\\n", cells.join(" & "));
     let header = line(table.columns.iter().map(|name| escaped(&name.replace('_', " "))).collect());
-    let body: String = table.rows.iter().map(|row| line(row.iter().map(printed).collect())).collect();
+    let body: String = table.rows.iter().map(|row| line(row.iter().map(|cell| escaped(&rounded(cell))).collect())).collect();
     let column = |at| match table.is_text(at) {
         true if table.longest_text(at) > MAX_UNWRAPPED => r"p{0.32\linewidth}",
         true => "l",
@@ -27,11 +27,7 @@ pub(super) fn write(table: &ResultTable, simulated: bool) -> String {
         |cell: &Cell| if let Cell::Text(text) = cell { text.len().div_ceil(MAX_UNWRAPPED) } else { 1 };
     let lines: usize = table.rows.iter().filter_map(|row| row.iter().map(height).max()).sum();
     if lines > MAX_FLOATING_LINES {
-        format!(
-            "% Needs \\usepackage{{booktabs,longtable}}\n\\begin{{longtable}}{{{columns}}}\n{caption} \\\\\n\
-             \\toprule\n{header}\\midrule\n\\endfirsthead\n\\toprule\n{header}\\midrule\n\\endhead\n\
-             {body}\\bottomrule\n\\end{{longtable}}\n"
-        )
+        long(table, &caption)
     } else {
         format!(
             "% Needs \\usepackage{{booktabs,graphicx}}\n\\begin{{table}}\n\\centering\n{caption}\n\
@@ -42,8 +38,43 @@ pub(super) fn write(table: &ResultTable, simulated: bool) -> String {
     }
 }
 
-fn printed(cell: &Cell) -> String {
-    escaped(&match *cell {
+/// A table of several pages cannot be scaled, so its text wraps and its type shrinks until it fits the line.
+fn long(table: &ResultTable, caption: &str) -> String {
+    /// Each size of type, with the characters that it gets into a line of 12 cm.
+    const SIZES: [(usize, &str); 3] = [(68, "small"), (84, "scriptsize"), (usize::MAX, "tiny")];
+    const WRAPS_AT: usize = 14;
+    let header = Vec::from_iter(table.columns.iter().map(|name| name.replace('_', " ")));
+    let rows = Vec::from_iter(table.rows.iter().map(|row| Vec::from_iter(row.iter().map(rounded))));
+    let length = |text: &str| text.chars().count();
+    let need = |at: usize| {
+        let cells = || rows.iter().map(|row| row[at].as_str());
+        let words = cells().chain([header[at].as_str()]).flat_map(|text| text.split([' ', '-']));
+        let whole = cells().map(length).max().unwrap_or(0).min(WRAPS_AT);
+        words.map(length).fold(whole, usize::max) + 1
+    };
+    let needs = Vec::from_iter((0..header.len()).map(need));
+    let total: usize = needs.iter().sum();
+    let size = SIZES.into_iter().find(|(room, _)| total <= *room).map_or("tiny", |(_, size)| size);
+    let column = |need: &usize| format!(r"p{{\dimexpr{:.3}\linewidth-2\tabcolsep}}", *need as f64 / total as f64 - 0.001);
+    let columns: String = needs.iter().map(column).collect();
+    let kinds = Vec::from_iter((0..header.len()).map(|at| table.is_text(at)));
+    let line = |cells: &Vec<String>| {
+        let cell = |(text, is_text): (&String, bool)| {
+            format!(r"\{} {}", if is_text { "raggedright" } else { "raggedleft" }, escaped(text))
+        };
+        format!("{} \\tabularnewline\n", Vec::from_iter(cells.iter().zip(kinds.iter().copied()).map(cell)).join(" & "))
+    };
+    let (header, body) = (line(&header), String::from_iter(rows.iter().map(line)));
+    format!(
+        "% Needs \\usepackage{{booktabs,longtable}}\n{{\\{size}\\setlength{{\\tabcolsep}}{{2pt}}\n\
+         \\begin{{longtable}}{{{columns}}}\n{caption} \\\\\n\
+         \\toprule\n{header}\\midrule\n\\endfirsthead\n\\toprule\n{header}\\midrule\n\\endhead\n\
+         {body}\\bottomrule\n\\end{{longtable}}}}\n"
+    )
+}
+
+fn rounded(cell: &Cell) -> String {
+    match *cell {
         Cell::Empty => String::new(),
         Cell::Text(ref text) => clipped(text),
         Cell::Count(count) => count.to_string(),
@@ -52,11 +83,11 @@ fn printed(cell: &Cell) -> String {
         Cell::Share(share) => format!("{:.1}%", 100.0 * share),
         Cell::Infinite(text) => text.replace('-', "−").replace("Inf", "∞"),
         Cell::Flag(flag) => if flag { "yes" } else { "no" }.to_owned(),
-    })
+    }
 }
 
 /// Text that prints as it stands. The signs of statistics are spelt out, since pdfLaTeX does not read them.
-fn escaped(text: &str) -> String {
+pub(crate) fn escaped(text: &str) -> String {
     let escape = |c: char| {
         match c {
             '&' | '%' | '$' | '#' | '_' | '{' | '}' => return format!("\\{c}"),
@@ -79,6 +110,7 @@ fn escaped(text: &str) -> String {
             'α' => r"$\alpha$",
             'δ' => r"$\delta$",
             'η' => r"$\eta$",
+            '²' => r"$^2$",
             'χ' => r"$\chi$",
             _ => return c.to_string(),
         }

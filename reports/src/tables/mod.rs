@@ -5,7 +5,7 @@ mod described;
 mod grades;
 mod inference;
 mod json;
-mod latex;
+pub(crate) mod latex;
 mod protection;
 mod review;
 mod sample;
@@ -26,7 +26,7 @@ pub(crate) fn all(report: &Report) -> Vec<ResultTable> {
     tables.extend([protection::alarms(&report.protection), protection::fates(&report.protection)]);
     tables.extend(report.descriptions.iter().map(described::table));
     tables.extend([grades::failures(report), grades::patterns(report), sample::inputs(report)]);
-    tables.extend(crate::causes::Causes::of(report).map(|causes| causes.table()));
+    tables.extend(report.causes.as_ref().map(crate::Causes::table));
     tables.push(crate::causes::by_participant(report));
     tables.extend(review::all(&report.review));
     tables.retain(|table| !table.rows.is_empty());

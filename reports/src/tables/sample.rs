@@ -1,7 +1,7 @@
 //! Tables of who took part, and of the files that were read.
 
 use super::{Cell, ResultTable};
-use crate::{Report, flow};
+use crate::Report;
 
 pub(super) fn flow(report: &Report) -> ResultTable {
     let mut table = ResultTable::new(
@@ -19,10 +19,10 @@ pub(super) fn flow(report: &Report) -> ResultTable {
             "analysed",
         ],
     );
-    for s in flow::steps(report) {
+    for s in &report.flow {
         let counts =
             [s.assigned, s.missing, s.submitted, s.unreadable, s.review, s.graded, s.excluded, s.analysed];
-        table.push([s.condition.unwrap_or("everyone").into()].into_iter().chain(counts.map(Cell::from)));
+        table.push([s.condition.as_deref().unwrap_or("everyone").into()].into_iter().chain(counts.map(Cell::from)));
     }
     table
 }
@@ -30,9 +30,9 @@ pub(super) fn flow(report: &Report) -> ResultTable {
 pub(super) fn left_out(report: &Report) -> ResultTable {
     let caption = "Participants who have no grade or are excluded, and why.";
     let mut table = ResultTable::new("left-out", caption, &["participant", "status", "reason"]);
-    for loss in flow::losses(report) {
-        for id in loss.ids {
-            table.push([&id, loss.step, loss.reason].map(Cell::from));
+    for loss in &report.losses {
+        for id in &loss.ids {
+            table.push([id.as_str(), loss.step, &loss.reason].map(Cell::from));
         }
     }
     table

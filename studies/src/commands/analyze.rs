@@ -8,10 +8,7 @@ use sheetlab_reports::{Report, ReportFile};
 
 use crate::{
     files::output::Output,
-    grading::{
-        causes,
-        grades::{Grades, StudyGrades},
-    },
+    grading::grades::{Grades, StudyGrades},
     results::analyze::{self, Outcomes},
     study::{Study, Task},
     terminal::{Summary, warn},
@@ -33,6 +30,7 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     let own = grades.tasks().next().filter(|_| !study.has_tasks());
     let report = write(report, own, out)?;
     out.write("outcomes.csv", &outcomes.to_csv()?)?;
+    out.write("repeat-tests.R", analyze::r_script(&report, &outcomes)?.as_bytes())?;
 
     let untested = report.hypotheses.iter().filter_map(|tested| tested.result.as_ref().err());
     let uncounted = report.confidence.iter().filter_map(|confidence| confidence.result.as_ref().err());
@@ -41,9 +39,9 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     let findings = report.findings();
     let page = out.folder().join("report.html").display().to_string();
     let heading = if study.simulated { "Findings, from simulated data:" } else { "Findings:" };
-    let list: String = findings.iter().map(|finding| format!("  - {finding}\n")).collect();
+    let list: String = findings.iter().chain(&report.notes).map(|finding| format!("  - {finding}\n")).collect();
     Ok(Summary {
-        text: format!("{heading}\n{list}Wrote {page}, with outcomes.csv, results.xlsx, figures and tables."),
+        text: format!("{heading}\n{list}Wrote {page}, with outcomes.csv, results.xlsx, manuscript.tex, repeat-tests.R, figures and tables."),
         json: json!({
             "simulated": study.simulated,
             "report": page,
@@ -51,6 +49,7 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
             "hypotheses": report.hypotheses,
             "confidence": report.confidence,
             "warnings": warnings,
+            "notes": report.notes,
         }),
         needs_attention: !warnings.is_empty() || report.everyone.review > 0,
     })
@@ -59,9 +58,7 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
 /// Writes a report's files. One that is about a single task gets the likely causes of its wrong grades.
 fn write(mut report: Report, task: Option<(&Task, &Grades)>, out: &Output) -> Result<Report> {
     if let Some((task, grades)) = task {
-        for (participant, causes) in report.participants.iter_mut().zip(causes::of(task, grades)?) {
-            participant.causes = causes;
-        }
+        analyze::add_causes(&mut report, task, grades)?;
     }
     let files = report.render()?;
     remove_outdated(out, &files)?;
@@ -78,7 +75,7 @@ fn remove_outdated(out: &Output, current: &[ReportFile]) -> Result<()> {
     let index = fs::read(out.folder().join(ReportFile::INDEX)).unwrap_or_default();
     let index: serde_json::Value = serde_json::from_slice(&index).unwrap_or_default();
     let Some(earlier) = index["files"].as_array() else { return Ok(()) };
-    for folder in ["figures", "tables"] {
+    for folder in ["figures", "figures/one-column", "tables"] {
         for entry in fs::read_dir(out.folder().join(folder)).into_iter().flatten().flatten() {
             let name = format!("{folder}/{}", entry.file_name().to_string_lossy());
             if earlier.iter().any(|listed| *listed == name) && current.iter().all(|file| file.name != name) {

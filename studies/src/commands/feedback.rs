@@ -45,11 +45,12 @@ fn of_task(study: &Study, task: &Task, out: &Output, with_values: bool) -> Resul
     let cells = task.cells.iter().map(|cell| cell.get_ref().id.clone());
     let outputs =
         Vec::from_iter(cells.filter(|id| hidden.iter().any(|scenario| scenario.check.contains(id))));
+    let labels = crate::task::labels(task);
     let scored = grades.participants.iter().zip(points::scores(task, &grades)?);
     let explained = scored.zip(crate::grading::causes::of(task, &grades)?);
     for (((graded, score), causes), name) in explained.zip(withdrawn::page_names(&ids)) {
         let grade = grades.whole(graded)?;
-        let mut page = Page::new(&task.title, &graded.participant, &grade, &outputs);
+        let mut page = Page::new(&task.title, &graded.participant, &grade, &outputs, &labels);
         page.simulated = task.simulated;
         page.hidden = with_values.then_some(&hidden);
         let total = score.total().filter(|_| task.points.is_stated);

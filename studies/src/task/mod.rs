@@ -4,8 +4,10 @@ pub mod answer_key;
 mod grader;
 pub mod handouts;
 pub mod inspection;
+mod labels;
 pub mod stamp;
 pub mod workers;
 pub mod worksheet;
 
 pub use grader::grader;
+pub use labels::labels;

@@ -49,6 +49,12 @@ impl SheetTexts {
     }
 }
 
+/// What a reader calls each of these cells, if a label names it.
+pub fn captions(book: &Workbook, cells: &[CellRef]) -> Vec<Option<String>> {
+    let labels = Labels::new(book);
+    cells.iter().map(|&cell| labels.caption(cell)).collect()
+}
+
 impl<'a> Labels<'a> {
     pub fn new(book: &'a Workbook) -> Self {
         Self { book, sheets: book.sheets().map(|_| OnceCell::new()).collect() }

@@ -11,6 +11,7 @@ use std::{collections::BTreeMap, fmt};
 
 pub use baseline::Baseline;
 pub use failed::{FailedCheck, FailedScenario, Setting};
+pub use labels::captions;
 pub(crate) use run::check;
 use serde::{Deserialize, Serialize};
 use sheetlab_model::{Tolerance, Value};

@@ -6,7 +6,7 @@ use sheetlab_analysis::{
 };
 use sheetlab_reports::{BothWays, ConfidenceResult, HypothesisResult};
 
-use super::{Outcomes, as_declared, counts, outcomes::strict_form};
+use super::{Outcomes, as_declared, counts, outcomes::{can_forgive, strict_form}, wording};
 use crate::{grading::grades::StudyGrades, study::columns::CORRECT};
 
 pub fn hypotheses(
@@ -18,7 +18,12 @@ pub fn hypotheses(
         let strict = Some(strictly(hypothesis)).filter(|strict| forgives && strict != hypothesis);
         let result =
             both_ways(hypothesis, strict.as_ref(), |way| compare(&outcomes.table, &outcomes.design, way));
-        HypothesisResult::new(name.clone(), hypothesis.clone(), result)
+        let is_share = result.as_ref().is_ok_and(|ways| ways.accepted.pooled.binary);
+        let mut tested = HypothesisResult::new(name.clone(), hypothesis.clone(), result);
+        tested.hypothesis.label.get_or_insert_with(|| wording::of(hypothesis, is_share));
+        let mut columns = [&hypothesis.outcome].into_iter().chain(&hypothesis.paired_with).chain(&hypothesis.covariates);
+        tested.forgives = forgives && columns.any(|column| can_forgive(column));
+        tested
     };
     let mut results: Vec<_> = named.iter().map(test).collect();
     correct_together(results.iter_mut().filter(|tested| !tested.hypothesis.exploratory).collect());
@@ -26,7 +31,7 @@ pub fn hypotheses(
 }
 
 /// The same participants, with every column that has a strict form replaced by it.
-fn strictly(hypothesis: &Hypothesis) -> Hypothesis {
+pub fn strictly(hypothesis: &Hypothesis) -> Hypothesis {
     let mut strict = hypothesis.clone();
     for column in
         [&mut strict.outcome].into_iter().chain(&mut strict.paired_with).chain(&mut strict.covariates)

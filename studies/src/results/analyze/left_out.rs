@@ -1,14 +1,18 @@
 //! Who is left out: by the study's rules, or by a slip in the participants' table.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result};
 use indexmap::IndexSet;
 use sheetlab_analysis::{Criterion, Design, Exclusion, Table};
+use sheetlab_model::ParticipantId;
 use sheetlab_reports::{AppliedExclusion, Report, Unassigned};
 
 use super::Outcomes;
-use crate::study::{Study, same_name};
+use crate::{
+    grading::grades::{Grades, Unworked},
+    study::{Study, Task, same_name},
+};
 
 /// Marks the excluded participants, and notes whom each rule meets. `rows` has the row of each in the outcomes.
 pub fn exclude(report: &mut Report, outcomes: &Outcomes, rows: &[usize]) -> Result<()> {
@@ -22,9 +26,19 @@ pub fn exclude(report: &mut Report, outcomes: &Outcomes, rows: &[usize]) -> Resu
         let met = report.participants.iter().zip(rows).filter(|(_, row)| applies[**row]);
         let participants =
             Vec::from_iter(IndexSet::<_>::from_iter(met.map(|(participant, _)| participant.id.clone())));
-        report.exclusions.push(AppliedExclusion::new(rule.to_string(), participants));
+        report.exclusions.push(AppliedExclusion::new(rule.clone(), participants));
     }
     Ok(())
+}
+
+/// Notes who handed in the handout as it was, and who handed in the same file as another. The excluded need no care.
+pub fn note_unworked(report: &mut Report, task: &Task, grades: &Grades) {
+    let own = report.participants.iter().filter(|who| who.task.is_none() || who.task == task.name);
+    let included = HashMap::<_, _>::from_iter(own.filter(|who| who.excluded.is_none()).map(|who| (&who.id, who)));
+    let labels = |ids: &[&ParticipantId]| Vec::from_iter(ids.iter().filter_map(|id| Some(included.get(id)?.label())));
+    let unworked = Unworked::among(grades);
+    report.untouched.extend(labels(&unworked.untouched));
+    report.identical.extend(unworked.identical.iter().map(|ids| labels(ids)).filter(|group| group.len() > 1));
 }
 
 /// Those whose condition is empty or looks like a slip.

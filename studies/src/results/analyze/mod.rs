@@ -1,16 +1,23 @@
 //! From grades to the report: the outcomes, their statistics, and the counts that the page shows.
 
+mod causes;
 mod counts;
 mod describe;
 mod detection;
+mod flow;
 mod inference;
 mod left_out;
 mod outcomes;
+mod patterns;
 mod protection;
 mod provenance;
 mod published;
+mod r_script;
 #[cfg(test)]
 mod tests;
+mod wording;
+
+use std::collections::HashMap;
 
 use anyhow::Result;
 use indexmap::IndexSet;
@@ -18,7 +25,9 @@ use sheetlab_analysis::Design;
 use sheetlab_model::Role;
 use sheetlab_reports::{Participant, Report, TaskSummary};
 
+pub use causes::add_causes;
 pub use outcomes::Outcomes;
+pub use r_script::r_script;
 
 use crate::{
     grading::{
@@ -52,6 +61,7 @@ pub fn report(grades: &StudyGrades, outcomes: &Outcomes) -> Result<Report> {
     report.reassignments = study.triage.edits(&study.conditions);
     report.unassigned = left_out::unassigned(&report, study, &declared);
     describe::fill(&mut report, study, outcomes);
+    report.notes = Vec::from_iter(study.triage.account());
     report.warnings = warnings(&report, grades, outcomes);
     Ok(report)
 }
@@ -70,6 +80,7 @@ pub fn task_report(all: &StudyGrades, outcomes: &Outcomes, task: &Task) -> Resul
         report.warnings.extend(found.confidence_problem.clone());
         return Ok(report);
     }
+    report.patterns = patterns::of(&report);
     report.scenario_writing = authoring::summarise(task, grades, &report);
     protection::fill(&mut report, task, grades);
     review::fill(&mut report, task, grades)?;
@@ -105,12 +116,15 @@ fn add_attempts(
     let rows = Vec::from_iter(
         (0..attempts.len()).filter(|&row| only.is_none_or(|task| task.id == attempts[row].task.id)),
     );
+    let tasks = || all.tasks().filter(|(task, _)| only.is_none_or(|only| only.id == task.id));
+    let labels = HashMap::<_, _>::from_iter(tasks().map(|(task, _)| (task.id.0, crate::task::labels(task))));
     for &row in &rows {
         let GradedAttempt { task, grades, graded, .. } = attempts[row];
         let files: Vec<_> = graded.files.iter().map(|hash| hash.file.as_str()).collect();
         let grade = grades.whole(graded)?;
         let mut participant = Participant::new(graded.participant.clone(), &grade);
         participant.condition = conditions[row].as_ref().map(|name| as_declared(name, &declared));
+        participant.reason = labels[&task.id.0].in_text(&grade.reason);
         participant.stratum.clone_from(&strata[row]);
         participant.file = (!files.is_empty()).then(|| files.join(", "));
         match only {
@@ -119,10 +133,13 @@ fn add_attempts(
         }
         report.participants.push(participant);
     }
+    report.labels = only.map(|task| labels[&task.id.0].clone()).unwrap_or_default();
     report.simulated = all.study.simulated;
     report.provenance = provenance::of(all, only)?;
     left_out::exclude(report, outcomes, &rows)?;
     counts::fill(report, &declared);
+    flow::fill(report);
+    tasks().for_each(|(task, grades)| left_out::note_unworked(report, task, grades));
     Ok(())
 }
 
@@ -178,7 +195,7 @@ fn warnings(report: &Report, grades: &StudyGrades, outcomes: &Outcomes) -> Vec<S
         of_tasks(&of_logs),
         of_tasks(&authoring::warnings),
         study.participants.iter().flat_map(|people| &people.notes).map(|(_, note)| note.clone()).collect(),
-        study.triage.warnings.iter().cloned().chain(study.triage.account()).collect(),
+        study.triage.warnings.clone(),
         renamed.collect(),
         unassigned.collect(),
         unknown.map(|id| format!("An exclusion names \"{id}\", who is no participant.")).collect(),

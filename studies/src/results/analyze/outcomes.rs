@@ -30,6 +30,12 @@ pub fn strict_form(outcome: &str) -> Option<&'static str> {
     columns.find(|column| column.strip_prefix("strict_").is_some_and(|rest| same_name(rest, outcome)))
 }
 
+/// Whether a column counts a forgiven fault as correct, in a study that forgives one.
+pub fn can_forgive(column: &str) -> bool {
+    let others = [columns::POINTS, columns::REGRESSION_FAILURES, columns::NEW_FAILURES];
+    strict_form(column).is_some() || others.iter().any(|other| same_name(other, column))
+}
+
 fn named<const N: usize>(columns: [&str; N], values: [String; N]) -> impl Iterator<Item = (String, String)> {
     columns.into_iter().map(str::to_owned).zip(values)
 }

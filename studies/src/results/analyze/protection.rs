@@ -114,6 +114,10 @@ pub fn fill(report: &mut Report, task: &Task, grades: &Grades) {
     let groups = if conditions.is_empty() { vec![None] } else { conditions.clone() };
     let fates = faults().enumerate().map(|(index, fault)| {
         let mut fates = FaultFates::new(fault.id.clone(), fault.cell.clone());
+        fates.is_forgiven = counted.iter().any(|(who, found)| {
+            let needs_variant = who.tally().is_some_and(|tally| tally.strict_wrong_outputs > 0);
+            who.verdict() == Verdict::Correct && needs_variant && found.fates.get(index) == Some(&Fate::Left)
+        });
         for condition in &groups {
             let members = members(condition);
             let count =

@@ -25,6 +25,7 @@ fn read_one(table: &keys::Hypothesis, plan: &Plan, problems: &mut Problems) -> H
         (None, None) => Vec::new(),
     };
     let mut hypothesis = Hypothesis::about(&plan.column(&table.outcome, "outcome", problems), compare);
+    hypothesis.label = table.label.clone().filter(|label| !label.trim().is_empty());
     hypothesis.by = table.by.as_ref().map(|name| plan.column(name, "column", problems));
     hypothesis.paired_with = table.paired_with.as_ref().map(|name| plan.column(name, "column", problems));
     hypothesis.covariates =

@@ -11,6 +11,7 @@ use crate::study::file::Text;
 pub struct Hypothesis {
     pub name: Text,
     pub outcome: Text,
+    pub label: Option<String>,
     pub paired_with: Option<Text>,
     pub compare: Option<Spanned<Vec<Text>>>,
     pub by: Option<Text>,

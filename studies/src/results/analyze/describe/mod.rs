@@ -5,7 +5,7 @@ mod answers;
 use sheetlab_analysis::Group;
 use sheetlab_reports::{Counts, DescribedColumn, DescribedGroup, Description, FigureKind, Report};
 
-use super::Outcomes;
+use super::{Outcomes, outcomes::can_forgive};
 use crate::study::{Figure, Study, same_name};
 use answers::{Categories, Entry};
 
@@ -52,14 +52,10 @@ fn describe(figure: &Figure, report: &Report, outcomes: &Outcomes) -> (Descripti
     (description.kind, description.axis) = (figure.kind, figure.axis.clone());
     (description.range, description.thresholds) = (figure.range, figure.thresholds.clone());
     description.categories = categories.labels();
+    description.forgives = report.forgives && figure.columns.iter().any(|(column, _)| can_forgive(column));
 
     let strata = report.strata.iter().filter(|_| figure.by_stratum);
-    let pooled = if report.conditions.is_empty() {
-        std::slice::from_ref(&report.everyone)
-    } else {
-        &report.conditions
-    };
-    let groups: Vec<_> = strata.chain(pooled).collect();
+    let groups: Vec<_> = strata.chain(report.groups()).collect();
     let mut warnings = Vec::new();
     for (name, label) in &figure.columns {
         let mut column = DescribedColumn::default();
