@@ -78,7 +78,8 @@ impl Causes {
         );
         let mut detail = Vec::new();
         if self.groups.len() > 1 {
-            let parts = self.groups.iter().zip(&first.counts).map(|((name, _), count)| (count.to_string(), &**name));
+            let parts =
+                self.groups.iter().zip(&first.counts).map(|((name, _), count)| (count.to_string(), &**name));
             detail.push(format!("That is {}.", by_condition(parts)));
         }
         if !others.is_empty() {
@@ -86,9 +87,17 @@ impl Causes {
             detail.push(format!("Next, {}.", listed(&Vec::from_iter(others.iter().take(3).map(did)))));
         }
         if !report.protection.faults.is_empty() {
-            let origins = ["seeded faults alone", "new faults alone", "faults of both kinds"].into_iter().zip(self.origins);
-            let origins = origins.filter(|(_, count)| *count > 0).map(|(origin, count)| format!("{origin} explain {count}"));
-            detail.push(format!("Of these {}, {}.", counted(self.wrong, "workbook"), listed(&Vec::from_iter(origins))));
+            let origins = ["seeded faults alone", "new faults alone", "faults of both kinds"]
+                .into_iter()
+                .zip(self.origins);
+            let origins = origins
+                .filter(|(_, count)| *count > 0)
+                .map(|(origin, count)| format!("{origin} explain {count}"));
+            detail.push(format!(
+                "Of these {}, {}.",
+                counted(self.wrong, "workbook"),
+                listed(&Vec::from_iter(origins))
+            ));
         }
         if !self.unknown.is_empty() {
             detail.push(format!("No cause is known for {}.", self.unknown.len()));

@@ -7,8 +7,8 @@ use sheetlab_model::Address;
 use crate::{
     Report, TaskSummary,
     findings::Finding,
-    tables::{Cell, ResultTable},
     in_words,
+    tables::{Cell, ResultTable},
     words::{by_condition, counted, effect, fixed, share},
 };
 
@@ -104,12 +104,19 @@ impl FaultFinding {
         let scored = counted(all.scored, "participant");
         let lead = match all.recall {
             _ if all.scored == 0 => return vec![finding("Nobody has a score.".into(), String::new())],
-            Some(recall) => format!("On average, the {scored} who have a score found {} of the faults.", percent(recall)),
+            Some(recall) => {
+                format!("On average, the {scored} who have a score found {} of the faults.", percent(recall))
+            }
             None => format!("The {scored} who have a score had no fault to find."),
         };
-        let parts = Vec::from_iter(self.conditions.iter().filter_map(|group| Some((percent(group.recall?), &*group.rates.name))));
-        let mut detail = Vec::from_iter((!parts.is_empty()).then(|| format!("That is {}.", by_condition(parts))));
-        detail.extend(all.precision.map(|mean| format!("Of the cells that a participant reported, {} were faulty on average.", percent(mean))));
+        let parts = Vec::from_iter(
+            self.conditions.iter().filter_map(|group| Some((percent(group.recall?), &*group.rates.name))),
+        );
+        let mut detail =
+            Vec::from_iter((!parts.is_empty()).then(|| format!("That is {}.", by_condition(parts))));
+        detail.extend(all.precision.map(|mean| {
+            format!("Of the cells that a participant reported, {} were faulty on average.", percent(mean))
+        }));
         let mut findings = vec![finding(lead, detail.join(" "))];
 
         let rated = self.faults.iter().zip(&all.rates.by_fault);

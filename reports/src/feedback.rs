@@ -90,8 +90,11 @@ impl<'a> Feedback<'a> {
         let absent =
             self.grade.locations.iter().filter(|at| at.role == Role::Input && at.place == Place::Absent);
         let hints = self.causes.iter().flatten();
-        let hints =
-            hints.map(|cause| Hint { text: &cause.hint, places: cause.places(self.labels), outputs: self.labelled(&cause.outputs) });
+        let hints = hints.map(|cause| Hint {
+            text: &cause.hint,
+            places: cause.places(self.labels),
+            outputs: self.labelled(&cause.outputs),
+        });
         let page = context! {
             hints => Serde(Vec::from_iter(hints)),
             has_causes => self.causes.is_some(),
@@ -136,7 +139,8 @@ impl<'a> Feedback<'a> {
 
     fn failure(&self, check: &'a Check) -> Option<Failure<'a>> {
         let scenario = self.hidden?.iter().find(|scenario| scenario.name == check.scenario)?;
-        let inputs = scenario.inputs.iter().map(|(id, value)| format!("{}: {}", self.labels.of(id), shown(value)));
+        let inputs =
+            scenario.inputs.iter().map(|(id, value)| format!("{}: {}", self.labels.of(id), shown(value)));
         Some(Failure {
             scenario: &check.scenario,
             inputs: Vec::from_iter(inputs).join("; "),

@@ -44,6 +44,8 @@ pub(crate) fn between_backticks(text: &str) -> impl Iterator<Item = (&str, bool)
 
 /// An id such as `adds-data-twice` or `work_years` with spaces between its words. Other text stays as it is.
 pub fn in_words(id: &str) -> String {
-    let is_id = id.split(['_', '-']).all(|word| word.starts_with(char::is_alphabetic) && word.chars().all(char::is_alphanumeric));
+    let is_id = id
+        .split(['_', '-'])
+        .all(|word| word.starts_with(char::is_alphabetic) && word.chars().all(char::is_alphanumeric));
     if is_id { id.replace(['_', '-'], " ") } else { id.to_owned() }
 }

@@ -104,9 +104,6 @@ impl Report {
 
     /// What was found, in the sentences that open the page. They hold no control character, and can be printed.
     pub fn findings(&self) -> Vec<String> {
-        findings::all(self)
-            .into_iter()
-            .map(|finding| user_text::one_line(&finding.to_string()))
-            .collect()
+        findings::all(self).into_iter().map(|finding| user_text::one_line(&finding.to_string())).collect()
     }
 }

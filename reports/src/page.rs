@@ -58,7 +58,9 @@ pub(crate) fn render(report: &Report, figures: &[Figure]) -> Result<String, mini
     templates.add_filter("measure", words::measure_of_key);
     templates.add_filter("clipped", user_text::clipped);
     templates.add_filter("in_words", in_words);
-    templates.add_filter("backticks", |text: &str| Value::from(Serde(Vec::from_iter(labels::between_backticks(text)))));
+    templates.add_filter("backticks", |text: &str| {
+        Value::from(Serde(Vec::from_iter(labels::between_backticks(text))))
+    });
     let labels = report.labels.clone();
     templates.add_filter("label", move |id: &str| user_text::clipped(labels.of(&id.into())));
     templates.add_function("share", words::share);

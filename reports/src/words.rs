@@ -1,6 +1,8 @@
 //! Numbers and lists as a paper prints them.
 
-use sheetlab_analysis::{Comparison, Effect, EffectSize, Hypothesis, Measure, Method, MetaAnalysis, Question, Test};
+use sheetlab_analysis::{
+    Comparison, Effect, EffectSize, Hypothesis, Measure, MetaAnalysis, Method, Question, Test,
+};
 
 use crate::user_text::clipped;
 
@@ -120,7 +122,7 @@ pub(crate) fn summed(sizes: impl Iterator<Item = usize>) -> String {
 /// The sizes of the groups behind an effect. Where people make several attempts, it counts the people tested.
 pub(crate) fn sizes(comparison: &Comparison, size: Option<&EffectSize>) -> String {
     if let Some(repeated) = &comparison.repeated {
-        return counted(repeated.tested.iter().sum(), "participant");
+        return repeated.tested.iter().sum::<usize>().to_string();
     }
     let pair = size.and_then(|size| size.between.as_ref());
     let groups = comparison.groups.iter().filter(|group| pair.is_none_or(|pair| pair.contains(&group.name)));
@@ -145,7 +147,8 @@ pub(crate) fn evidence(comparison: &Comparison, alpha: f64) -> Option<String> {
         Some(corrected) => format!("{} after Holm’s correction", p_clause(corrected, alpha)),
         None => p_clause(test.p, alpha),
     };
-    Some(format!("{effects}; n\u{a0}=\u{a0}{}; {p}", sizes(comparison, None)))
+    let unit = if comparison.repeated.is_some() { " participants" } else { "" };
+    Some(format!("{effects}; n\u{a0}=\u{a0}{}{unit}; {p}", sizes(comparison, None)))
 }
 
 /// What a hypothesis measures, as it stands within a sentence.
@@ -176,18 +179,26 @@ pub(crate) fn centres(comparison: &Comparison) -> (&'static str, Vec<String>) {
     let summaries = Vec::from_iter(comparison.groups.iter().filter_map(|group| group.summary));
     let suit_medians = comparison.test.as_ref().is_none_or(|test| {
         let are_telling = match &summaries[..] {
-            [first, second] => first.median != second.median && test.higher == Some(first.median > second.median),
+            [first, second] => {
+                first.median != second.median && test.higher == Some(first.median > second.median)
+            }
             _ => true,
         };
-        are_telling && matches!(test.method, Method::RankSum | Method::SignedRank | Method::KruskalWallis | Method::Crossover)
+        are_telling
+            && matches!(
+                test.method,
+                Method::RankSum | Method::SignedRank | Method::KruskalWallis | Method::Crossover
+            )
     });
-    let values = summaries.iter().map(|summary| number(if suit_medians { summary.median } else { summary.mean }));
+    let values =
+        summaries.iter().map(|summary| number(if suit_medians { summary.median } else { summary.mean }));
     (if suit_medians { "median" } else { "mean" }, values.collect())
 }
 
 /// `3 in the plain condition and 5 in the helped one`, from each value and its condition.
 pub(crate) fn by_condition<'a>(parts: impl IntoIterator<Item = (String, &'a str)>) -> String {
-    let part = |(at, (value, name))| format!("{value} in the {name} {}", if at == 0 { "condition" } else { "one" });
+    let part =
+        |(at, (value, name))| format!("{value} in the {name} {}", if at == 0 { "condition" } else { "one" });
     listed(&Vec::from_iter(parts.into_iter().enumerate().map(part)))
 }
 
@@ -200,7 +211,9 @@ pub(crate) fn nonzero<const N: usize>(counts: [(usize, &str); N]) -> String {
 /// [`listed`], with only the number of those past `most`.
 pub(crate) fn some_of(items: &[String], most: usize) -> String {
     match items.split_at_checked(most) {
-        Some((named, others)) if others.len() > 1 => listed(&[named, &[counted(others.len(), "other")]].concat()),
+        Some((named, others)) if others.len() > 1 => {
+            listed(&[named, &[counted(others.len(), "other")]].concat())
+        }
         _ => listed(items),
     }
 }

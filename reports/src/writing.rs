@@ -73,7 +73,8 @@ impl ScenarioWriting {
             detail.push(format!("For {}, one of these reveals a seeded fault.", part(all.with_effective)));
         }
         let ([correct, decided], written) = (all.correct, counted(all.scenarios, "scenario"));
-        let verdicts = nonzero([(correct, "correct"), (decided - correct, "wrong"), (all.scenarios - decided, "open")]);
+        let verdicts =
+            nonzero([(correct, "correct"), (decided - correct, "wrong"), (all.scenarios - decided, "open")]);
         detail.extend((all.scenarios > 0).then(|| format!("They wrote {written}: {verdicts}.")));
         Finding::new("writing", lead, detail.join(" "))
     }

@@ -28,7 +28,8 @@ pub(super) fn draw(
         return canvas.remark("Nobody has a value.");
     };
     let left = canvas.plot_left(result.pooled.groups.iter().map(|group| group.name.as_str()));
-    let axis = Axis::new(range, (left + 16.0, canvas.right - 76.0), 8.0, values().all(|value| value.fract() == 0.0));
+    let axis =
+        Axis::new(range, (left + 16.0, canvas.right - 76.0), 8.0, values().all(|value| value.fract() == 0.0));
     for (heading, comparison) in panels(result) {
         if let Some(heading) = heading {
             canvas.heading(heading);

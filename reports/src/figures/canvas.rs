@@ -230,11 +230,15 @@ impl Canvas {
     }
 
     fn draw(self, svg: &mut String) -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
-        let area = SVGBackend::with_string(svg, (self.width.pixels() as u32, self.y as u32 + 10)).into_drawing_area();
+        let area = SVGBackend::with_string(svg, (self.width.pixels() as u32, self.y as u32 + 10))
+            .into_drawing_area();
         let pixel = |(x, y): Point| (x.round() as i32, y.round() as i32);
         // plotters divides a font's size by 1.24 when it writes SVG.
         let font = |weight| FontDesc::new(font::FAMILY.into(), SIZE * 1.24, weight);
-        area.draw(&Rectangle::new([(0, 0), (self.width.pixels() as i32, self.y as i32 + 10)], WHITE.filled()))?;
+        area.draw(&Rectangle::new(
+            [(0, 0), (self.width.pixels() as i32, self.y as i32 + 10)],
+            WHITE.filled(),
+        ))?;
         let mut dots = HashMap::new();
         for shape in self.shapes {
             match shape {

@@ -4,7 +4,7 @@ use super::{
     bars::{self, Series},
     canvas::Canvas,
 };
-use crate::{Report, Causes};
+use crate::{Causes, Report};
 
 pub(super) fn draw(canvas: &mut Canvas, report: &Report, causes: &Causes) {
     if report.forgives {
@@ -13,8 +13,11 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report, causes: &Causes) {
     let deeds = Vec::from_iter(causes.kinds.iter().map(|kind| kind.deed.as_str()));
     let column = |group: usize| Vec::from_iter(causes.kinds.iter().map(|kind| kind.counts[group]));
     let counts = Vec::from_iter((0..causes.groups.len()).map(column));
-    let series =
-        causes.groups.iter().zip(&counts).map(|((condition, of), counts)| Series { condition, counts, of: *of });
+    let series = causes.groups.iter().zip(&counts).map(|((condition, of), counts)| Series {
+        condition,
+        counts,
+        of: *of,
+    });
     bars::draw(
         canvas,
         report,

@@ -25,7 +25,8 @@ pub(super) fn draw(
     let Some(range) = values().reduce(f64::min).zip(values().reduce(f64::max)) else { return };
     let labels: Vec<_> = columns.iter().flat_map(|column| column.labels()).collect();
     let left = canvas.plot_left(labels.iter().map(String::as_str));
-    let axis = Axis::new(range, (left + 16.0, canvas.right - 76.0), 8.0, values().all(|value| value.fract() == 0.0));
+    let axis =
+        Axis::new(range, (left + 16.0, canvas.right - 76.0), 8.0, values().all(|value| value.fract() == 0.0));
     for (at, column) in columns.iter().enumerate() {
         if let Some(heading) = description.heading(column) {
             canvas.heading(heading);

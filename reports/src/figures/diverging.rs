@@ -31,7 +31,12 @@ pub(super) fn draw(canvas: &mut Canvas, answers: &[&str], panels: &[Panel<&[usiz
             if let Some(low) = share_below(counts) {
                 segments(canvas, &axis, (-low, y), counts, &categories);
             }
-            canvas.text(&format!("n = {}", counts.iter().sum::<usize>()), (canvas.right, y), Align::Right, MUTED);
+            canvas.text(
+                &format!("n = {}", counts.iter().sum::<usize>()),
+                (canvas.right, y),
+                Align::Right,
+                MUTED,
+            );
         }
         canvas.line_behind((axis.at(0.0), top), (axis.at(0.0), canvas.y), MUTED);
         axis.grid(canvas, top);

@@ -53,13 +53,17 @@ pub(crate) struct Figure {
 pub(super) fn finish(Drawing { name, title, wide, narrow }: Drawing) -> Result<Figure, RenderError> {
     let failed = |format: &str| RenderError(format!("the figure {name} cannot be saved as {format}"));
     let title = one_line(&clipped(&title));
-    let unseen_title = format!("<title>{}</title>", title.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"));
+    let unseen_title =
+        format!("<title>{}</title>", title.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"));
     let typeset = |folder: &str, svg: &str| {
         let tree = font::typeset(&lettering::numbered(svg)).map_err(RenderError::new)?;
         let lettered = lettering::outline(svg, &tree);
         let head = format!(">{unseen_title}{}", lettering::definitions(&lettered.glyphs));
         let files = [
-            ReportFile::new(format!("{folder}/{name}.svg"), lettered.svg.replacen('>', &head, 1).into_bytes()),
+            ReportFile::new(
+                format!("{folder}/{name}.svg"),
+                lettered.svg.replacen('>', &head, 1).into_bytes(),
+            ),
             ReportFile::new(format!("{folder}/{name}.pdf"), pdf(&tree).ok_or_else(|| failed("PDF"))?),
         ];
         Ok::<_, RenderError>((tree, lettered, files))
@@ -79,7 +83,8 @@ pub(super) fn finish(Drawing { name, title, wide, narrow }: Drawing) -> Result<F
 }
 
 fn pdf(tree: &Tree) -> Option<Vec<u8>> {
-    let size = Size::from_wh(POINTS_PER_PIXEL * tree.size().width(), POINTS_PER_PIXEL * tree.size().height())?;
+    let size =
+        Size::from_wh(POINTS_PER_PIXEL * tree.size().width(), POINTS_PER_PIXEL * tree.size().height())?;
     let mut document = Document::new();
     let mut page = document.start_page_with(PageSettings::new(size));
     let mut surface = page.surface();

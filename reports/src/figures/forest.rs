@@ -47,14 +47,16 @@ pub(super) fn all(report: &Report) -> Vec<Forest> {
                     PublishedResult::Effect { hypothesis, effect, n }
                         if *hypothesis == tested.name && effect.measure == measure =>
                     {
-                        let line = Line::new("Reported", Some(effect), &words::summed(n.iter().copied()), false);
+                        let line =
+                            Line::new("Reported", Some(effect), &words::summed(n.iter().copied()), false);
                         forest.plot.blocks.push((cited(&published.citation), vec![line]));
                     }
                     _ => {}
                 }
             }
             for family in tested.families.iter().filter(|family| family.accepted.measure == measure) {
-                ways(family, tested.forgives).for_each(|(grading, family)| forest.add_family(grading, family));
+                ways(family, tested.forgives)
+                    .for_each(|(grading, family)| forest.add_family(grading, family));
             }
             forests.push(forest);
         }
@@ -102,7 +104,13 @@ fn remark(grading: Grading) -> &'static str {
 }
 
 impl Forest {
-    fn new(name: String, title: &str, measure: Measure, hypothesis: Option<&Hypothesis>, result: &Stratified<Comparison>) -> Self {
+    fn new(
+        name: String,
+        title: &str,
+        measure: Measure,
+        hypothesis: Option<&Hypothesis>,
+        result: &Stratified<Comparison>,
+    ) -> Self {
         let mut plot = Intervals::new(measure, hypothesis);
         if let [first, second] = &result.pooled.groups[..] {
             plot.contrast = format!(", {} against {}", first.name, second.name);
@@ -123,7 +131,9 @@ impl Forest {
             stands_out: true,
         });
         let (studies, spread) = (family.studies.len(), words::heterogeneity(&pooled));
-        self.plot.blocks.push((format!("{studies} studies together{}: {spread}", remark(grading)), lines.into()));
+        self.plot
+            .blocks
+            .push((format!("{studies} studies together{}: {spread}", remark(grading)), lines.into()));
     }
 
     fn add(&mut self, heading: String, result: &Stratified<Comparison>) {

@@ -35,7 +35,11 @@ impl Line {
     pub fn new(name: &str, size: Option<&EffectSize>, n: &str, stands_out: bool) -> Self {
         let pair = size.and_then(|size| size.between.as_ref()).map(|pair| pair.join(" − "));
         let names = Vec::from_iter([name].into_iter().chain(pair.as_deref()).filter(|name| !name.is_empty()));
-        let label = if names.is_empty() { format!("n = {n}") } else { format!("{} (n\u{a0}=\u{a0}{n})", names.join(", ")) };
+        let label = if names.is_empty() {
+            format!("n = {n}")
+        } else {
+            format!("{} (n\u{a0}=\u{a0}{n})", names.join(", "))
+        };
         Self { label, effect: size.map(|size| size.effect), stands_out }
     }
 
@@ -69,7 +73,10 @@ impl Intervals {
     /// Where the sides are named, no effect lies in the middle, so that each name has room.
     fn range(&self) -> (f64, f64) {
         let null = self.scaled(self.null);
-        let values = self.lines().filter_map(|line| line.effect).flat_map(|effect| [effect.low, effect.estimate, effect.high]);
+        let values = self
+            .lines()
+            .filter_map(|line| line.effect)
+            .flat_map(|effect| [effect.low, effect.estimate, effect.high]);
         let finite = values.map(|value| self.scaled(value)).filter(|value| value.is_finite());
         let (low, high) = finite.fold((null, null), |(low, high), value| (value.min(low), value.max(high)));
         let reach = f64::max(null - low, high - null);
@@ -117,14 +124,17 @@ impl Intervals {
                     y
                 };
                 rule(canvas, top);
-                self.mark(canvas, line, y, |value| axis.at(self.scaled(value)).clamp(pixels.0 - OVERHANG, pixels.1 + OVERHANG));
+                self.mark(canvas, line, y, |value| {
+                    axis.at(self.scaled(value)).clamp(pixels.0 - OVERHANG, pixels.1 + OVERHANG)
+                });
             }
         }
         canvas.line((pixels.0, canvas.y), (pixels.1, canvas.y), MUTED, 1);
         let tick = |(value, label): &(f64, String)| {
             (axis.at(*value), if self.is_ratio() { words::number(10f64.powf(*value)) } else { label.clone() })
         };
-        let title = format!("{}{}, with 95% CI", words::capitalised(&self.measure.to_string()), self.contrast);
+        let title =
+            format!("{}{}, with 95% CI", words::capitalised(&self.measure.to_string()), self.contrast);
         label_below(canvas, &Vec::from_iter(axis.ticks.iter().map(tick)), pixels, &title);
         self.name_sides(canvas, (pixels.0 - 2.0 * OVERHANG, pixels.1 + 2.0 * OVERHANG));
     }
@@ -146,7 +156,9 @@ impl Intervals {
     fn name_sides(&self, canvas: &mut Canvas, (from, to): (f64, f64)) {
         let Some([lower, higher]) = &self.sides else { return };
         let top = canvas.y + 2.0;
-        for (text, x, align) in [(format!("← {lower}"), from, Align::Left), (format!("{higher} →"), to, Align::Right)] {
+        for (text, x, align) in
+            [(format!("← {lower}"), from, Align::Left), (format!("{higher} →"), to, Align::Right)]
+        {
             let mut y = top;
             for line in wrap(&text, SIZE, (to - from) / 2.0 - 6.0) {
                 canvas.text(&line, (x, y + LINE / 2.0), align, MUTED);

@@ -24,7 +24,8 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report, hypothesis: &Hypothesis
         canvas.remark(&evidence);
     }
     let left = canvas.plot_left(comparison.groups.iter().map(|group| group.name.as_str()));
-    let axis = Axis::new(range, (left + 16.0, canvas.right - 76.0), 8.0, values().all(|value| value.fract() == 0.0));
+    let axis =
+        Axis::new(range, (left + 16.0, canvas.right - 76.0), 8.0, values().all(|value| value.fract() == 0.0));
     let (top, mut joins, mut rows) = (canvas.y, Joins::default(), Vec::new());
     for group in &comparison.groups {
         canvas.y += if rows.is_empty() { 0.0 } else { 2.0 * GAP };

@@ -57,15 +57,24 @@ pub(crate) fn finished(report: &Report) -> Result<Vec<Figure>, RenderError> {
 
 /// The figure that stands beside the main findings.
 pub(crate) fn leading(figures: &[Figure]) -> Option<&Figure> {
-    ["primary", "verdicts", "detection"].into_iter().find_map(|name| figures.iter().find(|figure| figure.name == name))
+    ["primary", "verdicts", "detection"]
+        .into_iter()
+        .find_map(|name| figures.iter().find(|figure| figure.name == name))
 }
 
 /// The figure of `sheetlab score`, which belongs to no report.
 pub(crate) fn of_scores(tools: &[crate::ToolScore]) -> Result<Figure, RenderError> {
-    export::finish(drawing("scores", "Findings against known faults", false, |canvas| scores::draw(canvas, tools))?)
+    export::finish(drawing("scores", "Findings against known faults", false, |canvas| {
+        scores::draw(canvas, tools)
+    })?)
 }
 
-fn drawing(name: &str, title: &str, simulated: bool, draw: impl Fn(&mut Canvas)) -> Result<Drawing, RenderError> {
+fn drawing(
+    name: &str,
+    title: &str,
+    simulated: bool,
+    draw: impl Fn(&mut Canvas),
+) -> Result<Drawing, RenderError> {
     let at = |width| {
         let mut canvas = Canvas::new(width, simulated);
         draw(&mut canvas);
@@ -102,7 +111,13 @@ struct Figures<'a> {
 }
 
 impl Figures<'_> {
-    fn add(&mut self, name: &str, title: &str, grading: Grading, draw: impl Fn(&mut Canvas)) -> Result<(), RenderError> {
+    fn add(
+        &mut self,
+        name: &str,
+        title: &str,
+        grading: Grading,
+        draw: impl Fn(&mut Canvas),
+    ) -> Result<(), RenderError> {
         let (suffix, addition, remark) = match grading {
             Grading::Unstated => ("", "", None),
             Grading::Forgiving => ("", "", Some("A forgiven fault counts as correct.")),
@@ -124,7 +139,9 @@ impl Figures<'_> {
             self.add("wrong-outputs", &title, grading, |canvas| wrong_outputs::draw(canvas, report))?;
         }
         if report.has_graded_task() && report.tasks.is_empty() {
-            self.add("failures-by-output", "Failures by output", grading, |canvas| failures::draw(canvas, report))?;
+            self.add("failures-by-output", "Failures by output", grading, |canvas| {
+                failures::draw(canvas, report)
+            })?;
         }
         if !report.patterns.is_empty() {
             self.add("failure-map", "Map of failures", grading, |canvas| map::draw(canvas, report))?;
@@ -139,18 +156,23 @@ impl Figures<'_> {
 
     fn of_faults(&mut self) -> Result<(), RenderError> {
         let report = self.report;
-        let mut add = |name, title, draw: &dyn Fn(&mut Canvas)| self.add(name, title, Grading::Unstated, draw);
+        let mut add =
+            |name, title, draw: &dyn Fn(&mut Canvas)| self.add(name, title, Grading::Unstated, draw);
         if let Some(found) = &report.fault_finding {
             add("detection", "Faults found", &|canvas| detection::by_condition(canvas, report, found))?;
             if !found.by_confidence.is_empty() {
-                add("detection-by-confidence", "Faults found, by confidence", &|canvas| detection::by_confidence(canvas, found))?;
+                add("detection-by-confidence", "Faults found, by confidence", &|canvas| {
+                    detection::by_confidence(canvas, found)
+                })?;
             }
         }
         if let Some(counted) = report.causes.as_ref().filter(|counted| !counted.kinds.is_empty()) {
             add("causes", "Likely causes of wrong grades", &|canvas| causes::draw(canvas, report, counted))?;
         }
         if !report.protection.faults.is_empty() {
-            add("seeded-faults", "What became of the seeded faults", &|canvas| protection::fates(canvas, report))?;
+            add("seeded-faults", "What became of the seeded faults", &|canvas| {
+                protection::fates(canvas, report)
+            })?;
         }
         Ok(())
     }
@@ -182,7 +204,9 @@ impl Figures<'_> {
         }
         if let Some(Ok(result)) = report.confidence.as_ref().map(|confidence| &confidence.result) {
             for (grading, result) in ways(result, report.forgives) {
-                self.add("confidence", "Confidence against correctness", grading, |canvas| confidence::draw(canvas, result))?;
+                self.add("confidence", "Confidence against correctness", grading, |canvas| {
+                    confidence::draw(canvas, result)
+                })?;
             }
         }
         for forest in forest::all(report) {

@@ -28,7 +28,8 @@ pub(super) fn draw(
     };
     let Some(range) = values().reduce(f64::min).zip(values().reduce(f64::max)) else { return };
     let left = canvas.plot_left(columns.iter().map(|column| column.label.as_str()));
-    let axis = Axis::new(range, (left + 16.0, canvas.right - 76.0), 8.0, values().all(|value| value.fract() == 0.0));
+    let axis =
+        Axis::new(range, (left + 16.0, canvas.right - 76.0), 8.0, values().all(|value| value.fract() == 0.0));
     let (labels, mut joins) = (columns[0].labels(), Joins::default());
     for (at, label) in labels.iter().enumerate() {
         if labels.len() > 1 {

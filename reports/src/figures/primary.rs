@@ -15,11 +15,15 @@ pub(super) fn plots(report: &Report) -> Vec<Intervals> {
     for tested in report.primary_hypotheses() {
         let Ok(result) = &tested.result else { continue };
         let Some(measure) = result.accepted.pooled.effects.first().map(|size| size.measure) else { continue };
-        let lines = ways(result, tested.forgives).flat_map(|(grading, way)| lines(&way.pooled, measure, grading));
+        let lines =
+            ways(result, tested.forgives).flat_map(|(grading, way)| lines(&way.pooled, measure, grading));
         let mut plot = Intervals::new(measure, Some(&tested.hypothesis));
         plot.sides = Some(sides(&tested.hypothesis, &result.accepted.pooled));
         plot.blocks.push((tested.name.clone(), lines.collect()));
         let has_unit = matches!(measure, Measure::Shift | Measure::MeanDifference);
+        if has_unit {
+            plot.contrast = format!(" in {}", words::outcome(&tested.hypothesis));
+        }
         match plots.last_mut() {
             Some(last) if !has_unit && last.measure == measure && last.sides == plot.sides => {
                 last.blocks.append(&mut plot.blocks);

@@ -16,7 +16,8 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report) {
     };
     // Show the whole range that is possible, unless most of it would be empty.
     let bars = report.outputs.len().min(worst.max(12)).max(worst) + 1;
-    let tallest = report.groups().iter().flat_map(|group| &group.by_wrong_outputs).copied().max().unwrap_or(1);
+    let tallest =
+        report.groups().iter().flat_map(|group| &group.by_wrong_outputs).copied().max().unwrap_or(1);
     let left = LEFT + 40.0;
     let step = (canvas.right - left) / bars as f64;
     let middle = |wrong: usize| left + (wrong as f64 + 0.5) * step;

@@ -12,7 +12,8 @@ pub(super) fn finding(confidence: &ConfidenceResult) -> Finding {
     let result = match &confidence.result {
         Ok(result) => result,
         Err(problem) => {
-            return Finding::new("confidence", "Confidence was not counted.".to_owned(), problem.clone()).ranked(super::Rank::Attention);
+            return Finding::new("confidence", "Confidence was not counted.".to_owned(), problem.clone())
+                .ranked(super::Rank::Attention);
         }
     };
     let groups = &result.accepted.pooled;
@@ -30,7 +31,8 @@ pub(super) fn finding(confidence: &ConfidenceResult) -> Finding {
     };
     let mut detail = Vec::new();
     if groups.iter().any(|group| group.confident_among_correct.of > 0) {
-        detail.push(format!("Among the authors of correct ones, it was {}.", per_group(groups, among_correct)));
+        detail
+            .push(format!("Among the authors of correct ones, it was {}.", per_group(groups, among_correct)));
     }
     let unsure: usize = groups.iter().map(|group| group.unsure).sum();
     detail.extend((unsure > 0).then(|| format!("This leaves out {}.", counted(unsure, "unsure answer"))));

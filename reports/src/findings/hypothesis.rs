@@ -9,9 +9,14 @@ use crate::{
 };
 
 pub(super) fn finding(tested: &HypothesisResult, place: usize) -> Finding {
-    let (lead, detail) = sentences(tested).unwrap_or_else(|problem| ("This was not tested.".to_owned(), problem));
+    let (lead, detail) =
+        sentences(tested).unwrap_or_else(|problem| ("This was not tested.".to_owned(), problem));
     let rank = if tested.hypothesis.exploratory { Rank::Exploratory } else { Rank::Main };
-    Finding { rank, subject: Some(tested.name.clone()), ..Finding::new(&format!("hypothesis-{place}"), lead, detail) }
+    Finding {
+        rank,
+        subject: Some(tested.name.clone()),
+        ..Finding::new(&format!("hypothesis-{place}"), lead, detail)
+    }
 }
 
 /// The plain sentence and those with the statistics, or why there is no test.
@@ -21,14 +26,18 @@ fn sentences(tested: &HypothesisResult) -> Result<(String, String), String> {
     let found = evidence(pooled, hypothesis.alpha).ok_or_else(|| pooled.notes.join(" "))?;
     let sided = if hypothesis.direction == Alternative::TwoSided { "" } else { ", one-sided" };
     let mut detail = vec![format!("{}{sided}.", capitalised(&found))];
-    if let Some(dropouts) = pooled.repeated.as_ref().map(|repeated| repeated.dropouts).filter(|count| *count > 0) {
-        detail.push(format!("{} did not complete every task.", counted(dropouts, "participant")));
+    if let Some(people) = pooled.repeated.as_ref().filter(|people| people.dropouts > 0) {
+        let all = counted(people.participants, "participant");
+        detail.push(format!("Of {all}, {} did not complete every task.", people.dropouts));
     }
     if !pooled.pairs.is_empty() {
         detail.push(differing_pairs(&pooled.pairs, hypothesis.alpha));
     }
     if let Some(extremes) = pooled.extremes.as_ref().filter(|extremes| !extremes.same_conclusion) {
-        detail.push(format!("{} could change this conclusion.", counted(extremes.unknown, "unknown grade")));
+        detail.push(format!(
+            "The conclusion could change with {}.",
+            counted(extremes.unknown, "unknown grade")
+        ));
     }
     match &result.strict {
         Some(strict) => detail.push(strictly(hypothesis, pooled, &strict.pooled)),
@@ -54,7 +63,8 @@ fn strictly(hypothesis: &Hypothesis, accepted: &Comparison, strict: &Comparison)
         return "This forgives a fault; with none forgiven, no test is possible.".to_owned();
     };
     let is_same = conclusion_of(strict) == conclusion_of(accepted);
-    let conclusion = if is_same { "the conclusion is the same".to_owned() } else { conclusion(strict, hypothesis) };
+    let conclusion =
+        if is_same { "the conclusion is the same".to_owned() } else { conclusion(strict, hypothesis) };
     let is_open = strict.extremes.as_ref().is_some_and(|extremes| !extremes.same_conclusion);
     let doubt = if is_open { ", though the unknown grades could change that" } else { "" };
     format!("This forgives a fault; with none forgiven, {conclusion} ({found}){doubt}.")
@@ -68,7 +78,12 @@ pub(super) fn conclusion_of(comparison: &Comparison) -> Option<Option<bool>> {
 fn differing_pairs(pairs: &[Comparison], alpha: f64) -> String {
     let differing = pairs.iter().filter_map(|pair| {
         let way = if conclusion_of(pair)? == Some(true) { "higher" } else { "lower" };
-        Some(format!("{way} in {} than in {} ({})", pair.groups[0].name, pair.groups[1].name, evidence(pair, alpha)?))
+        Some(format!(
+            "{way} in {} than in {} ({})",
+            pair.groups[0].name,
+            pair.groups[1].name,
+            evidence(pair, alpha)?
+        ))
     });
     match Vec::from_iter(differing).as_slice() {
         [] => "After Holm’s correction, no single pair differs significantly.".to_owned(),
@@ -109,7 +124,8 @@ fn conclusion(comparison: &Comparison, hypothesis: &Hypothesis) -> String {
         }
         one => {
             let place = one.first().map(|name| format!(" in the {name} {kind}")).unwrap_or_default();
-            let (way, fixed) = (if is_higher { "above" } else { "below" }, words::fixed_value(hypothesis, comparison));
+            let (way, fixed) =
+                (if is_higher { "above" } else { "below" }, words::fixed_value(hypothesis, comparison));
             (format!("{outcome} was {way} {fixed}{place}"), format!("between {outcome}{place} and {fixed}"))
         }
     };

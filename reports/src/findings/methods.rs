@@ -12,8 +12,14 @@ pub(crate) fn paragraph(report: &Report) -> String {
 }
 
 fn sample(report: &Report) -> Vec<String> {
-    let people = counted(report.people(), if report.simulated { "simulated participant" } else { "participant" });
-    let conditions = Vec::from_iter(report.flow.iter().filter_map(|steps| Some((steps.assigned.to_string(), steps.condition.as_deref()?))));
+    let people =
+        counted(report.people(), if report.simulated { "simulated participant" } else { "participant" });
+    let conditions = Vec::from_iter(
+        report
+            .flow
+            .iter()
+            .filter_map(|steps| Some((steps.assigned.to_string(), steps.condition.as_deref()?))),
+    );
     let split = if conditions.len() > 1 { format!(", {}", by_condition(conditions)) } else { String::new() };
     let mut sentences = vec![match report.tasks.len() {
         0 => format!("The study had {people}{split}."),
@@ -24,7 +30,10 @@ fn sample(report: &Report) -> Vec<String> {
     }];
     sentences.extend(report.notes.iter().chain(&report.randomisation).cloned());
     if !report.reassignments.is_empty() {
-        sentences.push(format!("We made {} to the assignments by hand.", counted(report.reassignments.len(), "change")));
+        sentences.push(format!(
+            "We made {} to the assignments by hand.",
+            counted(report.reassignments.len(), "change")
+        ));
     }
     sentences
 }
@@ -32,7 +41,11 @@ fn sample(report: &Report) -> Vec<String> {
 fn grading(report: &Report) -> Vec<String> {
     let (mut sentences, version) = (Vec::new(), env!("CARGO_PKG_VERSION"));
     if report.has_graded_task() {
-        let outputs = if report.tasks.is_empty() { counted(report.outputs.len(), "output") } else { "its outputs".to_owned() };
+        let outputs = if report.tasks.is_empty() {
+            counted(report.outputs.len(), "output")
+        } else {
+            "its outputs".to_owned()
+        };
         sentences.push(format!(
             "We graded the workbooks with sheetlab {version}, which entered hidden test cases into each one and compared \
              {outputs} with those of a reference solution. A workbook counted as correct if they agreed in every case."
@@ -47,10 +60,15 @@ fn grading(report: &Report) -> Vec<String> {
     }
     let mut say = |sentence: &str| sentences.push(sentence.to_owned());
     if report.forgives {
-        say("We forgave some deviations from the solution by also accepting variants of it, and report the results with and without them.");
+        say(
+            "We forgave some deviations from the solution by also accepting variants of it, and report the results with and without them.",
+        );
     }
     if !report.review.decisions.is_empty() {
-        say(&format!("A rater made {} on cells or verdicts.", counted(report.review.decisions.len(), "recorded decision")));
+        say(&format!(
+            "A rater made {} on cells or verdicts.",
+            counted(report.review.decisions.len(), "recorded decision")
+        ));
     }
     let decided = |status| report.review.conventions.iter().filter(|one| one.status == status).count();
     let (accepted, refused) = (decided(ConventionStatus::Accepted), decided(ConventionStatus::Refused));
@@ -71,16 +89,26 @@ fn grading(report: &Report) -> Vec<String> {
 
 fn left_out(report: &Report) -> Vec<String> {
     let applied = report.exclusions.iter().filter(|applied| !applied.participants.is_empty());
-    let excluded = Vec::from_iter(applied.map(|applied| format!("{}{}", counted(applied.participants.len(), "participant"), whom(&applied.rule))));
+    let excluded = Vec::from_iter(applied.map(|applied| {
+        format!("{}{}", counted(applied.participants.len(), "participant"), whom(&applied.rule))
+    }));
     let mut sentences = Vec::from_iter(match excluded[..] {
         [] => report.exclusions.first().map(|_| "Nobody met the criteria for exclusion.".to_owned()),
         _ => Some(format!("We excluded {}.", listed(&excluded))),
     });
     let all = &report.everyone;
     if all.ungraded() > 0 {
-        let why = nonzero([(all.missing, "missing"), (all.unreadable, "unreadable"), (all.review, "awaiting review")]);
+        let why = nonzero([
+            (all.missing, "missing"),
+            (all.unreadable, "unreadable"),
+            (all.review, "awaiting review"),
+        ]);
         let has_extremes = pooled(report).any(|result| result.extremes.is_some());
-        let checked = if has_extremes { ", and checked whether the best or worst case would change a conclusion" } else { "" };
+        let checked = if has_extremes {
+            ", and checked whether the best or worst case would change a conclusion"
+        } else {
+            ""
+        };
         let them = if all.ungraded() == 1 { "it" } else { "them" };
         sentences.push(format!(
             "We could not grade {} ({why}), so we left {them} out of the results on grades{checked}.",
@@ -113,7 +141,10 @@ fn tested_with<'a>(hypotheses: impl Iterator<Item = &'a HypothesisResult>) -> Op
     let mut tests: Vec<(String, Vec<String>)> = Vec::new();
     for tested in hypotheses {
         let hypothesis = &tested.hypothesis;
-        let Some(test) = tested.result.as_ref().ok().and_then(|ways| ways.accepted.pooled.test.as_ref()) else { continue };
+        let Some(test) = tested.result.as_ref().ok().and_then(|ways| ways.accepted.pooled.test.as_ref())
+        else {
+            continue;
+        };
         let sided = if hypothesis.direction == Alternative::TwoSided { "two-sided" } else { "one-sided" };
         let mut how = format!("a {sided} {}", test_name(test));
         if !hypothesis.covariates.is_empty() {
@@ -128,7 +159,8 @@ fn tested_with<'a>(hypotheses: impl Iterator<Item = &'a HypothesisResult>) -> Op
             None => tests.push((how, vec![what])),
         }
     }
-    let clauses = Vec::from_iter(tests.iter().map(|(how, outcomes)| format!("{} with {how}", listed(outcomes))));
+    let clauses =
+        Vec::from_iter(tests.iter().map(|(how, outcomes)| format!("{} with {how}", listed(outcomes))));
     let (last, others) = clauses.split_last()?;
     Some(match others {
         [] => last.clone(),
@@ -138,19 +170,30 @@ fn tested_with<'a>(hypotheses: impl Iterator<Item = &'a HypothesisResult>) -> Op
 }
 
 fn tests(report: &Report) -> Vec<String> {
-    let mut sentences = Vec::from_iter(tested_with(report.primary_hypotheses()).map(|tests| format!("We tested {tests}.")));
+    let mut sentences =
+        Vec::from_iter(tested_with(report.primary_hypotheses()).map(|tests| format!("We tested {tests}.")));
     let primary = report.primary_hypotheses().count();
     if primary > 1 {
-        sentences.push(format!("We corrected the p-values of the {primary} primary hypotheses by Holm’s method."));
+        sentences
+            .push(format!("We corrected the p-values of the {primary} primary hypotheses by Holm’s method."));
     }
     let exploratory = report.hypotheses.iter().filter(|tested| tested.hypothesis.exploratory);
-    sentences.extend(tested_with(exploratory).map(|tests| format!("In exploratory analyses, without correction, we tested {tests}.")));
+    sentences.extend(
+        tested_with(exploratory)
+            .map(|tests| format!("In exploratory analyses, without correction, we tested {tests}.")),
+    );
     if report.confidence.as_ref().is_some_and(|confidence| confidence.result.is_ok()) {
-        sentences.push("We also explored how well participants’ confidence matched the correctness of their workbooks.".to_owned());
+        sentences.push(
+            "We also explored how well participants’ confidence matched the correctness of their workbooks."
+                .to_owned(),
+        );
     }
-    if let Some(alpha) = report.primary_hypotheses().chain(&report.hypotheses).next().map(|first| first.hypothesis.alpha) {
+    if let Some(alpha) =
+        report.primary_hypotheses().chain(&report.hypotheses).next().map(|first| first.hypothesis.alpha)
+    {
         let others = report.hypotheses.iter().filter(|tested| tested.hypothesis.alpha != alpha);
-        let others = Vec::from_iter(others.map(|tested| format!("{} for “{}”", tested.hypothesis.alpha, tested.name)));
+        let others =
+            Vec::from_iter(others.map(|tested| format!("{} for “{}”", tested.hypothesis.alpha, tested.name)));
         let others = if others.is_empty() { String::new() } else { format!(" ({})", listed(&others)) };
         sentences.push(format!(
             "The level of significance was {alpha}{others}, and we give effects with uncorrected two-sided 95% confidence intervals."
@@ -162,7 +205,8 @@ fn tests(report: &Report) -> Vec<String> {
 fn models(report: &Report) -> Vec<String> {
     let mut sentences = Vec::new();
     let mut say = |sentence: &str| sentences.push(sentence.to_owned());
-    if pooled(report).any(|result| result.repeated.as_ref().is_some_and(|repeated| repeated.mixed.is_some())) {
+    if pooled(report).any(|result| result.repeated.as_ref().is_some_and(|repeated| repeated.mixed.is_some()))
+    {
         say(
             "Mixed models had a random intercept for each participant and fixed effects of condition and of any \
              period, task and stratum. They were fitted by REML to all attempts with a value, with Satterthwaite’s \
@@ -172,7 +216,12 @@ fn models(report: &Report) -> Vec<String> {
     if pooled(report).any(|result| !result.pairs.is_empty()) {
         say("Among more than two conditions, we tested each pair and corrected the pairs by Holm’s method.");
     }
-    if report.hypotheses.iter().flat_map(|tested| &tested.families).any(|family| family.accepted.pooled.is_some()) {
+    if report
+        .hypotheses
+        .iter()
+        .flat_map(|tested| &tested.families)
+        .any(|family| family.accepted.pooled.is_some())
+    {
         say(
             "We pooled our effects with published ones by inverse variance, with a fixed effect and with random \
              effects (REML, with Knapp and Hartung’s interval).",
@@ -183,7 +232,11 @@ fn models(report: &Report) -> Vec<String> {
             0 => "did not deviate from it".to_owned(),
             count => format!("deviated from it in {}", counted(count, "point")),
         };
-        say(&format!("We fixed the plan of the analysis {} (SHA-256 {:.12}…), and {kept}.", super::plan::when(first), first.sha256));
+        say(&format!(
+            "We fixed the plan of the analysis {} (SHA-256 {:.12}…), and {kept}.",
+            super::plan::when(first),
+            first.sha256
+        ));
     }
     sentences
 }

@@ -74,7 +74,8 @@ pub(crate) fn all(report: &Report) -> Vec<Finding> {
     if report.primary_hypotheses().next().is_none() {
         described.iter_mut().take(MOST_IN_THEIR_PLACE).for_each(|finding| finding.rank = Rank::Main);
     }
-    let tested = report.hypotheses.iter().zip(1..).map(|(result, number)| hypothesis::finding(result, number));
+    let tested =
+        report.hypotheses.iter().zip(1..).map(|(result, number)| hypothesis::finding(result, number));
     let mut findings = Vec::from_iter(tested.chain(described));
     findings.extend(attention::all(report));
     findings.extend(report.confidence.as_ref().map(confidence::finding));
@@ -103,15 +104,20 @@ fn grades(report: &Report) -> Finding {
     };
     let mut detail = Vec::new();
     if report.conditions.len() > 1 && all.graded() > 0 {
-        let parts = report.conditions.iter().map(|group| (share(group.correct, group.graded()), group.name()));
+        let parts =
+            report.conditions.iter().map(|group| (share(group.correct, group.graded()), group.name()));
         detail.push(format!("That is {}.", by_condition(parts)));
     }
     if report.forgives && all.graded() > 0 {
         let strict = share(all.strictly_correct, all.graded());
-        detail.push(format!("This forgives a fault; with none forgiven, {strict} {} correct.", is(all.strictly_correct)));
+        detail.push(format!(
+            "This forgives a fault; with none forgiven, {strict} {} correct.",
+            is(all.strictly_correct)
+        ));
     }
     if all.ungraded() > 0 && all.graded() > 0 {
-        let [worst, best] = [0, all.ungraded()].map(|more| share(all.correct + more, all.graded() + all.ungraded()));
+        let [worst, best] =
+            [0, all.ungraded()].map(|more| share(all.correct + more, all.graded() + all.ungraded()));
         detail.push(format!("With those that have no grade, it is {worst} at worst and {best} at best."));
     }
     Finding::new("grades", lead, detail.join(" "))

@@ -30,7 +30,11 @@ pub(super) fn unassigned(report: &Report) -> Option<Finding> {
 pub(super) fn reassigned(report: &Report) -> Option<Finding> {
     report.reassignments.first()?;
     let edits = Vec::from_iter(report.reassignments.iter().map(|edit| format!("{edit}.")));
-    Some(Finding::new("methods", "The assignments were changed by hand after the draw.".to_owned(), edits.join(" ")))
+    Some(Finding::new(
+        "methods",
+        "The assignments were changed by hand after the draw.".to_owned(),
+        edits.join(" "),
+    ))
 }
 
 pub(super) fn published(report: &Report) -> impl Iterator<Item = Finding> {
@@ -51,7 +55,11 @@ pub(super) fn published(report: &Report) -> impl Iterator<Item = Finding> {
         Some(Finding::new(
             "published-confidence",
             format!("Published counts of confidence{real} stand beside these."),
-            format!("In them, the ratio of right to wrong self-assessments is {} ({}).", listed(&ratios), published.citation),
+            format!(
+                "In them, the ratio of right to wrong self-assessments is {} ({}).",
+                listed(&ratios),
+                published.citation
+            ),
         ))
     })
 }
@@ -60,7 +68,9 @@ pub(super) fn frozen(report: &Report) -> Option<Finding> {
     let plan = report.plan.as_ref()?;
     let (lead, rank) = match plan.deviations.len() {
         0 => ("The study follows its frozen plan.".to_owned(), Rank::Further),
-        count => (format!("The study has {} from its frozen plan.", counted(count, "deviation")), Rank::Attention),
+        count => {
+            (format!("The study has {} from its frozen plan.", counted(count, "deviation")), Rank::Attention)
+        }
     };
     Some(Finding::new("plan", lead, format!("It was frozen {}.", when(plan.freezes.first()?))).ranked(rank))
 }

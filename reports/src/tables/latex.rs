@@ -7,70 +7,62 @@ use crate::{
 };
 
 /// More lines would not fit a page.
-const MAX_FLOATING_LINES: usize = 40;
+const MAX_LINES: usize = 38;
 /// Longer text gets a column in which it wraps.
 const MAX_UNWRAPPED: usize = 36;
+/// The characters in a line of that column.
+const WRAPPED_LINE: usize = 22;
 
 pub(super) fn write(table: &ResultTable, simulated: bool) -> String {
-    let line = |cells: Vec<String>| format!("{} \\\\\n", cells.join(" & "));
-    let header = line(table.columns.iter().map(|name| escaped(&name.replace('_', " "))).collect());
-    let body: String = table.rows.iter().map(|row| line(row.iter().map(|cell| escaped(&rounded(cell))).collect())).collect();
+    let mark = if simulated { "Simulated data. " } else { "" };
+    let caption = format!("\\caption{{{mark}{}}}\\label{{tab:{}}}", escaped(&table.caption), table.name);
     let column = |at| match table.is_text(at) {
         true if table.longest_text(at) > MAX_UNWRAPPED => r"p{0.32\linewidth}",
         true => "l",
         false => "r",
     };
     let columns: String = (0..table.columns.len()).map(column).collect();
-    let mark = if simulated { "Simulated data. " } else { "" };
-    let caption = format!("\\caption{{{mark}{}}}\\label{{tab:{}}}", escaped(&table.caption), table.name);
-    let height =
-        |cell: &Cell| if let Cell::Text(text) = cell { text.len().div_ceil(MAX_UNWRAPPED) } else { 1 };
-    let lines: usize = table.rows.iter().filter_map(|row| row.iter().map(height).max()).sum();
-    if lines > MAX_FLOATING_LINES {
-        long(table, &caption)
-    } else {
+    let line = |cells: Vec<String>| format!("{} \\\\\n", cells.join(" & "));
+    let header = line(table.columns.iter().map(|name| escaped(&name.replace('_', " "))).collect());
+    // It shrinks if it is wider than the line.
+    let tabular = |rows: &[Vec<Cell>]| {
+        let body: String =
+            rows.iter().map(|row| line(row.iter().map(|cell| escaped(&rounded(cell))).collect())).collect();
         format!(
-            "% Needs \\usepackage{{booktabs,graphicx}}\n\\begin{{table}}\n\\centering\n{caption}\n\
-             \\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n\
-             \\begin{{tabular}}{{{columns}}}\n\\toprule\n{header}\\midrule\n{body}\\bottomrule\n\
-             \\end{{tabular}}}}\n\\end{{table}}\n"
+            "\\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n\
+             \\begin{{tabular}}{{{columns}}}\n\\toprule\n{header}\\midrule\n{body}\\bottomrule\n\\end{{tabular}}}}"
         )
+    };
+    match &pages(&table.rows)[..] {
+        [rows] => format!(
+            "% Needs \\usepackage{{booktabs,graphicx}}\n\\begin{{table}}\n\\centering\n{caption}\n{}\n\\end{{table}}\n",
+            tabular(rows)
+        ),
+        // A longtable cannot shrink, so each of its rows holds a part that can.
+        pages => format!(
+            "% Needs \\usepackage{{booktabs,graphicx,longtable}}\n\\begin{{longtable}}{{@{{}}c@{{}}}}\n{caption} \\\\\n{}\\end{{longtable}}\n",
+            String::from_iter(pages.iter().map(|rows| line(vec![tabular(rows)])))
+        ),
     }
 }
 
-/// A table of several pages cannot be scaled, so its text wraps and its type shrinks until it fits the line.
-fn long(table: &ResultTable, caption: &str) -> String {
-    /// Each size of type, with the characters that it gets into a line of 12 cm.
-    const SIZES: [(usize, &str); 3] = [(68, "small"), (84, "scriptsize"), (usize::MAX, "tiny")];
-    const WRAPS_AT: usize = 14;
-    let header = Vec::from_iter(table.columns.iter().map(|name| name.replace('_', " ")));
-    let rows = Vec::from_iter(table.rows.iter().map(|row| Vec::from_iter(row.iter().map(rounded))));
-    let length = |text: &str| text.chars().count();
-    let need = |at: usize| {
-        let cells = || rows.iter().map(|row| row[at].as_str());
-        let words = cells().chain([header[at].as_str()]).flat_map(|text| text.split([' ', '-']));
-        let whole = cells().map(length).max().unwrap_or(0).min(WRAPS_AT);
-        words.map(length).fold(whole, usize::max) + 1
+/// The rows in parts that each fit a page.
+fn pages(rows: &[Vec<Cell>]) -> Vec<&[Vec<Cell>]> {
+    let height = |cell: &Cell| match cell {
+        Cell::Text(text) if text.len() > MAX_UNWRAPPED => text.len().div_ceil(WRAPPED_LINE),
+        _ => 1,
     };
-    let needs = Vec::from_iter((0..header.len()).map(need));
-    let total: usize = needs.iter().sum();
-    let size = SIZES.into_iter().find(|(room, _)| total <= *room).map_or("tiny", |(_, size)| size);
-    let column = |need: &usize| format!(r"p{{\dimexpr{:.3}\linewidth-2\tabcolsep}}", *need as f64 / total as f64 - 0.001);
-    let columns: String = needs.iter().map(column).collect();
-    let kinds = Vec::from_iter((0..header.len()).map(|at| table.is_text(at)));
-    let line = |cells: &Vec<String>| {
-        let cell = |(text, is_text): (&String, bool)| {
-            format!(r"\{} {}", if is_text { "raggedright" } else { "raggedleft" }, escaped(text))
-        };
-        format!("{} \\tabularnewline\n", Vec::from_iter(cells.iter().zip(kinds.iter().copied()).map(cell)).join(" & "))
-    };
-    let (header, body) = (line(&header), String::from_iter(rows.iter().map(line)));
-    format!(
-        "% Needs \\usepackage{{booktabs,longtable}}\n{{\\{size}\\setlength{{\\tabcolsep}}{{2pt}}\n\
-         \\begin{{longtable}}{{{columns}}}\n{caption} \\\\\n\
-         \\toprule\n{header}\\midrule\n\\endfirsthead\n\\toprule\n{header}\\midrule\n\\endhead\n\
-         {body}\\bottomrule\n\\end{{longtable}}}}\n"
-    )
+    let (mut pages, mut start, mut lines) = (Vec::new(), 0, 0);
+    for (at, row) in rows.iter().enumerate() {
+        let own = row.iter().map(height).max().unwrap_or(1);
+        if at > start && lines + own > MAX_LINES {
+            pages.push(&rows[start..at]);
+            (start, lines) = (at, 0);
+        }
+        lines += own;
+    }
+    pages.push(&rows[start..]);
+    pages
 }
 
 fn rounded(cell: &Cell) -> String {

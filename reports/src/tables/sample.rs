@@ -22,7 +22,9 @@ pub(super) fn flow(report: &Report) -> ResultTable {
     for s in &report.flow {
         let counts =
             [s.assigned, s.missing, s.submitted, s.unreadable, s.review, s.graded, s.excluded, s.analysed];
-        table.push([s.condition.as_deref().unwrap_or("everyone").into()].into_iter().chain(counts.map(Cell::from)));
+        table.push(
+            [s.condition.as_deref().unwrap_or("everyone").into()].into_iter().chain(counts.map(Cell::from)),
+        );
     }
     table
 }

@@ -1,13 +1,22 @@
-//! Who dropped out, and who failed in the same way.
+//! The evidence of failures that the page keeps.
 
 use sheetlab_model::{
     CalculatedBy, Check, Evidence, Grade, Location, Place, Role, ScenarioKind, Tally, Value,
 };
-use sheetlab_reports::{Participant, Report};
+use sheetlab_reports::{Participant, Pattern, Report};
 
 /// Somebody whose outputs have these values instead of 0.
 pub fn wrong(id: &str, outputs: &[(&str, f64)]) -> Participant {
     Participant::new(id.into(), &grade(outputs))
+}
+
+/// These of the report's participants have the same output wrong, with the same values.
+pub fn pattern(report: &Report, members: impl Iterator<Item = usize>) -> Pattern {
+    let mut pattern = Pattern::default();
+    (pattern.name, pattern.members) = ("A".to_owned(), members.collect());
+    pattern.outputs = report.participants[pattern.members[0]].wrong_outputs().to_vec();
+    pattern.alike = vec![pattern.members.iter().map(|&at| report.participants[at].id.clone()).collect()];
+    pattern
 }
 
 fn grade(outputs: &[(&str, f64)]) -> Grade {
@@ -24,35 +33,6 @@ fn grade(outputs: &[(&str, f64)]) -> Grade {
     let tally =
         Tally::new(outputs.iter().map(|&(output, _)| output.into()).collect(), CalculatedBy::Sheetlab);
     Grade::decided(tally, Vec::new(), outputs.iter().map(check).collect(), String::new())
-}
-
-#[test]
-fn everyone_is_accounted_for_and_equal_mistakes_are_grouped() {
-    let mut report = Report::new("A course");
-    report.outputs = vec!["net".into(), "gross".into()];
-    report.participants = vec![
-        wrong("1", &[("net", 1.0), ("gross", 0.3)]),
-        wrong("2", &[("gross", 7.0)]),
-        wrong("3", &[("gross", 0.1 + 0.2)]),
-        wrong("4", &[("gross", 0.3)]),
-        wrong("5", &[("gross", 0.3)]),
-        Participant::new("6".into(), &Grade::missing("no file".into())),
-        Participant::new("7".into(), &Grade::review("two totals".into(), Vec::new())),
-    ];
-    for at in [4, 5] {
-        report.participants[at].excluded = Some("pilot".into());
-    }
-    let files = report.render().unwrap();
-    let rows = |name: &str| {
-        let file = files.iter().find(|file| file.name == format!("tables/{name}.csv")).unwrap();
-        String::from_utf8_lossy(&file.bytes).lines().skip(1).map(str::to_owned).collect::<Vec<_>>()
-    };
-    assert_eq!(rows("flow"), ["everyone,7,1,6,0,1,5,1,4"]);
-    assert_eq!(
-        rows("left-out"),
-        ["7,review,two totals", "6,missing,no file", "5,excluded,pilot", "6,excluded,pilot"]
-    );
-    assert_eq!(rows("failure-patterns"), ["A,gross,2,\"3, 4\"", "A,gross,1,2", "B,\"net, gross\",1,1"]);
 }
 
 #[test]

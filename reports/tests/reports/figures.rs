@@ -4,7 +4,11 @@ use resvg::usvg::{Node, Options, Rect, Tree};
 use sheetlab_analysis::Group;
 use sheetlab_reports::{DescribedColumn, DescribedGroup, Description, FigureKind, Report};
 
-use crate::{experiment, failures::wrong, files};
+use crate::{
+    experiment,
+    failures::{pattern, wrong},
+    files,
+};
 
 const LONG: &str =
     "Versuchsgruppe mit TABELLENKALKULATIONSQUALITÄTSSICHERUNGSMASSNAHMEN und schriftlicher Anleitung";
@@ -40,6 +44,8 @@ fn report(size: usize, conditions: [&str; 2], outputs: usize) -> Report {
         participant.condition = Some(conditions[at % 2].to_owned());
         report.participants.push(participant);
     }
+    report.patterns = vec![pattern(&report, 0..2 * size)];
+    report.forgives = true;
     let kinds = [FigureKind::Shares, FigureKind::Likert, FigureKind::Boxes, FigureKind::Words];
     report.descriptions = kinds.map(|kind| description(kind, size, conditions)).into();
     report

@@ -2,9 +2,13 @@
 
 use sheetlab_analysis::{Design, Hypothesis, Table, compare};
 use sheetlab_model::Grade;
-use sheetlab_reports::{BothWays, HypothesisResult, Participant, Report};
+use sheetlab_reports::{BothWays, HypothesisResult, Loss, Participant, Report};
 
-use crate::{experiment, failures::wrong, files};
+use crate::{
+    experiment,
+    failures::{pattern, wrong},
+    files,
+};
 
 #[test]
 fn a_long_list_is_cut_without_a_dead_link_and_its_table_is_whole() {
@@ -14,6 +18,12 @@ fn a_long_list_is_cut_without_a_dead_link_and_its_table_is_whole() {
     report.participants.extend((0..300).map(missing));
     report.participants.extend((0..1_200).map(|at| wrong(&format!("W{at}"), &[("net", 1.0)])));
     report.participants.push(Participant::new("R".into(), &Grade::review("two totals".into(), Vec::new())));
+    report.patterns = vec![pattern(&report, 300..1_500)];
+    for (step, members) in [("review", 1_500..1_501), ("missing", 0..300)] {
+        let mut loss = Loss::default();
+        (loss.step, loss.ids) = (step, report.participants[members].iter().map(Participant::label).collect());
+        report.losses.push(loss);
+    }
     let files = report.render().unwrap();
     let text =
         |name: &str| String::from_utf8_lossy(&files.iter().find(|file| file.name == name).unwrap().bytes);

@@ -39,9 +39,12 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     let findings = report.findings();
     let page = out.folder().join("report.html").display().to_string();
     let heading = if study.simulated { "Findings, from simulated data:" } else { "Findings:" };
-    let list: String = findings.iter().chain(&report.notes).map(|finding| format!("  - {finding}\n")).collect();
+    let list: String =
+        findings.iter().chain(&report.notes).map(|finding| format!("  - {finding}\n")).collect();
     Ok(Summary {
-        text: format!("{heading}\n{list}Wrote {page}, with outcomes.csv, results.xlsx, manuscript.tex, repeat-tests.R, figures and tables."),
+        text: format!(
+            "{heading}\n{list}Wrote {page}, with outcomes.csv, results.xlsx, manuscript.tex, repeat-tests.R, figures and tables."
+        ),
         json: json!({
             "simulated": study.simulated,
             "report": page,

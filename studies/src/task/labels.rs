@@ -15,7 +15,8 @@ const LONGEST: usize = 70;
 pub fn labels(task: &Task) -> Labels {
     let book = &task.workbooks.solution.book;
     let cells = task.cells.iter().map(|cell| cell.get_ref());
-    let (cells, places): (Vec<&StudyCell>, Vec<_>) = cells.filter_map(|cell| Some((cell, book.find(&cell.address)?))).unzip();
+    let (cells, places): (Vec<&StudyCell>, Vec<_>) =
+        cells.filter_map(|cell| Some((cell, book.find(&cell.address)?))).unzip();
 
     // Feedback must not give an answer away, as a caption does that is itself an output.
     let mut calculator = Calculator::new(book);
@@ -33,11 +34,15 @@ pub fn labels(task: &Task) -> Labels {
         })
     };
     let name = |((cell, &at), caption): ((&&StudyCell, &CellRef), Option<String>)| {
-        let caption = caption.filter(|caption| caption.chars().count() <= LONGEST && !gives_away(caption, at));
+        let caption =
+            caption.filter(|caption| caption.chars().count() <= LONGEST && !gives_away(caption, at));
         let caption = caption.map(|caption| caption.trim_end_matches([':', '=', ' ']).to_owned());
-        caption.filter(|caption| caption.contains(char::is_alphabetic)).unwrap_or_else(|| in_words(cell.id.as_str()))
+        caption
+            .filter(|caption| caption.contains(char::is_alphabetic))
+            .unwrap_or_else(|| in_words(cell.id.as_str()))
     };
-    let names = Vec::from_iter(cells.iter().zip(&places).zip(sheetlab_inspect::captions(book, &places)).map(name));
+    let names =
+        Vec::from_iter(cells.iter().zip(&places).zip(sheetlab_inspect::captions(book, &places)).map(name));
 
     let mut uses = HashMap::<_, usize>::new();
     names.iter().for_each(|name| *uses.entry(name).or_default() += 1);

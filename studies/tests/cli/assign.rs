@@ -11,7 +11,8 @@ fn a_score_on_the_line_stays_below_it_and_the_rejected_are_not_missing() {
     let lab = Lab::new(&format!("{STUDY}{PARTICIPANTS}{CONDITIONS}{PRETEST}"));
     lab.write("people.csv", "id,skill\nA,low\nB,mid\nC,High\nD,high\nE,guru\n")
         .write("in/C.xlsx", order(NET, GROSS));
-    lab.run("run .");
+    let warnings = lab.run("run . --json").json()["analyze"]["warnings"].to_string();
+    assert!(!warnings.contains("who signed up"), "{warnings}");
     let rows = lab.rows("out/outcomes.csv", &["participant", "pretest_score", "track", "verdict"]);
     assert_eq!(rows, ["C|100|E2|correct", "D|100|E2|missing"]);
     let account = "Of 5 who signed up, the pre-test rejected 1 and sent 1 to another study; 1 has no score";

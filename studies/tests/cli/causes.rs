@@ -41,7 +41,9 @@ fn each_slip_is_named_where_it_was_made() {
     ];
     assert_eq!(causes(&lab), expected);
     let report = String::from_utf8(lab.read("out/report.html")).unwrap();
-    assert!(report.contains("seeded faults alone in 1, new faults alone in 3, and both in 1"));
+    assert!(report.contains(
+        "seeded faults alone explain 1, new faults alone explain 3 and faults of both kinds explain 1"
+    ));
 
     lab.run("feedback .");
     let page = String::from_utf8(lab.read("out/feedback/d.html")).unwrap();

@@ -34,6 +34,7 @@ mod random;
 mod recalc;
 mod records;
 mod regrading;
+mod report;
 mod review;
 mod scenario_writing;
 mod scenarios;

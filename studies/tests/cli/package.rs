@@ -66,10 +66,7 @@ fn a_package_names_nobody_and_reruns_to_the_same_numbers() {
     assert!(!text.contains("872737ae8121bc1b") && !text.contains("secret"));
     assert!(!(1..=6).any(|n| text.contains(&format!("old{n}"))));
     let [before, after] = ["run . --json", "run out/package --json"].map(|command| lab.run(command).json());
-    assert!(
-        before["analyze"]["findings"].to_string().contains("The median of points is 1.5 in a"),
-        "{before}"
-    );
+    assert!(before["analyze"]["findings"].to_string().contains("of 1.5 against"), "{before}");
     assert_eq!(before["grade"]["counts"], after["grade"]["counts"]);
     let ids = lab.rows("out/package/out/outcomes.csv", &["participant"]);
     let points = lab.rows("out/package/out/outcomes.csv", &["points"]);

@@ -75,7 +75,7 @@ fn each_attempt_is_graded_by_its_own_task_in_the_order_of_the_table() {
     assert_eq!(lab.run("gradebook .").status, 0);
     assert_eq!(lab.rows("out/tasks/wages/gradebook.csv", &["participant", "points"]), ["Bo|0", "Ana|1"]);
     assert_eq!(lab.run("feedback .").status, 0);
-    assert!(String::from_utf8(lab.read("out/tasks/order/feedback/Ana.html")).unwrap().contains("gross"));
+    assert!(String::from_utf8(lab.read("out/tasks/order/feedback/Ana.html")).unwrap().contains("Gross"));
 }
 
 #[test]

@@ -32,7 +32,9 @@ fn count(report: &Report) -> Option<Causes> {
     for (name, deed) in BTreeSet::from_iter(all.map(|cause| (&cause.kind, &cause.deed))) {
         let have = wrong.iter().filter(|(_, causes)| causes.iter().any(|cause| cause.kind == *name));
         let have = Vec::from_iter(have.map(|&(who, _)| who));
-        let within = |group: &Counts| have.iter().filter(|who| group.condition.is_none() || who.condition == group.condition).count();
+        let within = |group: &Counts| {
+            have.iter().filter(|who| group.condition.is_none() || who.condition == group.condition).count()
+        };
         let mut kind = CauseCount::default();
         (kind.name, kind.deed) = (name.clone(), deed.clone());
         kind.counts = report.groups().iter().map(within).collect();

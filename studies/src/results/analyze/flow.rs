@@ -15,7 +15,9 @@ pub fn fill(report: &mut Report) {
 fn steps(report: &Report, condition: Option<&str>) -> Steps {
     let mut steps = Steps::default();
     steps.condition = condition.map(str::to_owned);
-    for member in report.participants.iter().filter(|p| condition.is_none() || p.condition.as_deref() == condition) {
+    for member in
+        report.participants.iter().filter(|p| condition.is_none() || p.condition.as_deref() == condition)
+    {
         steps.assigned += 1;
         *match member.verdict() {
             Verdict::Missing => &mut steps.missing,

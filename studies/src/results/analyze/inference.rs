@@ -6,7 +6,11 @@ use sheetlab_analysis::{
 };
 use sheetlab_reports::{BothWays, ConfidenceResult, HypothesisResult};
 
-use super::{Outcomes, as_declared, counts, outcomes::{can_forgive, strict_form}, wording};
+use super::{
+    Outcomes, as_declared, counts,
+    outcomes::{can_forgive, strict_form},
+    wording,
+};
 use crate::{grading::grades::StudyGrades, study::columns::CORRECT};
 
 pub fn hypotheses(
@@ -21,7 +25,8 @@ pub fn hypotheses(
         let is_share = result.as_ref().is_ok_and(|ways| ways.accepted.pooled.binary);
         let mut tested = HypothesisResult::new(name.clone(), hypothesis.clone(), result);
         tested.hypothesis.label.get_or_insert_with(|| wording::of(hypothesis, is_share));
-        let mut columns = [&hypothesis.outcome].into_iter().chain(&hypothesis.paired_with).chain(&hypothesis.covariates);
+        let mut columns =
+            [&hypothesis.outcome].into_iter().chain(&hypothesis.paired_with).chain(&hypothesis.covariates);
         tested.forgives = forgives && columns.any(|column| can_forgive(column));
         tested
     };

@@ -12,7 +12,11 @@ use sheetlab_reports::{Participant, Pattern, Report};
 type Member<'a> = (usize, &'a Participant);
 
 pub fn of(report: &Report) -> Vec<Pattern> {
-    let wrong = report.participants.iter().enumerate().filter(|(_, p)| p.verdict() == Verdict::Wrong && p.excluded.is_none());
+    let wrong = report
+        .participants
+        .iter()
+        .enumerate()
+        .filter(|(_, p)| p.verdict() == Verdict::Wrong && p.excluded.is_none());
     let places: HashMap<_, _> = report.outputs.iter().zip(0_usize..).collect();
     let groups = largest_first(wrong, |participant| {
         let mut outputs = participant.wrong_outputs().to_vec();
@@ -25,7 +29,8 @@ pub fn of(report: &Report) -> Vec<Pattern> {
         let mut pattern = Pattern::default();
         (pattern.name, pattern.outputs) = (letters(at), outputs);
         pattern.by_condition = report.conditions.iter().map(|group| within(&group.condition)).collect();
-        pattern.alike = alike.into_iter().map(|(_, set)| set.iter().map(|(_, p)| p.id.clone()).collect()).collect();
+        pattern.alike =
+            alike.into_iter().map(|(_, set)| set.iter().map(|(_, p)| p.id.clone()).collect()).collect();
         pattern.members = members.iter().map(|(place, _)| *place).collect();
         pattern
     });

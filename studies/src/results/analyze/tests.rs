@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use sheetlab_analysis::Table;
-use sheetlab_model::{CalculatedBy, CellId, Grade, Tally};
+use sheetlab_model::{CalculatedBy, CellId, Check, Grade, ScenarioKind, Tally, Value};
 
 use super::*;
 
@@ -109,7 +109,7 @@ fn a_misspelt_or_empty_condition_is_named_and_nobody_vanishes() {
         report.conditions.iter().map(|g| (g.condition.as_deref().unwrap(), g.participants)).collect();
     assert_eq!(sizes, [("protected", 29), ("unprotected", 29), ("protcted", 1), ("(no condition)", 1)]);
     assert!(report.warnings[0].starts_with("P02 is in no") && report.warnings[1].starts_with("P03 is in no"));
-    assert!(report.findings()[1].contains("lacks 2 participants"));
+    assert!(report.findings().concat().contains("lacks 2 participants"));
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn a_study_without_a_participants_table_reports_grades_alone() {
         .unwrap()
         .into_iter()
         .map(|file| file.name)
-        .filter(|name| name.ends_with(".svg"))
+        .filter(|name| name.ends_with(".svg") && !name.contains("one-column"))
         .collect();
     assert_eq!(
         names,
@@ -158,9 +158,60 @@ fn a_study_without_a_participants_table_reports_grades_alone() {
 fn an_outcome_of_0_or_1_is_described_by_its_counts() {
     let mut study = tariff();
     study.hypotheses[0].1.outcome = "correct".into();
-    let finding = &analysed(&study).findings()[1];
+    let finding = &analysed(&study).findings()[0];
     assert!(
-        finding.contains("is 1 for 14 of 29 (48%) in protected and 6 of 28 (21%) in unprotected"),
+        finding.contains("the share of correct workbooks between the protected and the unprotected condition: 14 of 29 (48%) against 6 of 28 (21%)."),
         "{finding}"
     );
+}
+
+/// Somebody whose outputs have these values instead of 0.
+fn wrong(id: &str, outputs: &[(&str, f64)]) -> Participant {
+    let check = |&(output, actual): &(&str, f64)| {
+        Check::new(
+            "month".into(),
+            ScenarioKind::New,
+            output.into(),
+            Value::Number(0.0),
+            Some(Value::Number(actual)),
+            false,
+        )
+    };
+    let tally =
+        Tally::new(outputs.iter().map(|&(output, _)| output.into()).collect(), CalculatedBy::Sheetlab);
+    Participant::new(
+        id.into(),
+        &Grade::decided(tally, Vec::new(), outputs.iter().map(check).collect(), String::new()),
+    )
+}
+
+#[test]
+fn everyone_is_accounted_for_and_equal_mistakes_are_grouped() {
+    let mut report = Report::new("A course");
+    report.outputs = vec!["net".into(), "gross".into()];
+    report.participants = vec![
+        wrong("1", &[("net", 1.0), ("gross", 0.3)]),
+        wrong("2", &[("gross", 7.0)]),
+        wrong("3", &[("gross", 0.1 + 0.2)]),
+        wrong("4", &[("gross", 0.3)]),
+        wrong("5", &[("gross", 0.3)]),
+        Participant::new("6".into(), &Grade::missing("no file".into())),
+        Participant::new("7".into(), &Grade::review("two totals".into(), Vec::new())),
+    ];
+    for at in [4, 5] {
+        report.participants[at].excluded = Some("pilot".into());
+    }
+    flow::fill(&mut report);
+    report.patterns = patterns::of(&report);
+    let files = report.render().unwrap();
+    let rows = |name: &str| {
+        let file = files.iter().find(|file| file.name == format!("tables/{name}.csv")).unwrap();
+        String::from_utf8_lossy(&file.bytes).lines().skip(1).map(str::to_owned).collect::<Vec<_>>()
+    };
+    assert_eq!(rows("flow"), ["everyone,7,1,6,0,1,5,1,4"]);
+    assert_eq!(
+        rows("left-out"),
+        ["7,review,two totals", "6,missing,no file", "5,excluded,pilot", "6,excluded,pilot"]
+    );
+    assert_eq!(rows("failure-patterns"), ["A,gross,2,\"3, 4\"", "A,gross,1,2", "B,\"net, gross\",1,1"]);
 }

@@ -129,7 +129,7 @@ fn a_mistyped_address_opens_a_review_and_ids_match_in_any_case() {
     assert_eq!(grades(&lab)[2], "wrong|gross");
     lab.run("feedback .");
     let page = String::from_utf8(lab.read("out/feedback/cleo.html")).unwrap();
-    assert!(page.contains("1 of your 2 results") && page.contains("<h3>gross"), "{page}");
+    assert!(page.contains("1 of your 2 results") && page.contains("<h3>Gross"), "{page}");
 }
 
 #[test]

@@ -41,7 +41,9 @@ pub fn excluded(rules: &[Exclusion]) -> String {
         match &rule.criterion {
             Criterion::Participants(ids) => format!("is_among({column}, {}, c())", texts(ids)),
             Criterion::Is(listed) => is_among(&rule.column, listed),
-            Criterion::IsNot(listed) => format!("(!is_empty({column}) & !{})", is_among(&rule.column, listed)),
+            Criterion::IsNot(listed) => {
+                format!("(!is_empty({column}) & !{})", is_among(&rule.column, listed))
+            }
             Criterion::Below(limit) => format!("(numbers({column}) < {}) %in% TRUE", number(*limit)),
             Criterion::Above(limit) => format!("(numbers({column}) > {}) %in% TRUE", number(*limit)),
             Criterion::Empty => format!("is_empty({column})"),

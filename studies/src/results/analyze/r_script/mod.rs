@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use sheetlab_analysis::{
-    Alternative, Calibration, Comparison, ConfidenceScale, Hypothesis, Method, Question, Stratified, Test, Variable, cell,
+    Alternative, Calibration, Comparison, ConfidenceScale, Hypothesis, Method, Question, Stratified, Test,
+    Variable, cell,
 };
 use sheetlab_reports::{BothWays, Report};
 
@@ -33,7 +34,9 @@ pub fn r_script(report: &Report, outcomes: &Outcomes) -> Result<String> {
         if let Ok(ways) = &tested.result {
             accepted = script.hypothesis(&tested.name, &tested.hypothesis, &ways.accepted)?;
             strict = match &ways.strict {
-                Some(result) => script.hypothesis(&strict_name(&tested.name), &strictly(&tested.hypothesis), result)?,
+                Some(result) => {
+                    script.hypothesis(&strict_name(&tested.name), &strictly(&tested.hypothesis), result)?
+                }
                 // It has no second result, and still counts in the correction of the others.
                 None => accepted.clone().map(|same| Checked { p_holm: None, ..same }),
             };
@@ -88,23 +91,36 @@ impl Script<'_> {
             ("period", &design.period),
             ("task", &design.task),
         ];
-        let parts = parts.into_iter().filter_map(|(part, column)| Some(format!("  {part} = categories({}),\n", text(column.as_ref()?))));
+        let parts = parts.into_iter().filter_map(|(part, column)| {
+            Some(format!("  {part} = categories({}),\n", text(column.as_ref()?)))
+        });
         self.lines.extend([
             "# This study ----\n".to_owned(),
             "outcomes <- read_outcomes()".to_owned(),
             format!("yes <- {}", those(|cell| cell::flag(cell) == Some(true))),
             format!("no <- {}", those(|cell| cell::flag(cell) == Some(false))),
             format!("no_answer <- {}", those(cell::is_missing)),
-            format!("design <- list(\n{}  excluded = {}\n)", String::from_iter(parts), excluded(&design.exclude)),
+            format!(
+                "design <- list(\n{}  excluded = {}\n)",
+                String::from_iter(parts),
+                excluded(&design.exclude)
+            ),
         ]);
         self.lines.extend(simulated.then(|| r#"cat("Simulated data.\n")"#.to_owned()));
         Ok(())
     }
 
     /// Repeats the pooled test, which it returns, and those of each stratum and each pair of conditions.
-    fn hypothesis(&mut self, name: &str, hypothesis: &Hypothesis, result: &Stratified<Comparison>) -> Result<Option<Checked>> {
+    fn hypothesis(
+        &mut self,
+        name: &str,
+        hypothesis: &Hypothesis,
+        result: &Stratified<Comparison>,
+    ) -> Result<Option<Checked>> {
         let mut arguments = vec![match &hypothesis.paired_with {
-            Some(other) => format!("difference(numbers({}), numbers({}))", text(&hypothesis.outcome), text(other)),
+            Some(other) => {
+                format!("difference(numbers({}), numbers({}))", text(&hypothesis.outcome), text(other))
+            }
             None => format!("numbers({})", text(&hypothesis.outcome)),
         }];
         arguments.push(hypothesis.by.as_ref().map_or("design".to_owned(), |column| self.grouped_by(column)));
@@ -126,12 +142,19 @@ impl Script<'_> {
     fn grouped_by(&self, column: &str) -> String {
         let design = &self.outcomes.design;
         let parts = [("stratum", &design.stratum), ("period", &design.period), ("task", &design.task)];
-        let taken = parts.into_iter().filter(|(_, own)| own.as_ref().is_some_and(|own| same_name(own, column)));
+        let taken =
+            parts.into_iter().filter(|(_, own)| own.as_ref().is_some_and(|own| same_name(own, column)));
         let dropped = String::from_iter(taken.map(|(part, _)| format!(", {part} = NULL")));
         format!("modifyList(design, list(condition = categories({}){dropped}))", text(column))
     }
 
-    fn result(&mut self, name: &str, data: &str, hypothesis: &Hypothesis, result: &Stratified<Comparison>) -> Option<Checked> {
+    fn result(
+        &mut self,
+        name: &str,
+        data: &str,
+        hypothesis: &Hypothesis,
+        result: &Stratified<Comparison>,
+    ) -> Option<Checked> {
         self.lines.push(format!("\nrows <- observations({data})"));
         let compared = |rows: &str| format!("comparing({rows}, {})", texts(&hypothesis.compare));
         let pooled = self.test(name, &compared("rows"), hypothesis, &result.pooled);
@@ -149,10 +172,20 @@ impl Script<'_> {
         pooled
     }
 
-    fn test(&mut self, name: &str, rows: &str, hypothesis: &Hypothesis, comparison: &Comparison) -> Option<Checked> {
+    fn test(
+        &mut self,
+        name: &str,
+        rows: &str,
+        hypothesis: &Hypothesis,
+        comparison: &Comparison,
+    ) -> Option<Checked> {
         let test = comparison.test.as_ref()?;
         let is_drawn = test.method == Method::Randomisation || (test.method == Method::Fisher && !test.exact);
-        let call = if is_drawn { "randomisation(ROWS, WAY)".to_owned() } else { call(test, hypothesis, comparison)? };
+        let call = if is_drawn {
+            "randomisation(ROWS, WAY)".to_owned()
+        } else {
+            call(test, hypothesis, comparison)?
+        };
         let way = match hypothesis.direction {
             Alternative::TwoSided => "\"two.sided\"",
             Alternative::Less => "\"less\"",
@@ -161,7 +194,11 @@ impl Script<'_> {
         // Users' text goes in last, so that nothing in it is replaced.
         let call = call.replace("WAY", way).replace("ROWS", rows);
         // Four standard errors, and the smallest p-value that can be drawn.
-        let slack = if is_drawn { 4.0 * (test.p * (1.0 - test.p) * DRAWING_VARIANCE).sqrt() + DRAWING_VARIANCE } else { 0.0 };
+        let slack = if is_drawn {
+            4.0 * (test.p * (1.0 - test.p) * DRAWING_VARIANCE).sqrt() + DRAWING_VARIANCE
+        } else {
+            0.0
+        };
         let variable = self.check(name, &call, test.p, slack);
         Some(Checked { name: name.to_owned(), variable, p_holm: test.p_holm, slack })
     }
@@ -171,14 +208,22 @@ impl Script<'_> {
         self.checks += 1;
         let variable = format!("p{}", self.checks);
         let slack = if slack > 0.0 { format!(", slack = {slack:.4}") } else { String::new() };
-        self.lines.push(format!("{variable} <- check(\n  {},\n  {call},\n  reported = {}{slack}\n)", code::name(name), number(reported)));
+        self.lines.push(format!(
+            "{variable} <- check(\n  {},\n  {call},\n  reported = {}{slack}\n)",
+            code::name(name),
+            number(reported)
+        ));
         variable
     }
 
     /// A member without a test counts with p = 1.
     fn holm(&mut self, family: &[Option<Checked>]) {
-        let all = Vec::from_iter(family.iter().map(|member| member.as_ref().map_or("1", |member| &member.variable))).join(", ");
-        let slack = family.iter().flatten().map(|member| member.slack).fold(0.0, f64::max) * family.len() as f64;
+        let all = Vec::from_iter(
+            family.iter().map(|member| member.as_ref().map_or("1", |member| &member.variable)),
+        )
+        .join(", ");
+        let slack =
+            family.iter().flatten().map(|member| member.slack).fold(0.0, f64::max) * family.len() as f64;
         for (member, place) in family.iter().zip(1..) {
             if let Some(Checked { name, p_holm: Some(reported), .. }) = member {
                 let call = format!("p.adjust(c({all}), \"holm\")[{place}]");
@@ -188,7 +233,8 @@ impl Script<'_> {
     }
 
     fn confidence(&mut self, scale: &ConfidenceScale, ways: &BothWays<Calibration>) {
-        let [sure, unsure] = [&scale.confident, &scale.unconfident].map(|answers| is_among(&scale.column, answers));
+        let [sure, unsure] =
+            [&scale.confident, &scale.unconfident].map(|answers| is_among(&scale.column, answers));
         self.lines.push(format!("\nconfident <- ifelse({sure}, 1, ifelse({unsure}, 0, NA))"));
         let strict = ways.strict.iter().map(|strict| (columns::STRICT_CORRECT, strict));
         for (column, calibration) in [(columns::CORRECT, &ways.accepted)].into_iter().chain(strict) {
@@ -196,13 +242,22 @@ impl Script<'_> {
             for test in &calibration.tests {
                 let (name, outcome) = match test.question {
                     Question::Realistic => ("Judged rightly", "as.numeric(confident == correct)"),
-                    Question::ConfidentAmongWrong => ("Confident among wrong", "ifelse(correct == 0, confident, NA)"),
-                    Question::ConfidentAmongCorrect => ("Confident among correct", "ifelse(correct == 1, confident, NA)"),
+                    Question::ConfidentAmongWrong => {
+                        ("Confident among wrong", "ifelse(correct == 0, confident, NA)")
+                    }
+                    Question::ConfidentAmongCorrect => {
+                        ("Confident among correct", "ifelse(correct == 1, confident, NA)")
+                    }
                     _ => continue,
                 };
                 let name = if column == columns::CORRECT { name.to_owned() } else { strict_name(name) };
                 let groups = test.result.pooled.groups.iter().map(|group| group.name.clone());
-                self.result(&name, &format!("{outcome}, design"), &Hypothesis::about(column, groups.collect()), &test.result);
+                self.result(
+                    &name,
+                    &format!("{outcome}, design"),
+                    &Hypothesis::about(column, groups.collect()),
+                    &test.result,
+                );
             }
         }
     }
