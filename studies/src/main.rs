@@ -25,8 +25,8 @@ use sheetlab_workbook::Scratch;
 
 use crate::{
     commands::Command,
-    conduct::live,
-    grading::{causes, grades, points},
+    conduct::{attempt, live},
+    grading::{causes, grades, history, points},
     study::Study,
     task::workers::{self, Job},
     terminal::Summary,
@@ -58,6 +58,8 @@ enum Start {
         study: PathBuf,
         task: OsString,
     },
+    /// A worker of `serve`.
+    Inspector,
 }
 
 impl Start {
@@ -66,6 +68,7 @@ impl Start {
             [_, first, job, study, task] if first == workers::ARGUMENT => {
                 Self::Worker { job: job.clone(), study: study.into(), task: task.clone() }
             }
+            [_, first, job] if first == workers::ARGUMENT && job == attempt::JOB => Self::Inspector,
             _ => live::launch::kit_folder().map_or_else(|| Self::Command(Cli::parse().into()), Self::Kit),
         }
     }
@@ -78,6 +81,7 @@ fn work(job: &OsString, study: &Path, task: &OsString) -> Result<Summary> {
     match job.to_str() {
         Some(grades::Examine::NAME) => workers::serve::<grades::Examine>(task),
         Some(causes::Explain::NAME) => workers::serve::<causes::Explain>(task),
+        Some(history::Assess::NAME) => workers::serve::<history::Assess>(task),
         Some(points::FollowThrough::NAME) => workers::serve::<points::FollowThrough>(task),
         _ => bail!("a worker has no job {}", job.display()),
     }
@@ -91,10 +95,11 @@ fn main() -> ExitCode {
         Ok(threads) => threads.install(|| match start {
             Start::Command(cli) => {
                 Scratch::remove_abandoned(&env::temp_dir());
-                cli.command.run()
+                cli.command.run(as_json)
             }
             Start::Kit(folder) => live::launch::run(&folder),
             Start::Worker { job, study, task } => work(&job, &study, &task),
+            Start::Inspector => workers::serve_on_call(attempt::inspect).map(|never| match never {}),
         }),
         Err(error) => Err(error.into()),
     };

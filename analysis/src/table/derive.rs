@@ -1,6 +1,6 @@
-//! Tables made from another: with a further column, or with fewer rows.
+//! Tables made from another: with a further column, or with other rows.
 
-use super::{Table, TableError, fold};
+use super::{Filled, Table, TableError, fold};
 
 impl Table {
     /// Adds a column with a cell for each row. One of that name is replaced or, if that would lose
@@ -21,6 +21,17 @@ impl Table {
         }
         columns.extend(added.pop());
         Self::assemble(self.file.clone(), self.lines.clone(), columns)
+    }
+
+    /// Adds a row for each of the `cells`, which is empty but for that cell in `column`.
+    pub fn with_rows(&self, column: &str, cells: &[&str]) -> Result<Self, TableError> {
+        let own = self.position(column)?;
+        let mut columns = self.picked((0..self.height()).map(Some).chain(cells.iter().map(|_| None)))?;
+        let longer = Vec::from_iter(self.cells(own).into_iter().chain(cells.iter().copied().map(Some)));
+        columns[own] = Filled::new(self.fields[own].clone(), &longer);
+        let next = self.lines.iter().max().unwrap_or(&1) + 1;
+        let lines = self.lines.iter().copied().chain(next..next + cells.len()).collect();
+        Self::assemble(self.file.clone(), lines, columns)
     }
 
     /// These rows alone, counted from 0. A row that the table does not have is an error.

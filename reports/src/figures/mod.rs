@@ -18,6 +18,7 @@ mod intervals;
 mod lettering;
 mod lines;
 mod map;
+mod over_time;
 mod pairs;
 mod primary;
 mod protection;
@@ -142,6 +143,15 @@ impl Figures<'_> {
             self.add("failures-by-output", "Failures by output", grading, |canvas| {
                 failures::draw(canvas, report)
             })?;
+        }
+        if !report.over_time.is_empty() {
+            let (name, title) = ("over-time", "Correct workbooks over time");
+            self.add(name, title, grading, |canvas| over_time::draw(canvas, report, |point| point.correct))?;
+            if report.forgives {
+                self.add(name, title, Grading::Strict, |canvas| {
+                    over_time::draw(canvas, report, |point| point.strictly_correct)
+                })?;
+            }
         }
         if !report.patterns.is_empty() {
             self.add("failure-map", "Map of failures", grading, |canvas| map::draw(canvas, report))?;

@@ -70,7 +70,7 @@ fn show(task: &Task, mut page: Page) -> Result<()> {
     );
     open_browser(&address);
     while !page.is_finished {
-        server.answer(Duration::from_secs(1), |request| page.answer(request))?;
+        server.answer(Duration::from_secs(1), |request| page.answer(request));
     }
     Ok(())
 }

@@ -20,12 +20,16 @@ use toml::Spanned;
 use super::{Problems, did_you_mean, participants::keys as tables, plan::keys, problems::Source};
 use crate::files::hash::FileHash;
 
+/// The keys that only say how the study is taken in a browser.
+pub const HOSTING_KEYS: [&str; 2] = ["hosting", "step"];
+
 /// The version of the format that this program reads.
 const FORMAT: u32 = 1;
 
 /// The keys of a task. They stand in the study file if it has no `[[task]]`, and else in each task's own file.
-pub const TASK_KEYS: [&str; 13] = [
+pub const TASK_KEYS: [&str; 14] = [
     "tolerance",
+    "cap_minutes",
     "workbooks",
     "inputs",
     "outputs",
@@ -58,6 +62,7 @@ pub struct StudyFile {
     #[serde(default)]
     pub simulated: bool,
     pub tolerance: Option<Tolerance>,
+    pub cap_minutes: Option<std::num::NonZeroU32>,
     #[serde(default)]
     pub task: Vec<TaskTable>,
     pub workbooks: Option<Spanned<Workbooks>>,
@@ -95,6 +100,9 @@ pub struct StudyFile {
     pub confidence: Option<keys::Confidence>,
     pub pretest: Option<super::triage::Pretest>,
     pub assignment: Option<super::triage::Assignment>,
+    pub hosting: Option<super::steps::keys::Hosting>,
+    #[serde(default)]
+    pub step: Vec<super::steps::keys::StepTable>,
 }
 
 #[derive(Deserialize)]
@@ -118,11 +126,12 @@ pub struct Workbooks {
     pub keep_notes: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Participants {
-    pub file: Text,
-    pub id: Text,
+    /// A hosted study needs none.
+    pub file: Option<Text>,
+    pub id: Option<Text>,
     pub condition: Option<Text>,
     pub stratum: Option<Text>,
     pub task: Option<Text>,

@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::PathBuf,
-    sync::OnceLock,
+    sync::{Arc, OnceLock},
 };
 
 use anyhow::Result;
@@ -16,8 +16,8 @@ use toml::Spanned;
 
 use super::{
     Condition, Document, FileRules, Limits, Pinned, Problems, VisibleScenario, Workbooks, Writing,
-    cells::Cells, descriptions, faults, file::StudyFile, points, random, resolve, scenarios, validations,
-    without_spans, writing,
+    cells::Cells, descriptions, faults, file::StudyFile, hosted::Hosted, points, random, resolve, scenarios,
+    validations, without_spans, writing,
 };
 use crate::files::{
     hash::{FileHash, sha256},
@@ -33,6 +33,7 @@ pub(super) struct Setting<'a> {
     pub study: &'a Document,
     pub keys: &'a StudyFile,
     pub conditions: &'a [Condition],
+    pub hosted: &'a Arc<Hosted>,
     /// Whether the task need not have a hidden scenario yet.
     pub is_draft: bool,
 }
@@ -44,12 +45,17 @@ pub struct Task {
     pub name: Option<String>,
     pub file: Document,
     pub title: String,
-    /// The study file. The next four fields are the study's too.
+    /// The study file. The next five fields are the study's too.
     pub study: PathBuf,
     pub seed: u64,
     pub simulated: bool,
     pub limits: Limits,
     pub conditions: Vec<Condition>,
+    pub hosted: Arc<Hosted>,
+    /// Whether its workbooks are graded at each moment: it is hosted, or comes from the package of a hosted study.
+    pub has_history: bool,
+    /// What a time counts as if it is later, or never came.
+    pub cap_minutes: Option<std::num::NonZeroU32>,
     pub workbooks: Workbooks,
     /// A folder or a zip. It need not exist yet.
     pub submissions: Spanned<PathBuf>,
@@ -107,6 +113,10 @@ impl Task {
             simulated: setting.keys.simulated,
             limits: setting.keys.limits,
             conditions: setting.conditions.to_vec(),
+            hosted: Arc::clone(setting.hosted),
+            has_history: keys.fault_finding.is_none()
+                && (setting.hosted.is_used || Self::history_file(file).exists()),
+            cap_minutes: keys.cap_minutes,
             submissions: Spanned::new(submissions.span(), resolve(&file.folder, submissions)),
             file_rules: keys
                 .submissions
@@ -134,6 +144,11 @@ impl Task {
         task.finding = super::finding::read(keys, &task, problems);
         random::read(keys.random.as_ref(), &mut task, problems);
         Some(task)
+    }
+
+    /// Where a package has the histories of the task with this file.
+    pub fn history_file(file: &Document) -> PathBuf {
+        file.folder.join(format!("{}.history.json", file.stem))
     }
 
     /// An empty list for problems that point into this task's file.

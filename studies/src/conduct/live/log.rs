@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use sheetlab_model::Address;
 
 use super::{
-    debugger::{Asked, Reply},
+    diagnosis::{Asked, Reply},
     tracking::{FindingId, Mark, Trace},
 };
 
@@ -55,7 +55,13 @@ pub struct Entry {
     pub event: Event,
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+impl Entry {
+    pub fn new(time: Time, event: Event) -> Self {
+        Self { format: FORMAT, time, event }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
 pub enum Event {
     Start {
@@ -73,6 +79,8 @@ pub enum Event {
         changed: Vec<Trace>,
         gone: Vec<FindingId>,
     },
+    /// The workbook was changed in the browser, where every change is a save.
+    Edit,
     /// The page drew this inspection while it was visible.
     Seen {
         inspection: u32,
@@ -106,6 +114,13 @@ pub enum Event {
         reason: String,
     },
     End,
+}
+
+impl Event {
+    /// Whether it changes what the diagnosis knows.
+    pub fn is_answer(&self) -> bool {
+        matches!(self, Self::Answer { .. } | Self::Retract)
+    }
 }
 
 pub fn is_log(name: &str) -> bool {
@@ -149,7 +164,7 @@ impl Log {
 
     /// Opens the file for each entry, so that it can be copied and handed in at any time.
     pub fn append(&mut self, event: Event) -> Result<Event> {
-        let entry = Entry { format: FORMAT, time: SystemTime::now().into(), event };
+        let entry = Entry::new(SystemTime::now().into(), event);
         let line =
             format!("{}{}\n", if self.ends_mid_line { "\n" } else { "" }, serde_json::to_string(&entry)?);
         let file = File::options().create(true).append(true).open(&self.path);

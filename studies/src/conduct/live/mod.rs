@@ -1,15 +1,19 @@
 //! Live inspection: a page that follows a workbook's saves, the kit that starts it, and its log.
 
-mod cards;
-mod copies;
+pub(super) mod cards;
+pub(super) mod copies;
 mod debugger;
+pub(super) mod diagnosis;
+pub(super) mod feedback;
 mod instance;
 pub mod kit;
 pub mod launch;
+pub(super) mod list;
+pub(super) mod listing;
 pub mod log;
 mod page;
 mod session;
-mod tracking;
+pub mod tracking;
 pub mod usage;
 mod watcher;
 
@@ -87,7 +91,7 @@ impl Live {
             server.answer(TICK, |request| {
                 is_used = true;
                 page.answer(request, &mut session)
-            })?;
+            });
             for result in saves.try_iter() {
                 is_used = true;
                 session.update(result);

@@ -1,6 +1,7 @@
 //! The errors and weaknesses of a study that only show when its workbooks are calculated or its data are read.
 
 mod faults;
+mod grid;
 mod participants;
 pub mod places;
 mod revealed;
@@ -21,8 +22,11 @@ pub struct Preview {
     pub revealed: Vec<Revealed>,
     /// The visible scenarios that are outdated in the solution.
     pub outdated: Vec<String>,
+    /// What looks different in the browser.
+    pub in_browser: Vec<String>,
 }
 
+pub use grid::of_grid;
 pub use participants::of_participants;
 
 /// Every error and warning of a task, and a preview of its inspections.

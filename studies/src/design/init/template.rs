@@ -8,8 +8,8 @@ macro_rules! text {
 
 /// Sheets to hand out, which say nothing of a particular workbook.
 const MATERIALS: [(&str, &str); 3] = [
-    ("materials/welcome.md", include_str!("../../../guardian/materials/welcome.md")),
-    ("materials/pre-test.md", include_str!("../../../guardian/materials/pre-test.md")),
+    ("materials/welcome.md", text!("welcome.md")),
+    ("materials/pre-test.md", text!("pre-test.md")),
     ("materials/tasks.md", text!("task-sheet.md")),
 ];
 

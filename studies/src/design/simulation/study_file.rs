@@ -60,7 +60,7 @@ pub fn write(simulation: &Simulation, folder: &Output) -> Result<()> {
 
 fn without_people(file: &Document) -> Result<Table> {
     let mut keys: Table = file.text().parse()?;
-    keys.retain(|key, _| !NEEDS_PEOPLE.contains(&key));
+    keys.retain(|key, _| !NEEDS_PEOPLE.contains(&key) && !crate::study::HOSTING_KEYS.contains(&key));
     Ok(keys)
 }
 

@@ -5,6 +5,7 @@ mod counts;
 mod describe;
 mod detection;
 mod flow;
+mod history;
 mod inference;
 mod left_out;
 mod outcomes;
@@ -61,7 +62,7 @@ pub fn report(grades: &StudyGrades, outcomes: &Outcomes) -> Result<Report> {
     report.reassignments = study.triage.edits(&study.conditions);
     report.unassigned = left_out::unassigned(&report, study, &declared);
     describe::fill(&mut report, study, outcomes);
-    report.notes = Vec::from_iter(study.triage.account());
+    report.notes = study.triage.account().into_iter().chain(study.hosted.account()).collect();
     report.warnings = warnings(&report, grades, outcomes);
     Ok(report)
 }
@@ -140,6 +141,7 @@ fn add_attempts(
     counts::fill(report, &declared);
     flow::fill(report);
     tasks().for_each(|(task, grades)| left_out::note_unworked(report, task, grades));
+    history::fill(report, all, outcomes, &Vec::from_iter(rows.iter().map(|&row| attempts[row])));
     Ok(())
 }
 
@@ -196,6 +198,8 @@ fn warnings(report: &Report, grades: &StudyGrades, outcomes: &Outcomes) -> Vec<S
         of_tasks(&authoring::warnings),
         study.participants.iter().flat_map(|people| &people.notes).map(|(_, note)| note.clone()).collect(),
         study.triage.warnings.clone(),
+        Vec::from_iter(study.hosted.warning()),
+        history::warnings(report, grades, outcomes),
         renamed.collect(),
         unassigned.collect(),
         unknown.map(|id| format!("An exclusion names \"{id}\", who is no participant.")).collect(),

@@ -6,7 +6,7 @@ use sheetlab_reports::in_words;
 use crate::study::{columns, same_name};
 
 /// Columns of grading whose names would not do.
-const KNOWN: [(&str, &str); 19] = [
+const KNOWN: [(&str, &str); 23] = [
     (columns::CORRECT, "the share of correct workbooks"),
     (columns::STRICT_CORRECT, "the share of workbooks that are correct with no fault forgiven"),
     (columns::STRICT_WRONG_OUTPUTS, "the number of wrong outputs with no fault forgiven"),
@@ -23,6 +23,10 @@ const KNOWN: [(&str, &str); 19] = [
     ("faults_revealed", "the number of faults revealed"),
     ("wrote_correct_scenario", "the share who wrote a correct scenario"),
     ("wrote_effective_scenario", "the share who wrote a correct scenario that reveals a fault"),
+    (columns::REACHED_CORRECT, "the share who reached a correct workbook"),
+    (columns::TO_CORRECT, "the time in minutes until the workbook was first correct"),
+    ("working_minutes", "the working time in minutes"),
+    ("faults_made", "the number of faults made"),
     ("pretest_score", "the pre-test score"),
     ("minutes", "the time in minutes"),
     ("seconds", "the time in seconds"),

@@ -2,6 +2,7 @@
 
 mod aliases;
 mod answers;
+mod history;
 mod key;
 mod leftovers;
 mod rerun;
@@ -32,10 +33,11 @@ use crate::{
         grades::{Graded, Grades, StudyGrades},
     },
     results::{
+        analyze::Outcomes,
         freeze,
         identities::{Identities, Person},
     },
-    study::{FILE_NAME, Study, StudyWorkbook, Task},
+    study::{Document, FILE_NAME, HOSTING_KEYS, Study, StudyWorkbook, Task},
 };
 
 /// The keys whose values are ids.
@@ -71,13 +73,13 @@ struct Packer<'a> {
 /// Fills the empty `folder`, reruns it, and stores its key.
 pub fn write(grades: &StudyGrades, more_columns: &[String], folder: &Path) -> Result<Package> {
     let study = grades.study;
-    let file = read_toml(&study.file.path())?;
+    let file = read_keys(study, &study.file)?;
     let columns = table::published(study, &file, more_columns)?;
     let key = Key::draw(grades)?;
     let mut known = Identities::of(study, key.ids.iter().map(|(old, _)| old.as_str()), &columns)?;
     aliases::add_vocabulary(&mut known, &file);
     for task in &study.tasks {
-        aliases::add_vocabulary(&mut known, &read_toml(&task.file.path())?);
+        aliases::add_vocabulary(&mut known, &read_keys(study, &task.file)?);
     }
     let mut packer = Packer {
         study,
@@ -98,10 +100,12 @@ pub fn write(grades: &StudyGrades, more_columns: &[String], folder: &Path) -> Re
     packer.text("participants.csv", &String::from_utf8_lossy(&people))?;
     let renamed = packer.study_files(file)?;
     packer.records()?;
+    let outcomes = Outcomes::new(grades)?;
+    packer.histories(grades, &outcomes)?;
     let packaged = Study::open(folder).context("the packaged study cannot be read")?;
     let plans = packer.plans(&packaged, renamed)?;
-    let deviations =
-        rerun::compare(grades, &packaged, &packer.key).with_context(|| refusal(&packer.reworded))?;
+    let deviations = rerun::compare(grades, &outcomes, &packaged, &packer.key)
+        .with_context(|| refusal(&packer.reworded))?;
     let Packer { out, key, aliases, reworded, texts, mut notes, .. } = packer;
     let stored = stored_keys::store(study, &key.ids)?;
     if deviations > 0 {
@@ -150,6 +154,15 @@ fn folder_of(task: &Task) -> String {
 /// The name of a task's file in the package, without its extension.
 fn stem_of(task: &Task) -> String {
     folder_of(task) + if task.name.is_some() { "task" } else { "study" }
+}
+
+/// A package is not hosted: what the steps gathered is in its table and its submissions.
+fn read_keys(study: &Study, file: &Document) -> Result<Value> {
+    let mut keys = read_toml(&file.path())?;
+    if let Value::Table(keys) = &mut keys {
+        keys.retain(|key, _| !HOSTING_KEYS.contains(&key) && (key != "simulated" || study.simulated));
+    }
+    Ok(keys)
 }
 
 fn read_toml(path: &Path) -> Result<Value> {
@@ -310,7 +323,7 @@ impl Packer<'_> {
 
     /// Writes a task's workbooks, and gives its keys as they are in the package.
     fn task_file(&mut self, task: &Task, renamed: &mut Vec<(String, String)>) -> Result<Value> {
-        let (mut file, mut hashes) = (read_toml(&task.file.path())?, Vec::new());
+        let (mut file, mut hashes) = (read_keys(self.study, &task.file)?, Vec::new());
         let mut copy = |own: &StudyWorkbook| {
             let name = if file_name::objection(&own.name).is_none() {
                 own.name.clone()
@@ -336,10 +349,7 @@ impl Packer<'_> {
         let accepted = task.workbooks.accepted.iter().map(copy).collect::<Result<Vec<_>>>()?;
         workbooks.insert("accepted".into(), accepted.into());
         self.aliases.record("", &mut file, &hashes);
-        self.answers(task)?;
-        if let Some(path) = file.get_mut("fault_finding").and_then(|table| table.get_mut("answers")) {
-            *path = answers::FILE_NAME.into();
-        }
+        self.answers(task, &mut file)?;
         if let Value::Table(tables) = &mut file {
             // Its rules choose among files that the package does not have.
             tables.remove("submissions");
