@@ -58,7 +58,7 @@ fn feedback_has_hidden_values_only_when_asked() {
     let page = |folder| String::from_utf8(lab.read(&format!("out/{folder}/b.html"))).unwrap();
     let (plain, full) = (page("feedback"), page("feedback-with-values"));
     assert!(
-        plain.contains("Order!B4") && plain.contains("only because of what is wrong with net"),
+        plain.contains("Order!B4") && plain.contains("only because of what is wrong with “Net total”"),
         "{plain}"
     );
     for secret in ["bulk", "quantity = 100", "250", "102.5", "300"] {

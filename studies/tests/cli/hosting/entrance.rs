@@ -45,7 +45,7 @@ fn a_browser_and_a_prolific_id_have_one_run_each() {
     visitor.hand_in(&right()).expect(200, "complete?cc=DONE42");
     assert_eq!(served.monitored("people", 1).len(), 2);
     get(&format!("{}?download", served.monitor)).expect(200, "5f00aa,s1,x1");
-    assert!(run(&lab, "run .").contains("1 did not reach the assignment"));
+    assert!(lab.run("run .").stdout.contains("1 did not reach the assignment"));
     assert!(!String::from_utf8(lab.read("out/outcomes.csv")).unwrap().contains("5f00aa"));
 }
 

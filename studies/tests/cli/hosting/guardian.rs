@@ -144,7 +144,9 @@ fn one_participant_of_each_condition_takes_the_whole_study() {
     // The trap spoils every output but Flex's two. The first answers score 5 + 5 + 20 + 1 + 1 + 3.
     assert_eq!(rows, ["protected|correct|0|3|35|2|yes", "unprotected|wrong|9|3|35|3|yes"]);
     let report = String::from_utf8(lab.read("kit/out/report.html")).unwrap();
-    assert!(report.contains("1 of 1 (100%) in protected") && report.contains("0 of 1 (0%) in unprotected"));
+    assert!(
+        report.contains("1 of 1 (100%) in the protected condition and 0 of 1 (0%) in the unprotected one")
+    );
     assert!(lab.rows("kit/out/outcomes.csv", &["participant"]).iter().all(|id| report.contains(id)));
 
     writes_a_scenario_in_e1(&lab);

@@ -12,6 +12,9 @@ if (!l10n_info()[["UTF-8"]]) {
 }
 set.seed(1)
 
+# "This study" sets these: the table, and how it spells 1, 0 and no value.
+outcomes <- yes <- no <- no_answer <- NULL
+
 # Names and categories match in any letter case and spacing.
 fold <- function(text) tolower(trimws(gsub("(*UCP)\\s+", " ", text, perl = TRUE)))
 
@@ -339,8 +342,8 @@ randomisation <- function(rows, way, draws = 4999) {
       renamed <- (order(rep(seq_along(own), each = count), runif(count * length(own))) - 1) %% count + 1
       return(renamed[(who - 1) * count + rows$group])
     }
-    traded[order(strata)] <- traded[order(strata, runif(length(traders)))]
-    ifelse(who %in% traders & !is.na(rows$group), traded[match(who, traders)], rows$group)
+    dealt <- replace(traded, order(strata), traded[order(strata, runif(length(traders)))])
+    ifelse(who %in% traders & !is.na(rows$group), dealt[match(who, traders)], rows$group)
   }
   (1 + sum(replicate(draws, extremity(draw())) >= extremity(rows$group) - 1e-9)) / (draws + 1)
 }
