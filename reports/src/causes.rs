@@ -86,7 +86,7 @@ impl Causes {
             let did = |kind: &CauseCount| format!("{} {}", kind.who.len(), kind.deed);
             detail.push(format!("Next, {}.", listed(&Vec::from_iter(others.iter().take(3).map(did)))));
         }
-        if !report.protection.faults.is_empty() {
+        if !report.protection.faults.is_empty() && self.wrong > 1 {
             let origins = ["seeded faults alone", "new faults alone", "faults of both kinds"]
                 .into_iter()
                 .zip(self.origins);

@@ -12,7 +12,7 @@ use crate::{
     words::{by_condition, counted, effect, fixed, share},
 };
 
-/// The results of a fault-finding task. Only those count who have a score and are not excluded.
+/// The results of a fault-finding task. Only those count with a score and are not excluded.
 #[derive(Debug, Clone, Default, Serialize)]
 #[non_exhaustive]
 pub struct FaultFinding {
@@ -105,9 +105,9 @@ impl FaultFinding {
         let lead = match all.recall {
             _ if all.scored == 0 => return vec![finding("Nobody has a score.".into(), String::new())],
             Some(recall) => {
-                format!("On average, the {scored} who have a score found {} of the faults.", percent(recall))
+                format!("On average, the {scored} with a score found {} of the faults.", percent(recall))
             }
-            None => format!("The {scored} who have a score had no fault to find."),
+            None => format!("The {scored} with a score had no fault to find."),
         };
         let parts = Vec::from_iter(
             self.conditions.iter().filter_map(|group| Some((percent(group.recall?), &*group.rates.name))),

@@ -75,7 +75,7 @@ fn results(report: &Report) -> Option<String> {
              \\caption{{{}Tests of the hypotheses{more}. Effects are the first group against the second, or against the \
              fixed value.}}{label}\\medskip\n\\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n\
              \\begin{{tabular}}{{@{{}}llllrr@{{}}}}\n\\toprule\n\
-             Hypothesis & Groups & $n$ & Effect (95\\% CI) & $p$ & $p_{{\\mathrm{{Holm}}}}$ \\\\\n{}\\bottomrule\n\
+             Hypothesis & Groups & $n$ & Effect (95\\% CI) & $p$ & Holm’s $p$ \\\\\n{}\\bottomrule\n\
              \\end{{tabular}}}}\n\\par\\smallskip\\raggedright {notes}\n\\end{{table*}}\n",
             mark(report),
             rows.concat(),

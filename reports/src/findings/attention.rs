@@ -39,7 +39,7 @@ fn without_file(report: &Report) -> Option<Finding> {
         .map(|(count, what)| format!("{} {what}", is(count)));
     let lead = format!(
         "Of {} expected, {}.",
-        counted(all.participants, "file"),
+        counted(all.participants, "submission"),
         nonzero([(all.unreadable, &unreadable), (all.missing, &missing)])
     );
     Some(Finding::new(

@@ -61,7 +61,7 @@ fn grading(report: &Report) -> Vec<String> {
     let mut say = |sentence: &str| sentences.push(sentence.to_owned());
     if report.forgives {
         say(
-            "We forgave some deviations from the solution by also accepting variants of it, and report the results with and without them.",
+            "We forgave some deviations from the solution by also accepting variants of it, and report the results both with and without that allowance.",
         );
     }
     if !report.review.decisions.is_empty() {

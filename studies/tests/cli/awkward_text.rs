@@ -232,9 +232,12 @@ fn cells(name: &str, bytes: &[u8]) -> String {
 /// Reads a table as TeX does: only our own commands, no comment after the first line, and equal rows.
 fn latex(name: &str, text: &str) -> String {
     const OURS: &str = "begin end centering caption label resizebox ifdim width linewidth else fi toprule midrule \
-        bottomrule endfirsthead endhead textbackslash textasciitilde textasciicircum textasciigrave textless \
-        textgreater textbar delta alpha infty";
-    let body = text.split_once('\n').unwrap().1.replace("{%\n", "{\n");
+        bottomrule textbackslash textasciitilde textasciicircum textasciigrave textless \
+        textgreater textbar delta alpha infty documentclass usepackage title author date sloppy maketitle section \
+        includegraphics textheight footnotesize setlength tabcolsep medskip smallskip multicolumn emph addlinespace \
+        parbox raggedright strut par textsuperscript ,";
+    let body =
+        text.split_once('\n').unwrap().1.replace("{%\n", "{\n").replace(r"\input{tables/results.tex}", "");
     let command = Regex::new(r"\\([a-zA-Z]+|.)").unwrap();
     for found in command.captures_iter(&body) {
         let is_known =
