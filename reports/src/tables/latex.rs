@@ -17,7 +17,7 @@ pub(super) fn write(table: &ResultTable, simulated: bool) -> String {
     let mark = if simulated { "Simulated data. " } else { "" };
     let caption = format!("\\caption{{{mark}{}}}\\label{{tab:{}}}", escaped(&table.caption), table.name);
     let column = |at| match table.is_text(at) {
-        true if table.longest_text(at) > MAX_UNWRAPPED => r"p{0.32\linewidth}",
+        true if table.rows.iter().any(|row| wraps(&row[at])) => r"p{0.32\linewidth}",
         true => "l",
         false => "r",
     };
@@ -46,10 +46,15 @@ pub(super) fn write(table: &ResultTable, simulated: bool) -> String {
     }
 }
 
+/// Whether it is long text with spaces to break at, which a hash lacks.
+fn wraps(cell: &Cell) -> bool {
+    matches!(cell, Cell::Text(text) if text.chars().count() > MAX_UNWRAPPED && text.contains(' '))
+}
+
 /// The rows in parts that each fit a page.
 fn pages(rows: &[Vec<Cell>]) -> Vec<&[Vec<Cell>]> {
     let height = |cell: &Cell| match cell {
-        Cell::Text(text) if text.len() > MAX_UNWRAPPED => text.len().div_ceil(WRAPPED_LINE),
+        Cell::Text(text) if wraps(cell) => text.len().div_ceil(WRAPPED_LINE),
         _ => 1,
     };
     let (mut pages, mut start, mut lines) = (Vec::new(), 0, 0);

@@ -61,7 +61,7 @@ fn feedback_has_hidden_values_only_when_asked() {
         plain.contains("Order!B4") && plain.contains("only because of what is wrong with “Net total”"),
         "{plain}"
     );
-    for secret in ["bulk", "quantity = 100", "250", "102.5", "300"] {
+    for secret in ["bulk", "Quantity: 100", "250", "102.5", "300"] {
         assert!(full.contains(secret) && !plain.contains(secret), "{secret}");
     }
 }

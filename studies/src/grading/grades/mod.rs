@@ -91,8 +91,8 @@ pub struct Graded<G = Brief> {
     is_attributed: bool,
     /// Whether cells were looked for in it.
     pub was_read: bool,
-    /// Whether it is the handout. Only `grade` tells of that, so it is not stored.
-    #[serde(skip)]
+    /// Whether it is the handout.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_untouched: bool,
     pub grade: G,
     /// The scenarios that they wrote, if the study asks for any.
