@@ -8,10 +8,7 @@ use sheetlab_reports::{Report, ReportFile};
 
 use crate::{
     files::output::Output,
-    grading::{
-        causes,
-        grades::{Grades, StudyGrades},
-    },
+    grading::grades::{Grades, StudyGrades},
     results::analyze::{self, Outcomes},
     study::{Study, Task},
     terminal::{Summary, warn},
@@ -35,6 +32,7 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     let own = grades.tasks().next().filter(|_| !study.has_tasks());
     let report = write(report, own, out)?;
     out.write("outcomes.csv", &outcomes.to_csv()?)?;
+    out.write("repeat-tests.R", analyze::r_script(&report, &outcomes)?.as_bytes())?;
     // An earlier one must not keep the events of people who have all withdrawn.
     if study.tasks.iter().any(|task| task.has_history) || out.folder().join(EVENTS).exists() {
         out.write(EVENTS, &outcomes.histories.events(&grades))?;
@@ -47,9 +45,12 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
     let findings = report.findings();
     let page = out.folder().join("report.html").display().to_string();
     let heading = if study.simulated { "Findings, from simulated data:" } else { "Findings:" };
-    let list: String = findings.iter().map(|finding| format!("  - {finding}\n")).collect();
+    let list: String =
+        findings.iter().chain(&report.notes).map(|finding| format!("  - {finding}\n")).collect();
     Ok(Summary {
-        text: format!("{heading}\n{list}Wrote {page}, with outcomes.csv, results.xlsx, figures and tables."),
+        text: format!(
+            "{heading}\n{list}Wrote {page}, with outcomes.csv, results.xlsx, manuscript.tex, repeat-tests.R, figures and tables."
+        ),
         json: json!({
             "simulated": study.simulated,
             "report": page,
@@ -57,6 +58,7 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
             "hypotheses": report.hypotheses,
             "confidence": report.confidence,
             "warnings": warnings,
+            "notes": report.notes,
         }),
         needs_attention: !warnings.is_empty() || report.everyone.review > 0,
     })
@@ -65,9 +67,7 @@ pub fn run(study: &Study, out: &Output) -> Result<Summary> {
 /// Writes a report's files. One that is about a single task gets the likely causes of its wrong grades.
 fn write(mut report: Report, task: Option<(&Task, &Grades)>, out: &Output) -> Result<Report> {
     if let Some((task, grades)) = task {
-        for (participant, causes) in report.participants.iter_mut().zip(causes::of(task, grades)?) {
-            participant.causes = causes;
-        }
+        analyze::add_causes(&mut report, task, grades)?;
     }
     let files = report.render()?;
     remove_outdated(out, &files)?;
@@ -84,7 +84,7 @@ fn remove_outdated(out: &Output, current: &[ReportFile]) -> Result<()> {
     let index = fs::read(out.folder().join(ReportFile::INDEX)).unwrap_or_default();
     let index: serde_json::Value = serde_json::from_slice(&index).unwrap_or_default();
     let Some(earlier) = index["files"].as_array() else { return Ok(()) };
-    for folder in ["figures", "tables"] {
+    for folder in ["figures", "figures/one-column", "tables"] {
         for entry in fs::read_dir(out.folder().join(folder)).into_iter().flatten().flatten() {
             let name = format!("{folder}/{}", entry.file_name().to_string_lossy());
             if earlier.iter().any(|listed| *listed == name) && current.iter().all(|file| file.name != name) {
