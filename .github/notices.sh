@@ -1,8 +1,10 @@
 #!/bin/bash
-# notices.sh TARGET: prints the licences and notices of all crates that the program for TARGET is built from.
+# notices.sh TARGET: prints the licences and notices of all that the program for TARGET is built from.
+# The packages of studies/pages must be installed.
 # Whole crates are searched, because fonts and C sources have licences of their own in subfolders.
 set -euo pipefail
 target=$1
+pages=$PWD/studies/pages
 
 linked=$(cargo tree --locked --package sheetlab --target "$target" --edges normal --prefix none --format '{p}')
 crates=$(cargo metadata --locked --format-version 1 | jq -r --arg linked "$linked" '
@@ -26,3 +28,10 @@ while IFS=$'\t' read -r name version licence manifest authors; do
         cat "$text"
     done <<< "$texts"
 done <<< "$crates"
+
+# The bundler knows which packages have code in the pages.
+bundle=$(mktemp -d)
+trap 'rm -r "$bundle"' EXIT
+node "$pages/build.mjs" "$pages" "$bundle"
+echo
+gzip -dc "$bundle/notices.txt.gz"

@@ -1,3 +1,4 @@
+# This workflow has never been run.
 # A tag such as v0.1.0 makes a draft release. Started by hand, it only keeps the archives as an artifact.
 name: Release
 
@@ -22,12 +23,13 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The oldest image, since the program needs a glibc at least as new as that of its build.
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu, program: sheetlab }
+          # An old system in a container, since the program needs a glibc at least as new as that of its build.
+          - { runner: ubuntu-24.04, container: "buildpack-deps:jammy", target: x86_64-unknown-linux-gnu, program: sheetlab }
           - { runner: macos-15, target: aarch64-apple-darwin, program: sheetlab }
           - { runner: macos-15-intel, target: x86_64-apple-darwin, program: sheetlab }
           - { runner: windows-2025, target: x86_64-pc-windows-msvc, program: sheetlab.exe }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     timeout-minutes: 120
     env:
       TARGET: ${{ matrix.target }}
@@ -39,8 +41,19 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+      - name: Install rustup in the container
+        if: matrix.container
+        run: |
+          curl --proto =https --tlsv1.2 -sSf https://sh.rustup.rs | sh -s -- -y --default-toolchain none
+          echo "$HOME/.cargo/bin" >> "$GITHUB_PATH"
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
+      - run: npm ci --no-audit --no-fund --ignore-scripts --prefix studies/pages
       - run: cargo build --release --locked --bin sheetlab --target "$TARGET"
+      - name: Require the pages, without which the build only warns
+        run: ls target/"$TARGET"/release/build/sheetlab-*/out/bundle/task.js.gz
       - name: Compare the tag with the version
         if: github.ref_type == 'tag'
         run: test "$("$PROGRAM" --version)" = "sheetlab ${GITHUB_REF_NAME#v}"
@@ -70,7 +83,11 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: npm ci --no-audit --no-fund --ignore-scripts --prefix studies/pages
       - uses: actions/download-artifact@v6
         with:
           path: built

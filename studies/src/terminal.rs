@@ -50,6 +50,22 @@ pub fn printable(text: impl Display) -> String {
     text.to_string().replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), " ")
 }
 
+/// PowerShell reads a program's output in a code page of its own. JSON in ASCII means the same in each.
+pub fn printable_json(json: String) -> String {
+    if cfg!(windows) { in_ascii(&json) } else { json }
+}
+
+fn in_ascii(json: &str) -> String {
+    let mut ascii = String::new();
+    for unit in json.encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii() => ascii.push(byte.into()),
+            _ => ascii += &format!("\\u{unit:04x}"),
+        }
+    }
+    ascii
+}
+
 /// Prints a line on standard error.
 pub fn tell(line: impl Display) {
     // Unlike `eprintln!`, this does not panic if nobody reads it.
@@ -79,4 +95,12 @@ pub fn listed(items: impl ExactSizeIterator<Item = String>, whole_list: &str) ->
     let more = items.len().saturating_sub(MOST_LISTED);
     let rest = (more > 0).then(|| format!("and {more} more: see {whole_list}"));
     items.take(MOST_LISTED).chain(rest).map(|item| format!("\n  {item}")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn json_in_ascii_has_the_escapes_of_rfc_8259() {
+        assert_eq!(super::in_ascii(r#"{"ä": "\\€𝄞"}"#), r#"{"\u00e4": "\\\u20ac\ud834\udd1e"}"#);
+    }
 }

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::{
     study::Problems,
-    terminal::{Summary, printable, tell},
+    terminal::{Summary, printable, printable_json, tell},
 };
 
 /// Prints a command's result, and gives its exit status.
@@ -28,7 +28,7 @@ pub fn print(result: Result<Summary>, as_json: bool) -> ExitCode {
             }
         },
     };
-    let printed = if as_json { Some(format!("{json:#}")) } else { text.map(printable) };
+    let printed = if as_json { Some(printable_json(format!("{json:#}"))) } else { text.map(printable) };
     match printed.map_or(Ok(()), |printed| writeln!(io::stdout(), "{printed}")) {
         // A reader such as `head` may stop early.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {

@@ -15,7 +15,7 @@ use super::{StudyArgs, check};
 use crate::{
     conduct::hosting::{Hosting, Site},
     study::Study,
-    terminal::{Summary, counted, printable, tell},
+    terminal::{Summary, counted, printable, printable_json, tell},
 };
 
 #[derive(Args)]
@@ -80,7 +80,7 @@ impl Serve {
             );
         }
         let line = if as_json {
-            json!({ "link": link, "monitor": monitor, "personal_links": links }).to_string()
+            printable_json(json!({ "link": link, "monitor": monitor, "personal_links": links }).to_string())
         } else {
             printable(text)
         };

@@ -4,5 +4,7 @@ pub mod database;
 pub mod file_name;
 pub mod format;
 pub mod hash;
+pub mod lock;
 pub mod output;
 pub mod records;
+pub mod replace;

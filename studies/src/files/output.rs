@@ -9,6 +9,8 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
+use super::replace::replace;
+
 const DRAFT_PREFIX: &str = ".sheetlab-draft-";
 
 /// A folder whose files are either complete or not there.
@@ -116,7 +118,7 @@ impl Draft {
 
     pub fn finish(self) -> Result<PathBuf> {
         self.file.as_file().unlock().ok();
-        self.file.persist(&self.path).map_err(|error| error.error).with_context(|| unwritable(&self.path))?;
+        replace(self.file, &self.path).with_context(|| unwritable(&self.path))?;
         Ok(self.path)
     }
 }

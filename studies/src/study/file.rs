@@ -17,7 +17,10 @@ use serde::{
 use sheetlab_model::ScenarioKind;
 use toml::Spanned;
 
-use super::{Problems, did_you_mean, participants::keys as tables, plan::keys, problems::Source};
+use super::{
+    Problems, backslashes::with_slashes, did_you_mean, participants::keys as tables, plan::keys,
+    problems::Source,
+};
 use crate::files::hash::FileHash;
 
 /// The keys that only say how the study is taken in a browser.
@@ -250,8 +253,10 @@ impl Document {
         let bytes = fs::read(path).with_context(|| format!("the study file {name} cannot be opened"))?;
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
         ensure!(!is_malformed, "{name} is not UTF-8 text; give the path of a study.toml, saved as UTF-8");
+        // Git changes the ends of lines, which would change a text of several lines.
+        let text = with_slashes(&with_straight_quotes(&text.replace("\r\n", "\n")));
         Ok(Self {
-            source: Arc::new(Source { name, text: with_straight_quotes(&text) }),
+            source: Arc::new(Source { name, text }),
             folder: path.parent().unwrap_or(Path::new("")).to_owned(),
             hash: FileHash::new(&path.file_name().unwrap_or_default().to_string_lossy(), Some(&bytes)),
             stem: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
@@ -321,7 +326,7 @@ fn explain(error: &toml::de::Error, problems: &mut Problems) {
     } else if message.starts_with("missing field") {
         problems.error(span, format!("the key `{first}` is missing"), "add it to this table");
     } else if message.contains("escape") || message.contains("unicode") {
-        problems.error(span, message, "write paths with `/`, or put text with `\\` in single quotes");
+        problems.error(span, message, "put text with `\\` in single quotes");
     } else if message.contains("expected a sequence") {
         problems.error(
             span,

@@ -201,6 +201,6 @@ impl FaultFinding {
             );
             meant.is_some_and(|meant| meant.id == task.id)
         });
-        Ok(TaskAnswers { file: Some(FileHash::new(name, Some(&bytes))), rows, warnings })
+        Ok(TaskAnswers { file: Some(FileHash::of_text(name, Some(&bytes))), rows, warnings })
     }
 }

@@ -3,6 +3,7 @@
 //! A study is a design and one or more [`Task`]s. `file` lists the keys as they are written. Each other module
 //! turns one group of them into typed data, and notes what is wrong in [`Problems`].
 
+mod backslashes;
 mod cells;
 pub mod columns;
 mod conditions;

@@ -1,6 +1,10 @@
 //! The participant's kit, and its log in the study.
 
-use std::{fs, process::Command};
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    process::{Command, Stdio},
+};
 
 use serde_json::{Value, json};
 
@@ -28,6 +32,14 @@ fn log_warnings(lab: &Lab) -> Vec<String> {
     serde_json::from_value(warnings).unwrap()
 }
 
+/// Reads one line only, since on Windows the server in the background inherits the pipe and keeps it open.
+pub fn double_click(starter: &mut Command) -> Page {
+    let mut process = starter.env("SHEETLAB_BROWSER", "none").stdout(Stdio::piped()).spawn().unwrap();
+    assert!(process.wait().unwrap().success());
+    let line = BufReader::new(process.stdout.unwrap()).lines().next().unwrap().unwrap();
+    Page(line.strip_prefix("The page is at ").expect(&line).to_owned())
+}
+
 #[test]
 fn a_kit_starts_without_arguments_ends_by_itself_and_comes_back_with_its_log() {
     let lab = lab();
@@ -40,14 +52,10 @@ fn a_kit_starts_without_arguments_ends_by_itself_and_comes_back_with_its_log() {
     let mut marker: Value = serde_json::from_slice(&lab.read("in/P1/inspection.kit")).unwrap();
     marker["idle_seconds"] = json!(3);
     lab.write("in/P1/inspection.kit", marker.to_string());
-    let double_click = || {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_sheetlab"));
-        let output = command.current_dir(lab.path("in/P1")).env("SHEETLAB_BROWSER", "none").output().unwrap();
-        String::from_utf8(output.stdout).unwrap().split_whitespace().nth(4).unwrap().to_owned()
-    };
-    let page = Page(double_click());
+    let start = || double_click(Command::new(env!("CARGO_BIN_EXE_sheetlab")).current_dir(lab.path("in/P1")));
+    let page = start();
     page.expect("Order!B5");
-    assert_eq!(double_click(), page.0);
+    assert_eq!(start().0, page.0);
     // Saved under another name, by a program that drops what the handout carried.
     lab.write("in/P1/mine.xlsx", order("=B1*B2*7", GROSS));
     page.expect("Order!B4");

@@ -6,7 +6,7 @@ use walkdir::WalkDir;
 
 /// In the order of docs/architecture.md.
 const PARTS: [&str; 11] = [
-    "files", "terminal", "study", "task", "web", "design", "conduct", "grading", "results", "demo",
+    "terminal", "files", "study", "task", "web", "design", "conduct", "grading", "results", "demo",
     "commands",
 ];
 

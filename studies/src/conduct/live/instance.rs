@@ -1,7 +1,7 @@
 //! Keeps to one server for a log, and tells a second start where the first one's page is.
 
 use std::{
-    fs::{self, File, TryLockError},
+    fs,
     io::Write,
     path::{Path, PathBuf},
     thread,
@@ -11,15 +11,16 @@ use std::{
 use anyhow::{Context, Result, bail};
 use tempfile::NamedTempFile;
 
+use crate::files::{lock::Lock, replace::replace};
+
 pub enum Claim {
     First(Instance),
     /// The address of the page that is served already.
     Taken(String),
 }
 
-/// The system lifts the lock when the process ends, however it ends.
 pub struct Instance {
-    _lock: File,
+    _lock: Lock,
     address: PathBuf,
 }
 
@@ -31,13 +32,10 @@ pub fn beside(log: &Path, extension: &str) -> PathBuf {
 impl Instance {
     pub fn claim(log: &Path) -> Result<Claim> {
         let (path, address) = (beside(log, "lock"), beside(log, "address"));
-        let lock =
-            File::options().create(true).write(true).truncate(false).open(&path).with_context(|| {
-                format!("{} cannot be written; work in a folder that you may write to", path.display())
-            })?;
+        let unwritable =
+            || format!("{} cannot be written; work in a folder that you may write to", path.display());
         for _ in 0..50 {
-            // Some network drives have no locks, which is no reason to keep a participant from working.
-            if !matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) {
+            if let Some(lock) = Lock::take(&path).with_context(unwritable)? {
                 fs::remove_file(&address).ok();
                 return Ok(Claim::First(Self { _lock: lock, address }));
             }
@@ -55,8 +53,7 @@ impl Instance {
     pub fn publish(&self, address: &str) -> Result<()> {
         let mut file = NamedTempFile::new_in(self.address.parent().unwrap_or(Path::new(".")))?;
         file.write_all(address.as_bytes())?;
-        file.persist(&self.address)?;
-        Ok(())
+        Ok(replace(file, &self.address)?)
     }
 }
 

@@ -29,7 +29,7 @@ pub fn run(folder: &Path) -> Result<Summary> {
         let served = Kit::read(folder).and_then(|kit| kit.into_live(folder).serve(tell));
         served.inspect_err(|error| tell(&format!("{error:#}")))?
     } else {
-        let address = start_in_background(folder).inspect_err(|error| drop(show_error(error)))?;
+        let address = start_in_background().inspect_err(|error| drop(show_error(error)))?;
         web::open_browser(&address);
         address
     };
@@ -38,9 +38,10 @@ pub fn run(folder: &Path) -> Result<Summary> {
 }
 
 /// The first line from the background is the page's address, or else the reason why there is none.
-fn start_in_background(folder: &Path) -> Result<String> {
+fn start_in_background() -> Result<String> {
     let mut command = Command::new(env::current_exe()?);
-    command.env(BACKGROUND, "1").current_dir(folder);
+    // It finds the kit as this process did.
+    command.env(BACKGROUND, "1");
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);

@@ -64,7 +64,8 @@ impl Logs {
     pub fn read(store: &Store, roll: &Roll) -> Self {
         let all = store.names().into_iter().chain(store.hosted.owners().map(|(path, _)| path));
         let names: Vec<_> = all.filter(|name| log::is_log(name)).collect();
-        let files = names.iter().map(|name| FileHash::new(name, store.read(name).ok().as_deref())).collect();
+        let files =
+            names.iter().map(|name| FileHash::of_text(name, store.read(name).ok().as_deref())).collect();
         let mut logs = Self { files, ..Self::default() };
         let mut owned: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for name in names {

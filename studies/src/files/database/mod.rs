@@ -5,7 +5,7 @@ mod people;
 
 use std::{
     convert::Infallible,
-    fs::{File, TryLockError},
+    fs::File,
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
     time::Duration,
@@ -23,7 +23,7 @@ pub use self::{
     attempts::{AttemptKey, AttemptNumber, StoredAttempt},
     people::{Newcomer, Outcome, Person, PersonNumber, Prolific, Stop},
 };
-use super::format::refuse_later;
+use super::{format::refuse_later, lock::Lock};
 
 const FORMAT: u32 = 1;
 /// Tells the file from other programs' databases. It spells `shtl`.
@@ -66,8 +66,8 @@ impl FromSql for Moment {
 pub struct Database {
     connection: Mutex<Connection>,
     path: PathBuf,
-    /// Held by the one server. The system lifts the lock when the process ends, however it ends.
-    _lock: Option<File>,
+    /// Held by the one server.
+    _lock: Option<Lock>,
 }
 
 impl Database {
@@ -93,10 +93,9 @@ impl Database {
         let unwritable = || {
             format!("{} cannot be written; keep the study in a folder that you may write to", path.display())
         };
-        let lock = File::options().create(true).append(true).open(lock_path).with_context(unwritable)?;
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+        let Some(lock) = Lock::take(&lock_path).with_context(unwritable)? else {
             bail!("another sheetlab is serving {} already; stop that one first", study_file.display());
-        }
+        };
         if !path.exists() {
             create_private(&path).with_context(unwritable)?;
         }
@@ -117,9 +116,10 @@ impl Database {
         Ok(database)
     }
 
-    fn open(path: PathBuf, flags: OpenFlags, lock: Option<File>) -> Result<Self> {
-        let connection = Connection::open_with_flags(&path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)
-            .with_context(|| format!("{} cannot be opened", path.display()))?;
+    fn open(path: PathBuf, flags: OpenFlags, lock: Option<Lock>) -> Result<Self> {
+        let connection =
+            Connection::open_with_flags(for_sqlite(&path), flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)
+                .with_context(|| format!("{} cannot be opened", path.display()))?;
         connection.busy_timeout(PATIENCE)?;
         Ok(Self { connection: Mutex::new(connection), path, _lock: lock })
     }
@@ -188,6 +188,15 @@ impl Database {
             Ok(connection.execute_batch("PRAGMA journal_mode = DELETE")?)
         })
     }
+}
+
+/// Rust lifts Windows' limit on the length of a path by itself. SQLite needs the canonical form for that.
+fn for_sqlite(path: &Path) -> PathBuf {
+    // The limit is 260, and SQLite adds `-journal`.
+    const LONGEST_PLAIN: usize = 240;
+    let long =
+        path.canonicalize().ok().filter(|real| cfg!(windows) && real.as_os_str().len() > LONGEST_PLAIN);
+    long.unwrap_or_else(|| path.to_owned())
 }
 
 /// The file holds secrets and people's answers, so other users of the computer must not read it.

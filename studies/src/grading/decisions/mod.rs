@@ -62,7 +62,7 @@ impl Decisions {
             }
             read => {
                 let text = read.with_context(|| format!("{} cannot be read", path.display()))?;
-                let hash = FileHash::new(&name, Some(text.as_bytes()));
+                let hash = FileHash::of_text(&name, Some(text.as_bytes()));
                 (with_straight_quotes(&text), Some(hash))
             }
         };

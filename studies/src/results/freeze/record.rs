@@ -243,7 +243,7 @@ pub fn deviations(frozen: &Record, now: &Record) -> Vec<Deviation> {
         if stated.is_empty() { "in the plan".to_owned() } else { stated.join("; ") }
     };
     let mut deviations = Vec::new();
-    for (subject, before, after) in differences(frozen, now) {
+    for (subject, before, after) in differences(&with_line_feeds(frozen), &with_line_feeds(now)) {
         let deviation = |property, frozen, now| Deviation::new(subject.clone(), property, frozen, now);
         match before.zip(after) {
             None => deviations.push(deviation(None, before.map(whole), after.map(whole))),
@@ -254,6 +254,15 @@ pub fn deviations(frozen: &Record, now: &Record) -> Vec<Deviation> {
         }
     }
     deviations
+}
+
+/// A plan may hold the ends of lines that its study file had on Windows, as they are or in JSON.
+fn with_line_feeds(record: &Record) -> Record {
+    let mut record = record.clone();
+    for value in record.values_mut().flat_map(BTreeMap::values_mut) {
+        *value = value.replace("\r\n", "\n").replace(r"\r\n", r"\n");
+    }
+    record
 }
 
 fn differences<'a, T: PartialEq>(

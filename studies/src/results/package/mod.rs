@@ -154,7 +154,7 @@ fn stem_of(task: &Task) -> String {
 
 /// A package is not hosted: what the steps gathered is in its table and its submissions.
 fn read_keys(study: &Study, file: &Document) -> Result<Value> {
-    let mut keys = read_toml(&file.path())?;
+    let mut keys = toml::from_str(file.text())?;
     if let Value::Table(keys) = &mut keys {
         keys.retain(|key, _| !HOSTING_KEYS.contains(&key) && (key != "simulated" || study.simulated));
     }

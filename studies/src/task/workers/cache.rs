@@ -56,10 +56,7 @@ impl Cache {
     }
 
     pub fn put(&self, key: &str, answer: &[u8]) -> Result<()> {
-        let name = Self::name(key);
-        let written = self.folder.write(&name, answer);
-        // Two people may hand in the same bytes, and Windows refuses to replace a file that is being replaced.
-        if self.folder.folder().join(name).is_file() { Ok(()) } else { written.map(drop) }
+        self.folder.write(Self::name(key), answer).map(drop)
     }
 
     /// Nothing stays of a file that was withdrawn.
