@@ -241,8 +241,11 @@ fn a_log_of_format_1_gives_its_outcomes() {
 fn start_kit(lab: &Lab) -> String {
     let mut command = Command::new(env!("CARGO_BIN_EXE_sheetlab"));
     command.current_dir(lab.path("kit")).env("SHEETLAB_BROWSER", "none");
-    let output = command.envs(["TMPDIR", "TMP"].map(|name| (name, lab.path("")))).output().unwrap();
-    String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    // Not a pipe, which on Windows the server in the background would inherit and keep open.
+    let printed = std::fs::File::create(lab.path("printed.txt")).unwrap();
+    command.stdout(printed.try_clone().unwrap()).stderr(printed);
+    command.envs(["TMPDIR", "TMP"].map(|name| (name, lab.path("")))).status().unwrap();
+    String::from_utf8(lab.read("printed.txt")).unwrap()
 }
 
 #[test]
