@@ -1,9 +1,10 @@
 #!/bin/bash
-# notices.sh TARGET: prints the licences and notices of all crates that the program for TARGET is built from.
+# notices.sh TARGET: prints the licences and notices of all that the program for TARGET is built from.
+# The packages of studies/pages must be installed.
 # Whole crates are searched, because fonts and C sources have licences of their own in subfolders.
 set -euo pipefail
 target=$1
-root=$PWD
+pages=$PWD/studies/pages
 
 linked=$(cargo tree --locked --package sheetlab --target "$target" --edges normal --prefix none --format '{p}')
 crates=$(cargo metadata --locked --format-version 1 | jq -r --arg linked "$linked" '
@@ -28,10 +29,9 @@ while IFS=$'\t' read -r name version licence manifest authors; do
     done <<< "$texts"
 done <<< "$crates"
 
-# The packages in the pages.
-cd "$root"
-npm ci --silent --ignore-scripts --prefix studies/pages >&2
+# The bundler knows which packages have code in the pages.
 bundle=$(mktemp -d)
-node studies/pages/build.mjs studies/pages "$bundle"
+trap 'rm -r "$bundle"' EXIT
+node "$pages/build.mjs" "$pages" "$bundle"
 echo
-gzip --decompress --stdout "$bundle/notices.txt.gz"
+gzip -dc "$bundle/notices.txt.gz"
