@@ -165,8 +165,11 @@ impl Fit {
     }
 }
 
+/// The place of a term, and of its category if it has any.
+type Origin = (usize, Option<usize>);
+
 /// The columns that do not follow from earlier ones, each with its term and category.
-fn independent_columns(terms: &[Covariate]) -> Vec<((usize, Option<usize>), DVector<f64>)> {
+fn independent_columns(terms: &[Covariate]) -> Vec<(Origin, DVector<f64>)> {
     let (mut basis, mut kept) = (Basis::default(), Vec::new());
     for (at, term) in terms.iter().enumerate() {
         let mut categories = term.categories().into_iter().skip(1);

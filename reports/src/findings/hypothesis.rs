@@ -9,8 +9,9 @@ use crate::{
 };
 
 pub(super) fn finding(tested: &HypothesisResult, place: usize) -> Finding {
-    let (lead, detail) =
-        sentences(tested).unwrap_or_else(|problem| ("This was not tested.".to_owned(), problem));
+    let (lead, detail) = sentences(tested).unwrap_or_else(|problem| {
+        ("This was not tested.".to_owned(), problem.replacen("No test:", "The reason:", 1))
+    });
     let rank = if tested.hypothesis.exploratory { Rank::Exploratory } else { Rank::Main };
     Finding {
         rank,

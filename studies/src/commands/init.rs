@@ -65,6 +65,11 @@ impl Init {
         let folders =
             Vec::from_iter(tasks.iter().map(|task| task.submissions.display().to_string())).join(" and ");
         lines.push(format!("  Put the submissions in {folders}, and grade them: sheetlab run \"{file}\""));
+        if self.template != Template::Course {
+            lines.push(format!(
+                "  Or let people work in a browser, with no files to send: sheetlab serve \"{file}\""
+            ));
+        }
         Ok(Summary { text: lines.join("\n"), json, needs_attention: false })
     }
 }

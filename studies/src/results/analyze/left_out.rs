@@ -63,7 +63,9 @@ pub fn unassigned(report: &Report, study: &Study, declared: &[&str]) -> Vec<Unas
         let unassigned = Unassigned::new(participant.id.clone(), given.map(str::to_owned));
         given.is_none_or(is_slip).then_some(unassigned)
     });
-    unassigned.collect()
+    // Someone without a condition lacks it in each of their attempts.
+    let mut named = HashSet::new();
+    unassigned.filter(|one| named.insert(one.participant.clone())).collect()
 }
 
 /// Ids in exclusions that are nobody's. A study without a participants' table knows its ids only now.
