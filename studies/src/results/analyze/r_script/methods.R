@@ -13,7 +13,10 @@ if (!l10n_info()[["UTF-8"]]) {
 set.seed(1)
 
 # "This study" sets these: the table, and how it spells 1, 0 and no value.
-outcomes <- yes <- no <- no_answer <- NULL
+outcomes <- NULL
+yes <- NULL
+no <- NULL
+no_answer <- NULL
 
 # Names and categories match in any letter case and spacing.
 fold <- function(text) tolower(trimws(gsub("(*UCP)\\s+", " ", text, perl = TRUE)))
