@@ -41,13 +41,9 @@ fn hold(path: &Path) -> io::Result<Option<File>> {
     let look_and_take = || {
         // Locked for this moment only, so that two cannot both find it free.
         let turn = File::open(path)?;
-        let is_locked = turn.lock().is_ok();
-        let free = File::options().write(true).open(path).map(drop);
-        let held = free.and_then(|()| File::options().read(true).share_mode(FILE_SHARE_READ).open(path));
-        if is_locked {
-            turn.unlock()?;
-        }
-        held
+        turn.lock().ok();
+        drop(File::options().write(true).open(path)?);
+        File::options().read(true).share_mode(FILE_SHARE_READ).open(path)
     };
     match look_and_take() {
         Err(error) if error.raw_os_error() == Some(super::replace::SHARING_VIOLATION) => Ok(None),

@@ -86,6 +86,12 @@ fn a_calculation_that_does_not_end_is_ended() {
     // One worker, so that the last file needs a new one.
     let run = lab.run_with("run .", &[("SHEETLAB_SOFFICE", "none"), ("RAYON_NUM_THREADS", "1")]);
     assert_eq!(run.status, 1, "{run:?}");
+    // Wine 8.0 does not tell another process's processor time, so there the clock ends the worker.
+    let is_under_wine = cfg!(windows) && std::env::var_os("WINEPREFIX").is_some();
+    if is_under_wine && lab.rows("out/grades.csv", &["reason"])[1].contains("stalled for 60 s") {
+        assert_eq!(lab.rows("out/grades.csv", &["verdict"]), ["correct", "review", "wrong"]);
+        return;
+    }
     assert_refused(&lab, "seconds");
     assert_eq!(lab.run("package .").status, 0);
 }

@@ -1,6 +1,8 @@
 //! What is confirmed stays, and what is withdrawn goes.
 
-use std::{fs, process::Command};
+use std::fs;
+#[cfg(unix)]
+use std::process::Command;
 
 use serde_json::json;
 
