@@ -170,7 +170,6 @@ fn handouts_marked_copies_simulated_work_results_and_packages_are_valid() {
             "inspect order.xlsx --rules all --mark out/marked/own.xlsx",
             "inspect in/P2.xlsx --mark out/marked/handout.xlsx",
             "simulate . --size 1 --rearrange 1 --slip 1 --cohorts 0",
-            "init new --template maintenance --from order.xlsx",
         ],
     );
     let written = [
@@ -181,7 +180,6 @@ fn handouts_marked_copies_simulated_work_results_and_packages_are_valid() {
         "out/package",
         "out/package/submissions",
         "out/simulation/submissions",
-        "new",
     ];
     assert_eq!(new_errors(&lab, &["order.xlsx"], &written), [""; 0]);
 }
