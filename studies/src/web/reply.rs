@@ -8,7 +8,7 @@ use axum::{
 };
 
 /// A page runs only the server's own scripts, and makes no request to any other.
-const HEADERS: [(HeaderName, &str); 6] = [
+static HEADERS: [(HeaderName, &str); 6] = [
     (
         header::CONTENT_SECURITY_POLICY,
         "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; connect-src 'self'; \
@@ -68,7 +68,7 @@ impl IntoResponse for Reply {
 
 /// Adds the headers that the answer does not set itself.
 pub(super) async fn with_headers(mut response: Response) -> Response {
-    for (name, value) in HEADERS {
+    for (name, value) in HEADERS.iter().cloned() {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response

@@ -20,7 +20,8 @@ fn exact(First { earliest, latest }: First, cap: Time) -> Option<String> {
 
 pub fn of(history: &History, task: &Task, cap: Time) -> Row {
     let mut values = Vec::new();
-    let ways: [(&str, fn(&State) -> bool); 2] =
+    type IsCorrect = fn(&State) -> bool;
+    let ways: [(&str, IsCorrect); 2] =
         [("", State::is_correct), ("strict_", |state| state.is_strictly_correct)];
     for (way, is_correct) in ways {
         let first = history.first(|state| Some(is_correct(state)));
