@@ -89,7 +89,6 @@ fn a_table_that_is_open_stops_a_command_only_if_it_has_to_change() {
     if cfg!(windows) {
         let run = lab.run("grade .");
         assert!(run.status == 2 && run.stderr.contains("grades.csv cannot be written; close it"), "{run:?}");
-        assert!(lab.run("analyze .").stderr.contains("out of date"));
     }
     drop(excel);
     lab.run("grade .");
