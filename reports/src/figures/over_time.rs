@@ -2,7 +2,7 @@
 
 use super::{
     axis::Axis,
-    canvas::{Align, Canvas, Colour, INK, LINE, MUTED, RIGHT, plot_left},
+    canvas::{Align, Canvas, Colour, INK, LINE, MUTED, Width},
     colour_of,
 };
 use crate::{Curve, CurvePoint, OverTime, Report};
@@ -42,11 +42,13 @@ fn panel(canvas: &mut Canvas, report: &Report, task: &OverTime, correct: Count) 
         names.iter().zip(&curves).map(|(name, (_, colour))| (name.as_str(), *colour)),
     ));
 
-    let left = plot_left(curves.iter().map(|(curve, _)| curve.name()));
-    let time = Axis::new((0.0, task.cap_minutes), (left + 10.0, RIGHT - 16.0), 10.0, false);
+    let left = canvas.plot_left(curves.iter().map(|(curve, _)| curve.name()));
+    // The counts beneath the ticks need room.
+    let steps = if canvas.width == Width::OneColumn { 5.0 } else { 10.0 };
+    let time = Axis::new((0.0, task.cap_minutes), (left + 10.0, canvas.right - 16.0), steps, false);
     let (top, bottom) = (canvas.y + 8.0, canvas.y + 8.0 + HEIGHT);
     let share = Axis::percent((bottom, top));
-    let end = time.ticks.last().map_or(RIGHT, |(minutes, _)| time.at(*minutes));
+    let end = time.ticks.last().map_or(canvas.right, |(minutes, _)| time.at(*minutes));
     for (value, label) in &share.ticks {
         canvas.grid_line((time.at(0.0), share.at(*value)), (end, share.at(*value)));
         canvas.text(label, (left - 12.0, share.at(*value)), Align::Right, MUTED);

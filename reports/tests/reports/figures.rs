@@ -2,9 +2,15 @@
 
 use resvg::usvg::{Node, Options, Rect, Tree};
 use sheetlab_analysis::Group;
-use sheetlab_reports::{DescribedColumn, DescribedGroup, Description, FigureKind, Report};
+use sheetlab_reports::{
+    Curve, CurvePoint, DescribedColumn, DescribedGroup, Description, FigureKind, OverTime, Report,
+};
 
-use crate::{experiment, failures::wrong, files};
+use crate::{
+    experiment,
+    failures::{pattern, wrong},
+    files,
+};
 
 const LONG: &str =
     "Versuchsgruppe mit TABELLENKALKULATIONSQUALITÄTSSICHERUNGSMASSNAHMEN und schriftlicher Anleitung";
@@ -29,6 +35,19 @@ fn description(kind: FigureKind, size: usize, conditions: [&str; 2]) -> Descript
     description
 }
 
+/// Everyone works for an hour, and one of them has a correct workbook in its second half.
+fn curve(condition: &str, size: usize) -> Curve {
+    let point = |minutes: u8| {
+        let mut point = CurvePoint::default();
+        (point.minutes, point.correct, point.working) = (minutes.into(), usize::from(minutes >= 30), size);
+        point
+    };
+    let mut curve = Curve::default();
+    (curve.condition, curve.attempts) = (Some(condition.to_owned()), size);
+    curve.points = (0..=60).map(point).collect();
+    curve
+}
+
 fn report(size: usize, conditions: [&str; 2], outputs: usize) -> Report {
     let outputs: Vec<_> =
         (0..outputs).map(|at| format!("{}_{at}", conditions[1].replace(' ', "_"))).collect();
@@ -40,6 +59,11 @@ fn report(size: usize, conditions: [&str; 2], outputs: usize) -> Report {
         participant.condition = Some(conditions[at % 2].to_owned());
         report.participants.push(participant);
     }
+    report.patterns = vec![pattern(&report, 0..2 * size)];
+    report.forgives = true;
+    let mut over_time = OverTime::default();
+    (over_time.cap_minutes, over_time.curves) = (60.0, conditions.map(|name| curve(name, size)).into());
+    report.over_time.push(over_time);
     let kinds = [FigureKind::Shares, FigureKind::Likert, FigureKind::Boxes, FigureKind::Words];
     report.descriptions = kinds.map(|kind| description(kind, size, conditions)).into();
     report

@@ -192,22 +192,25 @@ impl Hosted {
         doubts
     }
 
-    /// What the results are made of, where that is not plain.
-    pub fn account(&self) -> Vec<String> {
+    /// That the study's own data are not used, if so.
+    pub fn warning(&self) -> Option<String> {
         let real = counted(self.people.len(), "real participant");
-        let replaced = self.replaces_simulated.then(|| {
+        self.replaces_simulated.then(|| {
             format!(
                 "{} has {real}, so the study's simulated tables and submissions are set aside.",
                 self.name
             )
-        });
-        let unplaced = (self.unplaced > 0).then(|| {
+        })
+    }
+
+    /// How many began and take no part, if any.
+    pub fn account(&self) -> Option<String> {
+        (self.unplaced > 0).then(|| {
             format!(
                 "Of those who began in a browser, {} did not reach the assignment. They are in no result.",
                 self.unplaced
             )
-        });
-        replaced.into_iter().chain(unplaced).collect()
+        })
     }
 }
 

@@ -88,9 +88,11 @@ fn extend_the_workbook(browser: &Browser) -> bool {
     fill(&sheet, "B9", TAB, &["Texts network-internal", "25"]);
     let texts = |cost, price| format!("=Calculation!K{cost}+C9*Tariffs!G{price}");
     let flex = "=Tariffs!J8+C5*Tariffs!C8+C6*Tariffs!D8+C7*Tariffs!E8+C8*Tariffs!F8+C9*Tariffs!G8+C10*Tariffs!H8+C11*Tariffs!I8";
+    let costs = [&texts(32, 5), &texts(33, 6), &texts(34, 7), flex];
     let comparison = ["=INDEX(B14:B17,MATCH(C19,C14:C17,0))", "=MIN(C14:C17)", "=MAX(C14:C17)-C19"];
-    fill(&sheet, "C14", ENTER, &[&texts(32, 5), &texts(33, 6), &texts(34, 7), flex]);
-    fill(&sheet, "C18", ENTER, &comparison);
+    for (formula, row) in costs.into_iter().chain(comparison).zip(14..) {
+        sheet.enter(&format!("C{row}"), formula);
+    }
     sheet.enter("B17", "Flex");
     sheet.enter("D17", "=C17*12");
     if is_told {
@@ -144,7 +146,9 @@ fn one_participant_of_each_condition_takes_the_whole_study() {
     // The trap spoils every output but Flex's two. The first answers score 5 + 5 + 20 + 1 + 1 + 3.
     assert_eq!(rows, ["protected|correct|0|3|35|2|yes", "unprotected|wrong|9|3|35|3|yes"]);
     let report = String::from_utf8(lab.read("kit/out/report.html")).unwrap();
-    assert!(report.contains("1 of 1 (100%) in protected") && report.contains("0 of 1 (0%) in unprotected"));
+    assert!(
+        report.contains("1 of 1 (100%) in the protected condition and 0 of 1 (0%) in the unprotected one")
+    );
     assert!(lab.rows("kit/out/outcomes.csv", &["participant"]).iter().all(|id| report.contains(id)));
 
     writes_a_scenario_in_e1(&lab);
