@@ -29,11 +29,20 @@ pub fn replace(new: NamedTempFile, path: &Path) -> io::Result<()> {
     let most_pauses = if io::stderr().is_terminal() { PAUSES_FOR_A_PERSON } else { PAUSES_FOR_A_PROGRAM };
     let rename = || match fs::rename(&new, path) {
         Err(error) if is_open_elsewhere(&error, path) => {
-            Err(io::Error::new(io::ErrorKind::ResourceBusy, error))
+            move_aside_for(&new, path).map_err(|_| io::Error::new(io::ErrorKind::ResourceBusy, error))
         }
         other => other,
     };
     patiently(rename, &new, path, most_pauses)
+}
+
+/// A file that sheetlab itself is reading, as `review` does the grades, can be moved where it cannot be replaced.
+fn move_aside_for(new: &Path, path: &Path) -> io::Result<()> {
+    let aside = new.with_added_extension("old");
+    fs::rename(path, &aside)?;
+    fs::rename(new, path).inspect_err(|_| drop(fs::rename(&aside, path)))?;
+    fs::remove_file(aside).ok();
+    Ok(())
 }
 
 fn is_open_elsewhere(error: &io::Error, path: &Path) -> bool {

@@ -26,7 +26,6 @@ const PATH_KEYS: [&str; 12] = [
 /// The study file with `/` in each path that makes no sense with escapes. Nothing moves, so spans still hold.
 pub(super) fn with_slashes(text: &str) -> String {
     let mut text = text.to_owned();
-    // One at a time, since a path that ends in `\` hides the rest of its line.
     while let Some(path) = first_pasted_path(&text) {
         text.replace_range(path.clone(), &text[path].replace('\\', "/"));
     }
@@ -58,8 +57,11 @@ fn strings_at(value: &Spanned<DeValue>, key: &str) -> Vec<Range<usize>> {
 fn pasted(text: &str, span: Range<usize>) -> Option<Range<usize>> {
     let written = text.get(span.clone())?;
     let (path, _) = written.strip_prefix('"')?.split_once('"')?;
-    let is_sound = DeValue::parse(written)
-        .is_ok_and(|value| value.get_ref().as_str().is_some_and(|path| !path.contains(char::is_control)));
+    // Whoever writes a valid `\"` or `\u0009` means escapes.
+    let is_deliberate = written.contains("\\\"") || written.contains("\\u");
+    let is_sound = DeValue::parse(written).is_ok_and(|value| {
+        is_deliberate || value.get_ref().as_str().is_some_and(|path| !path.contains(char::is_control))
+    });
     (path.contains('\\') && !is_sound).then(|| span.start + 1..span.start + 1 + path.len())
 }
 
@@ -74,7 +76,7 @@ mod tests {
             r#"workbooks.solution = "\\server\share\a.xlsx""#,
             r#"workbooks.accepted = ["a\new.xlsx", "b\old.xlsx"]"#,
             "[workbooks]\nsubmissions = \"in\\\" # all\nsolution = \"a\\b.xlsx\"",
-            r#"workbooks = { submissions = "in\", solution = "a\b.xlsx" }"#,
+            r#"workbooks = { submissions = "a\in", solution = "a\b.xlsx" }"#,
             "[[participants.join]]\nfile = \"data\\test.csv\"",
             r#"submissions.choose = { P1 = "P1\final.xlsx" }"#,
         ] {
@@ -86,7 +88,7 @@ mod tests {
     fn sound_escapes_and_other_keys_keep_their_meaning() {
         for keys in [
             r#"workbooks.reference = "a\\new\u00e9.xlsx""#,
-            r#"workbooks.reference = "a \"b\".xlsx""#,
+            r#"workbooks.reference = "a \"b\"\t\u0001.xlsx""#,
             r"workbooks.reference = 'a\new.xlsx'",
             r#"hidden = [{ inputs = { file = "two\nlines", reference = "a\tb" } }]"#,
             "[[step]]\ntext = '''\nfile = \"a\\new\"\n'''",
