@@ -20,10 +20,10 @@ impl Table {
         let dropped: HashSet<_> = dropped.iter().map(|name| fold(name)).collect();
         let reserved: HashSet<_> = right.columns().map(fold).collect();
         let taken: HashSet<_> = self.columns().chain(right.columns()).map(fold).collect();
-        let (mut own, mut renamed) = (self.filled(), Vec::new());
-        own.retain(|column| !dropped.contains(&fold(&column.field.name)));
+        let (mut own, mut renamed) = (self.columns.clone(), Vec::new());
+        own.retain(|column| !dropped.contains(&fold(&column.name)));
         for name in
-            own.iter_mut().map(|column| &mut column.field.name).filter(|name| reserved.contains(&fold(name)))
+            own.iter_mut().map(|column| &mut column.name).filter(|name| reserved.contains(&fold(name)))
         {
             let old = name.clone();
             while taken.contains(&fold(name)) {
@@ -31,10 +31,10 @@ impl Table {
             }
             renamed.push((old, name.clone()));
         }
-        let mut columns = right.filled();
+        let mut columns = right.columns.clone();
         let after_keys = keys.min(columns.len());
         columns.splice(after_keys..after_keys, own);
         let file = format!("{} joined with {}", self.file, right.file);
-        Ok((Self::assemble(file, (2..self.height() + 2).collect(), columns)?, renamed))
+        Ok((Self { file, ..self.derived((2..self.height() + 2).collect(), columns) }, renamed))
     }
 }

@@ -96,9 +96,9 @@ impl Table {
             }
         }
         let names = self.columns().map(str::to_owned).collect();
-        let mut table = Self::from_records(self.file.clone(), self.origin, names, &records)?;
+        let mut table = Self::from_records(self.file.clone(), self.origin, names, &records);
         for (at, question) in unclear {
-            table.fields[at].notation = Err(question);
+            table.columns[at].notation = Err(question);
         }
         table.notes.extend(self.account_for(&left_out));
         Ok(table)

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Field, Filled, Notation, Table, TableError, fold, survey::is_bookkeeping};
+use super::{Column, Notation, Table, TableError, fold, survey::is_bookkeeping};
 
 impl Table {
     /// What reading left out or doubts, each with the file and the line. Show these to the user.
@@ -27,7 +27,7 @@ impl Table {
     pub fn rename(&mut self, names: &[(&str, &str)]) -> Result<(), TableError> {
         let positions = names.iter().map(|(old, _)| self.position(old)).collect::<Result<Vec<_>, _>>()?;
         for (&at, (_, new)) in positions.iter().zip(names) {
-            (*new).clone_into(&mut self.fields[at].name);
+            (*new).clone_into(&mut self.columns[at].name);
         }
         for (&at, (old, new)) in positions.iter().zip(names) {
             if positions.iter().filter(|&&other| other == at).count() > 1 {
@@ -43,16 +43,16 @@ impl Table {
 
     /// Puts numbers, one for each row, in the column of that name, or else in a new last one.
     pub fn set_numbers(&mut self, column: &str, numbers: &[Option<f64>]) -> Result<(), TableError> {
-        let texts: Vec<_> = numbers.iter().map(|number| number.map(|number| number.to_string())).collect();
-        let cells = Vec::from_iter(texts.iter().map(Option::as_deref));
-        let mut columns = self.filled();
-        let at = self.position(column).unwrap_or(columns.len());
-        let name = columns.get(at).map_or(column, |old| &old.field.name).to_owned();
-        columns.splice(
-            at..columns.len().min(at + 1),
-            [Filled::new(Field { name, notation: Ok(Notation::PLAIN) }, &cells)],
-        );
-        *self = Self::assemble(self.file.clone(), self.lines.clone(), columns)?;
+        if numbers.len() != self.height() {
+            return Err(TableError::new(&self.file, format!("\"{column}\" needs one number for each row.")));
+        }
+        let cells = numbers.iter().map(|number| number.map(|number| number.to_string())).collect();
+        let (mut columns, notation) = (self.columns.clone(), Ok(Notation::PLAIN));
+        match self.position(column) {
+            Ok(at) => (columns[at].notation, columns[at].cells) = (notation, cells),
+            Err(_) => columns.push(Column { name: column.to_owned(), notation, cells }),
+        }
+        *self = self.derived(self.lines.clone(), columns);
         Ok(())
     }
 
@@ -67,23 +67,26 @@ impl Table {
         prefix: &str,
     ) -> Result<Vec<(String, String)>, TableError> {
         let id = other.position(id)?;
-        let mut columns = self.filled();
+        if partners.len() != self.height() {
+            return Err(TableError::new(&self.file, "needs one partner for each row."));
+        }
+        let mut columns = self.columns.clone();
         let own: HashSet<_> = self.columns().map(fold).collect();
         let taken: HashSet<_> = self.columns().chain(other.columns()).map(fold).collect();
         let mut renamed = Vec::new();
         let mut added = other.picked(partners.iter().copied())?;
         added.remove(id);
-        for Filled { field, cells } in added {
-            let mut name = field.name.clone();
-            while own.contains(&fold(&field.name)) && taken.contains(&fold(&name)) {
+        for column in added {
+            let mut name = column.name.clone();
+            while own.contains(&fold(&column.name)) && taken.contains(&fold(&name)) {
                 name = format!("{prefix}_{name}");
             }
-            if name != field.name && !is_bookkeeping(&field.name) {
-                renamed.push((field.name.clone(), name.clone()));
+            if name != column.name && !is_bookkeeping(&column.name) {
+                renamed.push((column.name.clone(), name.clone()));
             }
-            columns.push(Filled { field: Field { name, ..field }, cells });
+            columns.push(Column { name, ..column });
         }
-        *self = Self::assemble(self.file.clone(), self.lines.clone(), columns)?;
+        *self = self.derived(self.lines.clone(), columns);
         Ok(renamed)
     }
 

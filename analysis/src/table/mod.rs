@@ -1,4 +1,6 @@
 //! A table with named columns. This is the only file that uses polars, which stores, groups and picks the rows.
+//!
+//! All cells are text, so a column is a `StringChunked`. A `DataFrame` would link the code for every other type too.
 
 mod beside;
 mod category;
@@ -16,9 +18,9 @@ mod variable;
 mod write;
 mod xlsx;
 
-use std::{collections::HashMap, fs::File, io::Read, path::Path};
+use std::{collections::HashMap, fmt, fs::File, io::Read, path::Path};
 
-use polars::prelude::{Column, DataFrame, IdxCa, IdxSize, PolarsError};
+use polars::prelude::{ChunkTake, IdxCa, IdxSize, IntoGroupsType, PolarsError, StringChunked};
 use unicode_normalization::UnicodeNormalization;
 
 pub use category::Category;
@@ -37,9 +39,7 @@ const MAX_CELLS: usize = 10_000_000;
 /// Columns are found by name, whatever the letter case. A column becomes numbers only on request.
 #[derive(Debug, Clone)]
 pub struct Table {
-    frame: DataFrame,
-    /// One for each column of the frame.
-    fields: Vec<Field>,
+    columns: Vec<Column>,
     /// For messages: the file, and the line that each row starts on.
     file: String,
     lines: Vec<usize>,
@@ -49,22 +49,17 @@ pub struct Table {
     unfinished: Vec<usize>,
 }
 
-#[derive(Debug, Clone)]
-struct Field {
+#[derive(Clone)]
+struct Column {
     name: String,
     /// How the column writes its numbers, or why it is not a column of numbers.
     notation: Result<Notation, TableError>,
+    cells: StringChunked,
 }
 
-/// A column with its cells, on its way into a table.
-struct Filled {
-    field: Field,
-    cells: Column,
-}
-
-impl Filled {
-    fn new(field: Field, cells: &[Option<&str>]) -> Self {
-        Self { field, cells: Column::new("".into(), cells) }
+impl fmt::Debug for Column {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_map().entry(&self.name, &Vec::from_iter(self.cells.iter())).finish()
     }
 }
 
@@ -136,7 +131,7 @@ impl Table {
         let (survey, unfinished) = survey::clean(&names, &mut rows, &mut notes);
         notes.sort();
         let notes = notes.into_iter().map(|(line, note)| TableError::at(&file, line, note)).collect();
-        Ok(Self { notes, unfinished, ..Self::from_records(file, Origin { format, survey }, names, &rows)? })
+        Ok(Self { notes, unfinished, ..Self::from_records(file, Origin { format, survey }, names, &rows) })
     }
 
     /// A table from a header and rows in memory. An empty string is an empty cell.
@@ -146,55 +141,50 @@ impl Table {
             return Err(TableError::at(name, row.line, "the row and the header differ in length."));
         }
         let names = header.iter().map(|name| (*name).to_owned()).collect();
-        Self::from_records(name.to_owned(), Origin::MEMORY, names, &rows)
+        Ok(Self::from_records(name.to_owned(), Origin::MEMORY, names, &rows))
     }
 
-    fn from_records(
-        file: String,
-        origin: Origin,
-        names: Vec<String>,
-        rows: &[Record],
-    ) -> Result<Self, TableError> {
+    fn from_records(file: String, origin: Origin, names: Vec<String>, rows: &[Record]) -> Self {
         let lines: Vec<_> = rows.iter().map(|row| row.line).collect();
         let columns: Vec<Vec<_>> = (0..names.len())
             .map(|at| rows.iter().map(|row| Some(row.cells[at].trim()).filter(|c| !c.is_empty())).collect())
             .collect();
-        let fields = names.into_iter().zip(number::notations(&columns, origin)).map(|(name, notation)| {
+        let notations = number::notations(&columns, origin);
+        let columns = names.into_iter().zip(notations).zip(columns).map(|((name, notation), cells)| {
             let notation = notation.map_err(|(row, problem)| {
                 TableError::at(&file, lines[row], format!("in the column \"{name}\", {problem}"))
             });
-            Field { name, notation }
+            Column { name, notation, cells: cells.into_iter().collect() }
         });
-        let columns = fields.zip(&columns).map(|(field, cells)| Filled::new(field, cells)).collect();
-        Ok(Self { origin, ..Self::assemble(file, lines, columns)? })
+        Self { columns: columns.collect(), file, lines, origin, notes: Vec::new(), unfinished: Vec::new() }
     }
 
-    fn assemble(file: String, lines: Vec<usize>, columns: Vec<Filled>) -> Result<Self, TableError> {
-        // Survey exports repeat names and polars forbids that, so the frame's columns are numbered.
-        let numbered =
-            |(at, column): (usize, Filled)| (column.field, column.cells.with_name(at.to_string().into()));
-        let (fields, columns) = columns.into_iter().enumerate().map(numbered).unzip();
-        let frame = DataFrame::new(lines.len(), columns)
-            .map_err(|cause| TableError::new(&file, cause.to_string()))?;
-        Ok(Self {
-            frame,
-            fields,
-            file,
-            lines,
-            origin: Origin::MEMORY,
-            notes: Vec::new(),
-            unfinished: Vec::new(),
-        })
+    /// A table that is made from this one, and names its file in messages.
+    fn derived(&self, lines: Vec<usize>, columns: Vec<Column>) -> Self {
+        let file = self.file.clone();
+        Self { columns, file, lines, origin: Origin::MEMORY, notes: Vec::new(), unfinished: Vec::new() }
     }
 
     /// The number of rows below the header.
     pub fn height(&self) -> usize {
-        self.frame.height()
+        self.lines.len()
     }
 
     /// The names of the columns, in order.
     pub fn columns(&self) -> impl Iterator<Item = &str> {
-        self.fields.iter().map(|field| field.name.as_str())
+        self.columns.iter().map(|column| column.name.as_str())
+    }
+
+    /// For each column, a name that finds it alone. Surveys repeat names, so that may be `Why? (2)`.
+    pub fn distinct_columns(&self) -> Vec<String> {
+        let mut seen = HashMap::<String, usize>::new();
+        let distinct = |name: &str| {
+            let count = seen.entry(fold(name)).or_default();
+            *count += 1;
+            let is_repeated = self.columns().filter(|other| *other == name).count() > 1;
+            if is_repeated { format!("{name} ({count})") } else { name.to_owned() }
+        };
+        self.columns().map(distinct).collect()
     }
 
     /// The line of the file on which a row starts, for messages.
@@ -212,7 +202,7 @@ impl Table {
     /// Other text is an error, and so is a number such as `1,234` whose meaning the file does not settle.
     pub fn numbers(&self, column: &str) -> Result<Vec<Option<f64>>, TableError> {
         let at = self.position(column)?;
-        let notation = self.fields[at].notation.clone()?;
+        let notation = self.columns[at].notation.clone()?;
         Ok(self.cells(at).into_iter().map(|cell| notation.value(cell?)).collect())
     }
 
@@ -240,10 +230,9 @@ impl Table {
         let cells = Vec::from_iter(
             self.texts(column)?.into_iter().map(|cell| cell.filter(|text| !cell::is_missing(text))),
         );
-        let keys = Column::new("key".into(), Vec::from_iter(cells.iter().map(|cell| cell.map(fold))));
+        let keys = StringChunked::from_iter(cells.iter().map(|cell| cell.map(fold)));
         // On this thread: callers run in parallel themselves, and tables are small.
-        let groups =
-            keys.as_materialized_series().group_tuples(false, false).map_err(|cause| self.failure(&cause))?;
+        let groups = keys.group_tuples(false, false).map_err(|cause| self.failure(&cause))?;
         let level = |rows: Vec<usize>| Some(Level { name: cells[*rows.first()?].map(str::to_owned), rows });
         let mut levels = Vec::from_iter(
             groups
@@ -258,8 +247,8 @@ impl Table {
 
     /// The table as CSV in UTF-8, with decimal points. See [`to_csv`] for how text is guarded.
     pub fn to_csv(&self) -> Vec<u8> {
-        let columns: Vec<_> = (0..self.fields.len()).map(|at| self.cells(at)).collect();
-        let cell = |row: usize, at: usize| match (columns[at][row], &self.fields[at].notation) {
+        let columns: Vec<_> = (0..self.columns.len()).map(|at| self.cells(at)).collect();
+        let cell = |row: usize, at: usize| match (columns[at][row], &self.columns[at].notation) {
             (None, _) => String::new(),
             // The first column is where ids stand, and those may only look like numbers.
             (Some(text), Ok(notation)) if at > 0 => notation.plain(text),
@@ -270,17 +259,12 @@ impl Table {
         to_csv(std::iter::once(header).chain(rows))
     }
 
-    fn filled(&self) -> Vec<Filled> {
-        let columns = self.fields.iter().cloned().zip(self.frame.columns().iter().cloned());
-        columns.map(|(field, cells)| Filled { field, cells }).collect()
-    }
-
     /// The columns with these rows in this order. `None` gives a row of empty cells.
-    fn picked(&self, rows: impl Iterator<Item = Option<usize>>) -> Result<Vec<Filled>, TableError> {
+    fn picked(&self, rows: impl Iterator<Item = Option<usize>>) -> Result<Vec<Column>, TableError> {
         let rows: IdxCa =
             rows.map(|row| row.map(|row| IdxSize::try_from(row).unwrap_or(IdxSize::MAX))).collect();
-        let pick = |Filled { field, cells }| Ok(Filled { field, cells: cells.take(&rows)? });
-        self.filled().into_iter().map(pick).collect::<Result<_, _>>().map_err(|cause| self.failure(&cause))
+        let pick = |column: &Column| Ok(Column { cells: column.cells.take(&rows)?, ..column.clone() });
+        self.columns.iter().map(pick).collect::<Result<_, _>>().map_err(|cause| self.failure(&cause))
     }
 
     fn failure(&self, cause: &PolarsError) -> TableError {
@@ -288,7 +272,7 @@ impl Table {
     }
 
     fn cells(&self, at: usize) -> Vec<Option<&str>> {
-        self.frame.columns()[at].str().expect("every column is built from text").iter().collect()
+        self.columns[at].cells.iter().collect()
     }
 
     fn position(&self, column: &str) -> Result<usize, TableError> {

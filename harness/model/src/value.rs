@@ -2,12 +2,15 @@
 
 use std::{fmt, sync::Arc};
 
-use serde::{Deserialize, Serialize};
+use serde::{
+    Deserialize, Deserializer, Serialize, Serializer,
+    de::{MapAccess, Visitor, value::MapAccessDeserializer},
+};
 
 /// The value of a cell. A date is the serial number that Excel stores for it.
 ///
 /// In JSON it is `null`, a number, a string, a boolean or `{"error": "#N/A"}`.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Value {
     /// Nothing.
@@ -20,27 +23,62 @@ pub enum Value {
     /// TRUE or FALSE.
     Bool(bool),
     /// An error value.
-    #[serde(with = "tagged_error")]
+    #[serde(serialize_with = "tag")]
     Error(ErrorValue),
 }
 
 /// Keeps an error apart from text that spells one.
-mod tagged_error {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+#[derive(Serialize, Deserialize)]
+struct Tagged {
+    error: String,
+}
 
-    use super::ErrorValue;
+fn tag<S: Serializer>(error: &ErrorValue, serializer: S) -> Result<S::Ok, S::Error> {
+    Tagged { error: error.code().to_owned() }.serialize(serializer)
+}
 
-    #[derive(Serialize, Deserialize)]
-    struct Tagged {
-        error: String,
+// The derived form would try each variant in turn, and write a message for each that fails. Grades hold many values.
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ValueVisitor)
+    }
+}
+
+struct ValueVisitor;
+
+impl<'de> Visitor<'de> for ValueVisitor {
+    type Value = Value;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a number, a text, true or false, or an error value")
     }
 
-    pub fn serialize<S: Serializer>(error: &ErrorValue, serializer: S) -> Result<S::Ok, S::Error> {
-        Tagged { error: error.code().to_owned() }.serialize(serializer)
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Empty)
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ErrorValue, D::Error> {
-        Ok(ErrorValue::from_code(&Tagged::deserialize(deserializer)?.error))
+    fn visit_i64<E>(self, number: i64) -> Result<Value, E> {
+        Ok(Value::Number(number as f64))
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<Value, E> {
+        Ok(Value::Number(number as f64))
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<Value, E> {
+        Ok(Value::Number(number))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Value, E> {
+        Ok(text.into())
+    }
+
+    fn visit_bool<E>(self, flag: bool) -> Result<Value, E> {
+        Ok(flag.into())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Value, A::Error> {
+        Ok(ErrorValue::from_code(&Tagged::deserialize(MapAccessDeserializer::new(map))?.error).into())
     }
 }
 

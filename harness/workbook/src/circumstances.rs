@@ -73,7 +73,7 @@ impl Workbook {
         self.settings.notation.dates_from_1904 = to_1904;
         self.settings.has_changed_calendar = true;
         self.change_values(|at, cell| match cell.value {
-            Value::Number(day) if cell.formula.is_none() && day >= 1.0 && formats.shows_date(at) => {
+            Value::Number(day) if cell.formula.is_none() && day >= 1.0 && formats.of(at).is_date() => {
                 (day + shift).into()
             }
             _ => cell.value.clone(),
@@ -90,7 +90,7 @@ impl Workbook {
                 (saved, _) => saved.clone(),
             };
             let Value::Number(day) = old else { return old };
-            let (is_date, moved) = (formats.shows_date(at), Value::from(day + shift));
+            let (is_date, moved) = (formats.of(at).is_date(), Value::from(day + shift));
             let has_moved = after.value(at).is_ok_and(|new| agrees(&moved, &new));
             // Any two of the three signs make it a date.
             let signs = [is_date, has_moved, day >= EARLIEST_PLAIN_DATE];

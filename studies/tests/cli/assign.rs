@@ -139,7 +139,7 @@ fn an_edited_or_deleted_assignment_shows_in_the_report_and_in_its_package() {
     for run in ["analyze .", "run out/package"].map(|command| lab.run(command)) {
         assert!(run.stdout.contains("was plain, is now guarded (wrong room)"), "{run:?}");
         assert!(run.stdout.contains("2 deviations") && !run.stderr.contains("`reason`"), "{run:?}");
-        assert!(run.stderr.contains("Of 5 who signed up, the pre-test rejected 1"), "{run:?}");
+        assert!(run.stdout.contains("Of 5 who signed up, the pre-test rejected 1"), "{run:?}");
     }
 }
 

@@ -85,7 +85,7 @@ check = [<output>]
 [[hidden]]
 name = <hidden>
 kind = "regression"
-inputs = { <input> = 2.5, quantity = 100 }
+inputs = { <input> = 2.5 } # mutants that ignore the quantity survive
 [[hypothesis]]
 name = <hypothesis>
 outcome = <column>

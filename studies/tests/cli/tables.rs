@@ -37,6 +37,9 @@ fn every_survey_system_gives_the_same_participants() {
     for export in texts.into_iter().chain([sosci, typed]) {
         assert_eq!(outcomes(lab.write("s.csv", export), &["participant", "Q"]).0, ["A|4", "C|2.5"]);
     }
+    // One of them repeats a column's name.
+    let run = lab.write("s.csv", forms).run("package .");
+    assert!(run.status < 2, "{run:?}");
 }
 
 #[test]

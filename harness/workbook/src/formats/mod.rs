@@ -85,11 +85,9 @@ pub struct Format {
 }
 
 impl Format {
-    /// Whether it shows a number as a date.
+    /// Whether it shows a number as a day, month or year, and not just as a time.
     pub fn is_date(&self) -> bool {
-        // Every second piece is quoted text or a colour.
-        let mut codes = self.number_format.split(['"', '[', ']']).step_by(2);
-        codes.any(|code| code.contains(['y', 'Y', 'd', 'D']))
+        display::is_date(&self.number_format)
     }
 }
 
@@ -143,11 +141,6 @@ impl Formats {
     /// A value as this cell shows it, in English. A number whose format is not understood shows as under General.
     pub fn text(&self, at: CellRef, value: &Value) -> String {
         display::text(value, &self.of(at).number_format, self.dates_from_1904)
-    }
-
-    /// Whether the cell shows a number as a day, month or year, and not just as a time.
-    pub(crate) fn shows_date(&self, at: CellRef) -> bool {
-        display::is_date(&self.of(at).number_format)
     }
 
     /// The colour in which this cell shows a value, which the number format may set, unless it is automatic.

@@ -1,6 +1,6 @@
 // For raters: an attempt step by step. Nothing can be changed, and nothing is sent.
 
-import { address, position } from "../grid/address";
+import { position } from "../grid/address";
 import type { Book, Change, Table } from "../grid/book";
 import { apply } from "../grid/changes";
 import { Spreadsheet } from "../grid/spreadsheet";
@@ -8,11 +8,8 @@ import { type Page, element } from "./page";
 
 interface Step {
   seconds: number;
-  caption: string;
-  changes?: Change[];
-  tables?: Table[];
-  /** Only where they differ from the step before. */
-  markers?: { cell: string; tone: string; title: string }[];
+  changes: Change[];
+  tables: Table[];
 }
 
 interface Recording {
@@ -29,7 +26,7 @@ export async function replay(page: Page, url: string): Promise<void> {
   const reply = await fetch(url);
   if (!reply.ok) throw new Error(await reply.text());
   const recording = (await reply.json()) as Recording;
-  const steps: Step[] = [{ seconds: 0, caption: "The handout" }, ...recording.steps];
+  const steps: Step[] = [{ seconds: 0, changes: [], tables: recording.tables }, ...recording.steps];
   const sheet = new Spreadsheet(page.sheet, { isReadOnly: true, hasDecimalComma: recording.options.decimal_comma, warn: (text) => page.warn(text) });
   const slider = element("input", { type: "range", id: "moment", max: String(steps.length - 1), value: "0", ariaLabel: "Step of the attempt" });
   const stepper = (id: string, label: string, distance: number) => {
@@ -58,23 +55,20 @@ export async function replay(page: Page, url: string): Promise<void> {
 /** Shows the state after these steps, and describes the last. */
 async function show(sheet: Spreadsheet, recording: Recording, steps: Step[]): Promise<HTMLElement[]> {
   const book = structuredClone(recording.book);
-  for (const step of steps) step.changes?.forEach((change) => apply(book, change));
-  await sheet.open(book, steps.findLast((step) => step.tables)?.tables ?? recording.tables);
+  for (const step of steps) step.changes.forEach((change) => apply(book, change));
+  const { changes, tables } = steps[steps.length - 1];
+  await sheet.open(book, tables);
 
-  const { caption, changes = [] } = steps[steps.length - 1];
   const nameOf = (id: string) => book.sheets.find((sheet) => sheet.id === id)?.name ?? "";
   const cells = changes.flatMap((change) => ("cell" in change ? [change.cell] : []));
   const edited = cells.map(({ sheet, at }) => ({ sheet: nameOf(sheet), ...position(at) }));
-  const markers = steps.findLast((step) => step.markers)?.markers ?? [];
-  sheet.mark("findings", markers.map(({ cell, tone }) => ({ cell: address(cell), tone, shape: "corner" })));
   sheet.mark("edit", edited.map((cell) => ({ cell, tone: "trial", shape: "frame" })));
   if (edited.length > 0 && !changes.some((change) => "move" in change)) sheet.goTo(edited[0]);
 
   const lines = changes.flatMap((change) => describe(change, nameOf));
   if (lines.length > LISTED) lines.splice(LISTED, Infinity, `and ${lines.length - LISTED} more`);
-  const list = (entries: string[]) => element("ul", { className: "cells" }, ...entries.map((entry) => element("li", {}, entry)));
-  const onScreen = [element("h2", {}, `On screen (${markers.length})`), list(markers.map(({ title }) => title))];
-  return [element("h2", {}, caption), list(lines), ...(markers.length > 0 ? onScreen : [])];
+  const list = element("ul", { className: "cells" }, ...lines.map((line) => element("li", {}, line)));
+  return [element("h2", {}, steps.length > 1 ? "Edited" : "The handout"), list];
 }
 
 function describe(change: Change, nameOf: (id: string) => string): string[] {

@@ -26,7 +26,7 @@ use self::findings::Shown;
 pub use self::{
     inspectors::{Inspectors, JOB, inspect},
     log::{Entry, Event},
-    replay::{Replay, recording},
+    replay::Replay,
     setup::{Activity, Options, Setup},
 };
 use super::live;
@@ -108,7 +108,7 @@ impl Attempt {
     /// The attempt after these entries. A new one has none.
     pub fn resume(setup: Arc<Setup>, log: impl IntoIterator<Item = Entry>) -> Self {
         let log = Vec::from_iter(log);
-        let mut replay = Replay::new(setup.clone());
+        let mut replay = Replay::new(setup.grid.clone());
         log.iter().for_each(|entry| replay.apply(entry));
         let shown =
             Shown::with_copies(earlier_workbooks(&setup, &log, &findings::needed_copies(&replay.feedback)));
@@ -209,12 +209,12 @@ impl Attempt {
 }
 
 /// The files that were inspected under these hashes.
-fn earlier_workbooks(setup: &Arc<Setup>, log: &[Entry], hashes: &[String]) -> HashMap<String, Arc<[u8]>> {
+fn earlier_workbooks(setup: &Setup, log: &[Entry], hashes: &[String]) -> HashMap<String, Arc<[u8]>> {
     let wanted = HashMap::<u32, &String>::from_iter(log.iter().filter_map(|entry| match &entry.event {
         Event::Inspected { revision, sha256 } if hashes.contains(sha256) => Some((*revision, sha256)),
         _ => None,
     }));
-    let (mut replay, mut files) = (Replay::new(setup.clone()), HashMap::new());
+    let (mut replay, mut files) = (Replay::new(setup.grid.clone()), HashMap::new());
     for entry in log.iter().filter(|_| !wanted.is_empty()) {
         replay.apply(entry);
         if let Some(&hash) = wanted.get(&replay.revision).filter(|hash| !files.contains_key(**hash))

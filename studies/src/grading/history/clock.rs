@@ -2,7 +2,7 @@
 
 use std::ops::Add;
 
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 /// A page that is in use reports every 15 seconds, so a longer silence than this is time away.
@@ -32,8 +32,8 @@ impl Time {
         Self(self.0.saturating_sub(earlier.0))
     }
 
-    pub fn as_delta(self) -> TimeDelta {
-        TimeDelta::milliseconds(self.0.try_into().unwrap_or(i64::MAX))
+    pub fn whole_seconds(self) -> u64 {
+        self.0 / 1000
     }
 }
 

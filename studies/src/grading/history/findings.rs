@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sheetlab_model::{Address, RuleId};
 use sheetlab_workbook::grid::{Change, Grid, Spot};
 
-use super::{Edits, Time, Work};
+use super::{Time, Work, work::Edits};
 use crate::conduct::{
     attempt::{Entry, Event},
     live::{

@@ -16,13 +16,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::{Deserialize, Serialize};
 use sheetlab_model::CellId;
 
-pub use self::{
-    assess::Assess,
-    clock::Time,
-    faults::MadeFault,
-    findings::ShownFinding,
-    work::{Edits, Work},
-};
+pub use self::{assess::Assess, clock::Time, faults::MadeFault, findings::ShownFinding, work::Work};
 use crate::{
     files::database::Database,
     grading::{

@@ -1,16 +1,16 @@
 //! What the database holds of one attempt, as a row of workbooks with their times.
 
-use std::sync::Arc;
-
 use anyhow::Result;
 use serde::de::IgnoredAny;
-use sheetlab_inspect::Configuration;
 use sheetlab_model::Address;
-use sheetlab_workbook::grid::{Change, Grid};
+use sheetlab_workbook::{
+    Workbook,
+    grid::{Change, Grid},
+};
 
 use super::clock::{Clock, Time};
 use crate::{
-    conduct::attempt::{Entry, Event, Options, Replay, Setup},
+    conduct::attempt::{Entry, Event, Replay},
     files::{
         database::{Database, StoredAttempt},
         hash::sha256,
@@ -19,17 +19,17 @@ use crate::{
 
 /// Moment 0 is the handout, and each edit or upload leads to the next.
 pub struct Work {
-    pub(super) times: Vec<Time>,
+    pub times: Vec<Time>,
     pub(super) worked: Time,
     pub(super) away: Option<Time>,
     pub(super) is_handed_in: bool,
     /// A hash of all that its workbooks follow from.
     pub(super) digest: String,
     pub handout: Vec<u8>,
-    pub edits: Edits,
+    pub(super) edits: Edits,
 }
 
-pub enum Edits {
+pub(super) enum Edits {
     /// The log, with the working time of each entry.
     InGrid(Vec<(Time, Entry)>),
     Uploaded(Vec<Vec<u8>>),
@@ -78,18 +78,11 @@ impl Work {
         }))
     }
 
-    /// The handout in a grid. It knows nothing of the condition.
-    pub fn setup(&self, options: Options) -> Result<Setup> {
-        Setup::new(&self.handout, Configuration::default(), options)
-    }
-
     /// Visits each moment in a grid, with the changes that led to it. Uploads have none.
-    pub(super) fn each_grid(
-        &self,
-        mut visit: impl FnMut(usize, &Grid, &[Change]) -> Result<()>,
-    ) -> Result<()> {
+    pub fn each_grid(&self, mut visit: impl FnMut(usize, &Grid, &[Change]) -> Result<()>) -> Result<()> {
         let Edits::InGrid(log) = &self.edits else { return Ok(()) };
-        let (mut replay, mut moment) = (Replay::new(Arc::new(self.setup(Options::default())?)), 0);
+        let (mut replay, mut moment) =
+            (Replay::new(Grid::of(&Workbook::from_bytes(self.handout.clone())?)?), 0);
         visit(moment, replay.grid(), &[])?;
         for (_, entry) in log {
             if let Event::Edit { changes, .. } = &entry.event {

@@ -157,7 +157,7 @@ impl Outcomes {
     pub fn to_csv(&self) -> Result<Vec<u8>> {
         let mut table = self.table.clone();
         let categories = [&self.design.condition, &self.design.stratum];
-        for column in self.table.columns().skip(1) {
+        for column in self.table.distinct_columns().iter().skip(1) {
             let Ok(numbers) = self.table.numbers(column) else { continue };
             let texts = self.table.texts(column)?;
             let has_marks =

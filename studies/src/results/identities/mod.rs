@@ -109,9 +109,11 @@ impl Identities {
             Vec::from_iter(table.texts(id_column)?.into_iter().map(|id| self.enrol(id.unwrap_or_default())));
         let mut names = vec![String::new(); people.len()];
         let is_wanted =
-            |column: &&str| !same_name(column, id_column) && !published.iter().any(|name| name == column);
-        for column in table.columns().filter(is_wanted) {
-            let cells = table.texts(column)?;
+            |column: &str| !same_name(column, id_column) && !published.iter().any(|name| name == column);
+        for (column, distinct) in
+            table.columns().zip(table.distinct_columns()).filter(|(name, _)| is_wanted(name))
+        {
+            let cells = table.texts(&distinct)?;
             let is_named = study
                 .tasks
                 .iter()

@@ -1,7 +1,6 @@
 //! An attempt's edits for a rater, with nothing that tells who made them or under which condition.
 
 use anyhow::{Context, Result};
-use chrono::DateTime;
 use serde_json::{Value, json};
 use sheetlab_workbook::{
     Workbook,
@@ -11,12 +10,9 @@ use sheetlab_workbook::{
 
 use super::cases::Case;
 use crate::{
-    conduct::{
-        attempt::{self, Entry, Options},
-        live::log,
-    },
+    conduct::attempt::Options,
     files::database::{Database, StoredAttempt},
-    grading::history::{Edits, Work},
+    grading::history::Work,
     study::{Task, same_name},
     web::bundle,
 };
@@ -28,19 +24,22 @@ pub fn attempt_of<'a>(task: &'a Task, case: &Case) -> Option<&'a StoredAttempt> 
     attempts.find(|attempt| is_shown && attempt.has_log && same_name(attempt.participant.as_str(), &case.id))
 }
 
+/// The JSON from which a rater's page replays an attempt: the handout, and a step for each edit.
 pub fn recording(task: &Task, case: &Case, options: Options) -> Result<String> {
     let absent = "this file was not made in the browser's spreadsheet";
     let (attempt, database) = attempt_of(task, case).zip(Database::read(&task.study)?).context(absent)?;
     let work = Work::read(attempt, &database)?.context(absent)?;
-    let Edits::InGrid(log) = &work.edits else { anyhow::bail!(absent) };
-    // The first entry starts the clock. All others but the edits come from findings.
-    let kept = log.iter().enumerate().filter(|(place, (_, entry))| *place == 0 || entry.is_edit());
-    let kept = kept.map(|(_, (time, entry))| Entry {
-        time: log::Time(DateTime::UNIX_EPOCH + time.as_delta()),
-        event: entry.event.clone(),
-    });
-    let mut recording: Value =
-        serde_json::from_str(&attempt::recording(&work.setup(options)?, &Vec::from_iter(kept))?)?;
+    let (mut recording, mut steps) = (json!({ "options": options }), Vec::new());
+    work.each_grid(|moment, grid, changes| {
+        if moment == 0 {
+            (recording["book"], recording["tables"]) = (json!(grid), json!(grid.tables()));
+        } else {
+            let seconds = work.times[moment].whole_seconds();
+            steps.push(json!({ "seconds": seconds, "changes": changes, "tables": grid.tables() }));
+        }
+        Ok(())
+    })?;
+    recording["steps"] = steps.into();
 
     let handout = Workbook::from_bytes(work.handout)?;
     let grid = Grid::of(&handout)?;

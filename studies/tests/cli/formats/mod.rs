@@ -132,7 +132,7 @@ fn assignments_of_format_1_stand_and_show_an_edit() {
     let run = lab.run("assign . --json").json();
     assert_eq!([&run["new"], &run["waiting"], &run["warnings"]], [&json!([]); 3]);
     assert_eq!(lab.read("study.assignments.toml"), stored);
-    assert!(done(lab.run("run .")).stderr.contains("rejected 1 and sent 1 to another study"));
+    assert!(done(lab.run("run .")).stdout.contains("rejected 1 and sent 1 to another study"));
     assert_eq!(
         lab.rows("out/outcomes.csv", &["participant", "track", "group"]).join(" "),
         "P01|maintenance|protected P02|maintenance|protected P03|maintenance|protected \

@@ -80,7 +80,7 @@ impl Script<'_> {
     fn read_data(&mut self, simulated: bool) -> Result<()> {
         let Outcomes { table, design, .. } = self.outcomes;
         let mut cells = BTreeSet::new();
-        for column in table.columns() {
+        for column in &table.distinct_columns() {
             cells.extend(table.texts(column)?.into_iter().flatten());
         }
         let those = |is_meant: fn(&str) -> bool| texts(cells.iter().filter(|cell| is_meant(cell)));
