@@ -44,6 +44,8 @@ pub struct Report {
     pub unassigned: Vec<Unassigned>,
     /// How conditions were drawn, in words for the methods paragraph.
     pub randomisation: Option<String>,
+    /// What participants were given, in sentences for the methods paragraph.
+    pub procedure: Vec<String>,
     /// What was changed by hand after the draw.
     pub reassignments: Vec<crate::Deviation>,
     /// The frozen plan, if there is one.
@@ -103,6 +105,7 @@ impl Report {
             exclusions: Vec::new(),
             unassigned: Vec::new(),
             randomisation: None,
+            procedure: Vec::new(),
             reassignments: Vec::new(),
             plan: None,
             over_time: Vec::new(),

@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// Participants whom a sentence names.
-const NAMED: usize = 8;
+const NAMED: usize = 4;
 
 pub(super) fn all(report: &Report) -> impl Iterator<Item = Finding> {
     let findings = [
@@ -76,7 +76,7 @@ fn untouched(report: &Report) -> Option<Finding> {
     Some(Finding::new(
         "flow",
         lead,
-        "It counts as their work. Ask whether that is the file that was meant.".to_owned(),
+        "It counts as their work. If they sent the wrong file, replace it.".to_owned(),
     ))
 }
 

@@ -8,7 +8,16 @@ use crate::{
 };
 
 pub(crate) fn paragraph(report: &Report) -> String {
-    [sample(report), grading(report), left_out(report), tests(report), models(report)].concat().join(" ")
+    [
+        sample(report),
+        report.procedure.clone(),
+        grading(report),
+        left_out(report),
+        tests(report),
+        models(report),
+    ]
+    .concat()
+    .join(" ")
 }
 
 fn sample(report: &Report) -> Vec<String> {
@@ -78,12 +87,14 @@ fn grading(report: &Report) -> Vec<String> {
             nonzero([(accepted, "accepted"), (refused, "refused")])
         ));
     }
-    if !report.over_time.is_empty() {
+    let is_timed =
+        |outcome: &str| ["capped_", "reached_"].iter().any(|part| outcome.to_lowercase().contains(part));
+    if !report.over_time.is_empty() && report.hypotheses.iter().any(|own| is_timed(&own.hypothesis.outcome)) {
         let caps = Vec::from_iter(report.over_time.iter().map(|task| crate::words::number(task.cap_minutes)));
         say(&format!(
-            "We also graded each workbook after every edit or upload. Times were capped at {} minutes, and an event \
-             that never came counted as the cap.",
-            caps.join(" and ")
+            "We also graded each workbook after every edit or upload. In the analysis, times were capped at {} \
+             minutes, and an event that never came counted as the cap.",
+            listed(&caps)
         ));
     }
     if report.scenario_writing.is_some() {

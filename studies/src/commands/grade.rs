@@ -43,7 +43,7 @@ fn of_task(task: &Task, grades: &Grades) -> Result<Summary> {
     warnings.extend(grades.basis.matching.warnings.iter().cloned());
     warnings.extend(grades.basis.strays.iter().map(ToString::to_string));
     warnings.extend(grades.basis.finding.iter().flat_map(|sources| sources.warnings.clone()));
-    let unworked = Unworked::among(grades);
+    let unworked = Unworked::among(task, grades)?;
     warnings.extend(unworked.warnings());
     warnings.iter().for_each(|warning| warn(task.labelled(warning)));
     let ids = Vec::from_iter(grades.participants.iter().map(|graded| &graded.participant));

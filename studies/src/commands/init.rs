@@ -48,6 +48,10 @@ impl Init {
         if self.template.has_materials() {
             lines.push("  Adapt the sheets in the folder `materials`. `sheetlab demo` writes a full set of examples.".into());
         }
+        if self.template != Template::Course {
+            lines.push(format!("  Let people work in a browser: sheetlab serve \"{file}\""));
+            lines.push("Or, if they work in Excel:".into());
+        }
         match self.template {
             Template::Course => {}
             Template::FaultFinding => lines.push(format!("  Write the handout: sheetlab prepare \"{file}\"")),
@@ -65,11 +69,6 @@ impl Init {
         let folders =
             Vec::from_iter(tasks.iter().map(|task| task.submissions.display().to_string())).join(" and ");
         lines.push(format!("  Put the submissions in {folders}, and grade them: sheetlab run \"{file}\""));
-        if self.template != Template::Course {
-            lines.push(format!(
-                "  Or let people work in a browser, with no files to send: sheetlab serve \"{file}\""
-            ));
-        }
         Ok(Summary { text: lines.join("\n"), json, needs_attention: false })
     }
 }

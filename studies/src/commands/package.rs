@@ -50,7 +50,7 @@ fn run(study: &Study, out: &Output, keep: &[String]) -> Result<Summary> {
     Ok(Summary {
         text: format!(
             "Wrote {folder}, with {}. It was rerun, and gave the same outcomes and test results.{notes}\n\
-             Names or ids were replaced in {}. Columns kept: {columns}.\n\
+             Names or ids were replaced in {}. Columns kept: {columns}; `--keep` adds another.\n\
              Keep {key} with the study, and private: it tells who is who.",
             counted(made.participants, "participant"),
             counted(made.reworded, "workbook")

@@ -27,7 +27,7 @@ pub fn crossover(dice: &mut Dice) -> Result<Files> {
     }
     let mut tariff: toml::Table = toml::from_slice(&contents(&TARIFF, FILE_NAME)?)?;
     tariff.retain(|key, _| TASK_KEYS.contains(&key));
-    files.push(("tariff/task.toml".into(), toml::to_string(&tariff)?.into_bytes()));
+    files.push(("tariff/task.toml".into(), crate::files::keys::to_text(&tariff).into_bytes()));
     with_people(files, |study| simulated::crossers(study, dice))
 }
 
@@ -57,7 +57,7 @@ fn with_people(mut files: Files, simulate: impl FnOnce(&Study) -> Result<Files>)
     }
     let mut keys: toml::Table = toml::from_slice(&files[0].1)?;
     keys.retain(|key, _| !["participants", "hypothesis", "confidence"].contains(&key));
-    let study = Study::open(&folder.write(FILE_NAME, toml::to_string(&keys)?.as_bytes())?)?;
+    let study = Study::open(&folder.write(FILE_NAME, crate::files::keys::to_text(&keys).as_bytes())?)?;
     files.extend(simulate(&study)?);
     Ok(files)
 }

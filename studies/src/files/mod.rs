@@ -4,6 +4,7 @@ pub mod database;
 pub mod file_name;
 pub mod format;
 pub mod hash;
+pub mod keys;
 pub mod lock;
 pub mod output;
 pub mod records;

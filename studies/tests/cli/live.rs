@@ -215,7 +215,7 @@ fn a_failing_scenario_has_one_card_with_its_inputs_by_label() {
     assert!(view.contains("Findings (1)") && !view.contains("<b>dozen"), "{view}");
     let mut card = view.split_once("<article").unwrap().1;
     for text in
-        ["type these", "Quantity", ">12<", "as in your workbook", "Price", ">4<", "Net total", ">48<", ">16<"]
+        ["type these", "Quantity", ">12<", "Net total", ">48<", ">16<", "as in your workbook", "Price", ">4<"]
     {
         card = card.split_once(text).expect(text).1;
     }

@@ -193,3 +193,15 @@ fn the_next_command_removes_what_a_killed_one_left() {
     lab.run_with("analyze .", &["TMPDIR", "TMP"].map(|name| (name, temporary.as_str())));
     assert_eq!(left.map(|folder| lab.path(folder).exists()), [false; 2]);
 }
+
+#[test]
+fn an_output_with_keys_of_its_own_keeps_its_place() {
+    let study = STUDY.replace("net = \"Order!B4\"", "net = { cell = \"Order!B4\", tolerance = 0.1 }");
+    assert_ne!(study, STUDY);
+    let lab = Lab::new(&study);
+    lab.write("in/old1.xlsx", order("=B1+B2", GROSS)).run("grade .");
+    for run in ["package .", "grade out/package"].map(|command| lab.run(command)) {
+        assert!(run.status < 2, "{run:?}");
+    }
+    assert_eq!(lab.rows("out/package/out/grades.csv", &["which_outputs"]), ["net; gross"]);
+}

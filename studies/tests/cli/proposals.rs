@@ -124,6 +124,29 @@ fn a_typed_value_shows_in_any_row_and_in_a_count() {
 }
 
 #[test]
+fn no_trip_ends_before_it_begins() {
+    let form = [
+        ("A1", "Departure"),
+        ("B1", "@46441"),
+        ("A2", "Return"),
+        ("B2", "@46455"),
+        ("A3", "Rate"),
+        ("B3", "80"),
+        ("A5", "Allowance"),
+        ("B5", "=(B2-B1)*B3"),
+    ];
+    let proposed = propose(edited(&Cells::new(), &form), None);
+    let study: toml::Table = toml::from_slice(&proposed.lab.read("study.toml")).unwrap();
+    let inputs = Vec::from_iter(study["hidden"].as_array().unwrap().iter().filter_map(|it| it.get("inputs")));
+    assert!(inputs.iter().any(|inputs| inputs.get("return").is_some()), "{study}");
+    for inputs in inputs {
+        let date =
+            |id, own: &str| inputs.get(id).map_or(own.to_owned(), |it| it.as_datetime().unwrap().to_string());
+        assert!(date("departure", "2027-02-23") <= date("return", "2027-03-09"), "{inputs}");
+    }
+}
+
+#[test]
 fn a_thousand_rows_make_a_short_study() {
     let proposed = propose(orders(1000), None);
     assert!(proposed.addresses("inputs").starts_with(&["S!A1001", "S!B2:B1001", "S!C2:C1001"]));

@@ -64,6 +64,12 @@ impl<'a> Sheet<'a> {
         let has_words = format!("[...e.childNodes].some(n => n.nodeValue?.trim() === {words})");
         let element =
             format!("[...document.querySelectorAll({all})].findLast(e => e.offsetWidth && {has_words})");
+        // A menu slides into its place.
+        let moves = "a => a.playState === 'running' && a.effect.getTiming().iterations !== Infinity";
+        let is_in_front = "e.contains(document.elementFromPoint(e.getBoundingClientRect().x + 4, e.getBoundingClientRect().y + 6))";
+        let is_settled =
+            format!("[{element}].some(e => e && {is_in_front}) && !document.getAnimations().some({moves})");
+        eventually(&element, || self.0.evaluate(&is_settled) == true);
         self.click_at(&element, [4, 6], 0);
     }
 

@@ -122,12 +122,17 @@ export class Findings {
     this.#refresh();
   }
 
-  #draw({ html, problem }: View): void {
+  #draw({ html, problem, revision }: View): void {
+    const cards = () => Array.from(this.#list.querySelectorAll("article > [id^=finding-]"));
+    const known = new Set(cards().map(({ id }) => id));
     const focused = this.#list.contains(document.activeElement) && document.activeElement?.id;
     // The server's template escapes all text.
     if (problem === null) this.#list.innerHTML = html;
     else this.#list.replaceChildren(element("h2", {}, "Findings"), element("p", { role: "alert" }, `Your last change is saved, but could not be inspected: ${problem}.`));
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+    // What an edit has brought must be seen, wherever the list was scrolled to. The most pressing card comes first.
+    const added = cards().find(({ id }) => !known.has(id));
+    if (revision !== this.#view?.revision) added?.parentElement?.scrollIntoView({ block: "nearest" });
   }
 
   #reportSeen(): void {

@@ -1,10 +1,10 @@
 //! The cards in the page's list: one for each failing scenario, and one for each other finding.
 
-use std::{cmp::Reverse, collections::HashMap};
+use std::{cmp::Reverse, collections::HashMap, ops::RangeInclusive};
 
 use serde::Serialize;
 use sheetlab_inspect::{FailedCheck, FailedScenario, Guide, Setting};
-use sheetlab_model::{Address, Finding, RuleId, Severity};
+use sheetlab_model::{Address, Finding, RuleId, Severity, Value};
 
 use super::{
     listing::Listing,
@@ -194,14 +194,35 @@ impl<'a> InputRow<'a> {
 impl<'a> CheckRow<'a> {
     fn new(entry: &Entry<'a>) -> Option<Self> {
         let check = entry.check?;
+        let [expected, actual] = shortened([check.expected.to_string(), check.shown_actual()]);
         Some(Self {
             id: entry.id,
             label: check.label.as_deref(),
             cell: &check.cell,
-            expected: check.expected.to_string(),
-            actual: check.shown_actual(),
+            expected,
+            actual,
             tone: entry.tone(),
             is_chosen: entry.is_chosen,
         })
     }
+}
+
+/// Rounds two numbers as far as they still differ, and neither becomes zero. The list is too narrow for 15 digits.
+fn shortened(pair: [String; 2]) -> [String; 2] {
+    const DECIMALS: RangeInclusive<usize> = 4..=14;
+    let rounded = |decimals: usize| {
+        pair.clone().map(|text| {
+            let number = text.parse::<f64>().ok().and_then(|long| format!("{long:.decimals$}").parse().ok());
+            number.filter(|&short: &f64| short != 0.0).map_or(text, |short| Value::from(short).to_string())
+        })
+    };
+    DECIMALS.map(rounded).find(|[expected, actual]| expected != actual).unwrap_or(pair)
+}
+
+#[test]
+fn shortened_results_still_differ() {
+    let short = |pair: [&str; 2]| shortened(pair.map(str::to_owned));
+    assert_eq!(short(["0.904545454545454", "\"none\""]), ["0.9045", "\"none\""]);
+    assert_eq!(short(["0.1234567", "0.1234581"]), ["0.123457", "0.123458"]);
+    assert_eq!(short(["0.00001", "0"]), ["0.00001", "0"]);
 }

@@ -21,6 +21,8 @@ pub struct Revealed {
     condition: String,
     /// For each fault, the rules whose findings it adds to those of the reference when it is seeded alone.
     faults: IndexMap<String, BTreeSet<RuleId>>,
+    /// What participants see even if they mend everything.
+    findings_without_faults: usize,
 }
 
 impl fmt::Display for Revealed {
@@ -35,6 +37,13 @@ impl fmt::Display for Revealed {
         for (fault, rules) in &self.faults {
             let rules = Vec::from_iter(rules.iter().map(|rule| rule.as_str())).join(", ");
             write!(f, "\n    {fault}: {}", if rules.is_empty() { "not revealed" } else { &rules })?;
+        }
+        if self.findings_without_faults > 0 {
+            write!(
+                f,
+                "\n    Even with no fault, it shows {}.",
+                counted(self.findings_without_faults, "finding")
+            )?;
         }
         Ok(())
     }
@@ -52,7 +61,11 @@ pub fn by_each_condition(task: &Task, inspections: &Inspections) -> Result<Vec<R
     let (reference, mut conditions) = (with(&[])?, Vec::new());
     for condition in &task.conditions {
         let configuration = inspections.configuration(condition);
-        let revealed = Revealed { condition: condition.name.clone(), faults: IndexMap::new() };
+        let revealed = Revealed {
+            condition: condition.name.clone(),
+            faults: IndexMap::new(),
+            findings_without_faults: inspect(&reference, &configuration).len(),
+        };
         conditions.push((alarms(&reference, &configuration), configuration, revealed));
     }
     for fault in task.faults.iter().map(|table| table.get_ref()) {

@@ -44,6 +44,7 @@ pub fn all(draft: &mut Draft, mutants: &[Alteration]) -> Vec<Scenario> {
     candidates.extend(tables::at_thresholds(draft, &formulas));
 
     let mut candidates = Vec::from_iter(candidates.into_iter().map(|it| draft.calculated(it)));
+    keep_periods_forward(draft, &mut candidates);
     spare_ties(draft, &mut candidates);
     drop_placeholders(draft, &mut candidates);
     candidates.retain(|candidate| !candidate.expected.is_empty());
@@ -56,6 +57,30 @@ fn deciding_formulas(draft: &Draft) -> Vec<CellRef> {
     let formulas = by_column(cone.into_iter().filter(|&cell| layout.is_formula(cell)));
     let runs = formulas.chunk_by(|&a, &b| is_below(a, b) && layout.are_copies(a, b));
     runs.flat_map(|run| if run.len() > MOST_COPIES { &run[..1] } else { run }).copied().collect()
+}
+
+/// Puts a form's dates back into the solution's order where another one makes a result negative, as a return before
+/// the departure does. Any other order may be a case of its own, such as a payment after it was due.
+fn keep_periods_forward(draft: &Draft, candidates: &mut [Scenario]) {
+    let entries = draft.inputs.iter().filter(|input| !input.is_column()).map(|input| input.cells[0]);
+    let mut dates = Vec::from_iter(entries.filter(|&cell| draft.layout.is_date(cell)));
+    let day = |value: &Value| if let Value::Number(day) = value { *day } else { 0.0 };
+    dates.sort_by(|&a, &b| day(&draft.layout.value(a)).total_cmp(&day(&draft.layout.value(b))));
+    let negatives = |scenario: &Scenario| {
+        let results = scenario.expected.values().flatten();
+        results.filter(|result| matches!(result, Value::Number(number) if *number < 0.0)).count()
+    };
+    for candidate in candidates.iter_mut().filter(|candidate| dates.len() > 1 && negatives(candidate) > 0) {
+        let setting = draft.setting(candidate);
+        let mut days = Vec::from_iter(dates.iter().map(|cell| setting[cell].clone()));
+        days.sort_by(|a, b| day(a).total_cmp(&day(b)));
+        let mut ordered = candidate.clone();
+        ordered.values.extend(dates.iter().copied().zip(days));
+        let ordered = draft.calculated(ordered);
+        if negatives(&ordered) < negatives(candidate) {
+            *candidate = ordered;
+        }
+    }
 }
 
 /// Rows at the same threshold tie, and right formulas may name any of the tied records as the best.

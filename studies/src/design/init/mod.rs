@@ -94,6 +94,6 @@ fn summary(draft: &Draft, scenarios: &[Scenario], mutants: Ratio) -> String {
         }
     }
     lines.extend(draft.omissions.sentences(draft.layout, MOST_RANGES));
-    lines.push(format!("Mutation score on a sample: {mutants}. `sheetlab mutate` lists the survivors."));
+    lines.push(format!("Mutation score on a sample: {mutants}. `sheetlab mutate` sets apart the mutants that no input can show, and lists the other survivors."));
     lines.join("\n  ")
 }

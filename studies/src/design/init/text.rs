@@ -46,7 +46,7 @@ pub fn tables(draft: &Draft, scenarios: &[Scenario]) -> String {
         keys.insert(cell, id);
     }
 
-    text += "\n# The cells that are graded. Delete any that your tasks do not ask for, also from `check` below.\n";
+    text += "\n# The cells that are graded. Delete any that your tasks do not ask for, also from any `check` below.\n";
     text += "[outputs]\n";
     for output in &draft.outputs {
         let (id, cell) = (ids.of(layout, &output.cells), quoted(&layout.address(&output.cells)));

@@ -69,7 +69,10 @@ fn table<'a>(keys: impl IntoIterator<Item = (&'a str, &'a str)>) -> Value {
 }
 
 fn save(file: &Table, name: &str, folder: &Output) -> Result<()> {
-    let text = format!("# Written by `sheetlab simulate`. Every participant is simulated.\n{file}");
+    let text = format!(
+        "# Written by `sheetlab simulate`. Every participant is simulated.\n{}",
+        crate::files::keys::to_text(file)
+    );
     folder.write(name, text.as_bytes()).map(drop)
 }
 

@@ -6,7 +6,11 @@ use sheetlab_model::ParticipantId;
 use sheetlab_workbook::{Cell, Sheet, Workbook};
 
 use super::Grades;
-use crate::{study::Task, task::inspection::Inspections};
+use crate::{
+    grading::history,
+    study::{Task, triage::fold},
+    task::inspection::Inspections,
+};
 
 /// What participants were given: the handout and, for those who write scenarios, the same with its worksheet.
 pub struct Handouts(Vec<Workbook>);
@@ -74,19 +78,24 @@ pub struct Unworked<'a> {
 }
 
 impl<'a> Unworked<'a> {
-    pub fn among(grades: &'a Grades) -> Self {
+    pub fn among(task: &Task, grades: &'a Grades) -> Result<Self> {
+        // There, the same repairs give the same bytes, and no file can be passed on.
+        let in_grid = history::in_grid(task)?;
         let (mut untouched, mut by_hash) = (Vec::new(), IndexMap::<_, Vec<_>>::new());
         for graded in &grades.participants {
             if graded.is_untouched {
                 untouched.push(&graded.participant);
-            } else if let Some((file, hash)) = graded.counted().filter(|_| graded.grade.detection.is_none()) {
+            } else if let Some((file, hash)) = graded.counted()
+                && graded.grade.detection.is_none()
+                && !in_grid.contains(&fold(graded.participant.as_str()))
+            {
                 by_hash.entry(hash).or_default().push((&graded.participant, file));
             }
         }
         // The members of a team share one file.
         let copies = by_hash.into_values().filter(|group| group.iter().any(|(_, file)| *file != group[0].1));
         let identical = copies.map(|group| group.into_iter().map(|(participant, _)| participant).collect());
-        Self { untouched, identical: identical.collect() }
+        Ok(Self { untouched, identical: identical.collect() })
     }
 
     pub fn warnings(&self) -> Vec<String> {
@@ -94,7 +103,7 @@ impl<'a> Unworked<'a> {
         let untouched = (!self.untouched.is_empty()).then(|| {
             let names = names(&self.untouched);
             format!(
-                "the untouched handout was handed in by {names}; ask whether that is the file that was meant"
+                "the untouched handout was handed in by {names}; it counts as their work, unless you replace it"
             )
         });
         let identical = self.identical.iter().map(|group| {

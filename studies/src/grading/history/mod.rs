@@ -9,7 +9,7 @@ mod rated;
 pub mod stored;
 mod work;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -104,6 +104,14 @@ impl History {
         let undecided = self.stretches.iter().zip(ends).filter(|(one, _)| one.state.is_none());
         undecided.fold(Time::ZERO, |sum, (one, end)| sum + end.since(one.from))
     }
+}
+
+/// Those who worked in the browser's grid, by their folded ids.
+pub fn in_grid(task: &Task) -> Result<HashSet<String>> {
+    let packaged = stored::read(task)?;
+    let packaged = packaged.iter().filter(|(_, history)| history.away.is_some()).map(|(id, _)| id);
+    let hosted = task.hosted.attempts_at(task).filter(|attempt| attempt.has_log);
+    Ok(packaged.chain(hosted.map(|attempt| &attempt.participant)).map(|id| fold(id.as_str())).collect())
 }
 
 /// In the order of the grades. There is none for someone who neither opened the task in a browser nor uploaded a file.

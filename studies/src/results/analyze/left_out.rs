@@ -32,15 +32,16 @@ pub fn exclude(report: &mut Report, outcomes: &Outcomes, rows: &[usize]) -> Resu
 }
 
 /// Notes who handed in the handout as it was, and who handed in the same file as another. The excluded need no care.
-pub fn note_unworked(report: &mut Report, task: &Task, grades: &Grades) {
+pub fn note_unworked(report: &mut Report, task: &Task, grades: &Grades) -> Result<()> {
     let own = report.participants.iter().filter(|who| who.task.is_none() || who.task == task.name);
     let included =
         HashMap::<_, _>::from_iter(own.filter(|who| who.excluded.is_none()).map(|who| (&who.id, who)));
     let labels =
         |ids: &[&ParticipantId]| Vec::from_iter(ids.iter().filter_map(|id| Some(included.get(id)?.label())));
-    let unworked = Unworked::among(grades);
+    let unworked = Unworked::among(task, grades)?;
     report.untouched.extend(labels(&unworked.untouched));
     report.identical.extend(unworked.identical.iter().map(|ids| labels(ids)).filter(|group| group.len() > 1));
+    Ok(())
 }
 
 /// Those whose condition is empty or looks like a slip.

@@ -10,6 +10,7 @@ mod inference;
 mod left_out;
 mod outcomes;
 mod patterns;
+mod procedure;
 mod protection;
 mod provenance;
 mod published;
@@ -59,6 +60,7 @@ pub fn report(grades: &StudyGrades, outcomes: &Outcomes) -> Result<Report> {
     published::pool(&mut report);
     report.plan = freeze::account(study)?;
     report.randomisation = study.triage.randomisation();
+    report.procedure = procedure::sentences(&report, study);
     report.reassignments = study.triage.edits(&study.conditions);
     report.unassigned = left_out::unassigned(&report, study, &declared);
     describe::fill(&mut report, study, outcomes);
@@ -140,7 +142,7 @@ fn add_attempts(
     left_out::exclude(report, outcomes, &rows)?;
     counts::fill(report, &declared);
     flow::fill(report);
-    tasks().for_each(|(task, grades)| left_out::note_unworked(report, task, grades));
+    tasks().try_for_each(|(task, grades)| left_out::note_unworked(report, task, grades))?;
     history::fill(report, all, outcomes, &Vec::from_iter(rows.iter().map(|&row| attempts[row])));
     Ok(())
 }

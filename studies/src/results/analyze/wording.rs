@@ -6,7 +6,7 @@ use sheetlab_reports::in_words;
 use crate::study::{columns, same_name};
 
 /// Columns of grading whose names would not do.
-const KNOWN: [(&str, &str); 23] = [
+const KNOWN: [(&str, &str); 24] = [
     (columns::CORRECT, "the share of correct workbooks"),
     (columns::STRICT_CORRECT, "the share of workbooks that are correct with no fault forgiven"),
     (columns::STRICT_WRONG_OUTPUTS, "the number of wrong outputs with no fault forgiven"),
@@ -26,6 +26,7 @@ const KNOWN: [(&str, &str); 23] = [
     (columns::REACHED_CORRECT, "the share who reached a correct workbook"),
     (columns::TO_CORRECT, "the time in minutes until the workbook was first correct"),
     ("working_minutes", "the working time in minutes"),
+    ("task_minutes", "the time on the task in minutes"),
     ("faults_made", "the number of faults made"),
     ("pretest_score", "the pre-test score"),
     ("minutes", "the time in minutes"),

@@ -179,6 +179,10 @@ impl Packer<'_> {
         self.out.write(name, text.as_bytes()).map(drop)
     }
 
+    fn keys(&mut self, name: &str, file: &Value) -> Result<()> {
+        self.text(name, &crate::files::keys::to_text(file.as_table().context("a study file is a table")?))
+    }
+
     /// Also gives the authors, who are known from then on.
     fn without_authors(&mut self, book: &Workbook) -> Result<(Workbook, Vec<Person>)> {
         let (cleaned, names) = self.scrubber.clean(&book.bytes())?;
@@ -302,7 +306,7 @@ impl Packer<'_> {
                 Some(path) => {
                     let name = format!("{}.toml", stem_of(task));
                     self.key.translate("", &mut own, &ID_KEYS);
-                    self.text(&name, &toml::to_string(&own)?)?;
+                    self.keys(&name, &own)?;
                     *path = name.into();
                 }
                 None => file = own,
@@ -317,7 +321,7 @@ impl Packer<'_> {
             tables.remove("submissions");
             tables.insert("participants".into(), people.into());
         }
-        self.text(FILE_NAME, &toml::to_string(&file)?)?;
+        self.keys(FILE_NAME, &file)?;
         Ok(renamed)
     }
 

@@ -43,12 +43,16 @@ fn the_lookup_trap_fails_a_scenario_in_the_protected_condition_only() {
         assert_eq!(stored(&visitor, 2, "K34"), "D34+E34+F34+G34+H34+I34+J34");
         assert!(!sheet.findings().contains(FAILS));
 
+        // Someone has read the list to its end.
+        browser.evaluate("document.getElementById('list').scrollTop = 1e6");
         sheet.tab("Tariffs");
         sheet.column_menu(DATA_COLUMN, "cols left");
         sheet.enter("G4", "Texts network-internal");
         assert_eq!(stored(&visitor, 1, "H4"), "Data (MB)");
         let is_alarmed = sheet.findings().contains(FAILS);
         if is_alarmed {
+            let card = "document.querySelector('#list article.error').getBoundingClientRect().top";
+            assert!(browser.evaluate(card).as_f64().unwrap() > 0.0, "the new failure is in view");
             // The task is handed in while a scenario's inputs are in the sheet.
             browser.click("#list article.error > button");
             browser.expect("#try", "Try these inputs");

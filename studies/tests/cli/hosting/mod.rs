@@ -97,12 +97,12 @@ impl Served {
     }
 }
 
-/// Runs a command that may warn but must not fail, and gives all that it prints.
+/// Runs a command that may warn but must not fail, and gives its warnings.
 #[track_caller]
 fn run(lab: &Lab, arguments: &str) -> String {
     let run = lab.run(arguments);
     assert!(run.status < 2, "{run:?}");
-    run.stderr + &run.stdout
+    run.stderr
 }
 
 /// Moves everything that the server has timed into the past.

@@ -92,5 +92,6 @@ fn the_whole_way_works_behind_a_proxy_with_https_and_a_path_of_its_own() {
     visit(&home, &["-d", "turn=3"]).1.expect(200, "Your completion code");
     visit(&served.monitor, &[]).1.expect(200, "<b>1</b> finished");
     run(&lab, "grade .");
-    assert_eq!(lab.rows("out/grades.csv", &["verdict"]), ["correct"]);
+    // The handout was handed in with its fault.
+    assert_eq!(lab.rows("out/grades.csv", &["verdict"]), ["wrong"]);
 }

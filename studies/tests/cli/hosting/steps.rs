@@ -84,7 +84,8 @@ fn the_pre_test_turns_people_away_or_sends_them_on() {
     assert!(!answer("Some").expect(200, "example.org").text.contains("SCREENED"));
     answer("Much").expect(200, "Download");
     assert!(
-        run(&lab, "run .")
+        lab.run("run .")
+            .stdout
             .contains("Of 3 who signed up, the pre-test rejected 1 and sent 1 to another study")
     );
     assert_eq!(lab.rows("out/outcomes.csv", &["pretest_score", "track", "verdict"]), ["2|here|missing"]);

@@ -158,7 +158,7 @@ fn training_goes_on_in_the_same_workbook_and_leaves_with_its_owner() {
 fn a_database_of_format_1_gives_its_results_and_a_later_one_is_refused() {
     let lab = Lab::new(include_str!("../formats/hosted-1/study.toml"));
     lab.write("study.hosted.sqlite", include_bytes!("../formats/hosted-1/study.hosted.sqlite"));
-    assert!(run(&lab, "run .").contains("sent 1 to another study"));
+    assert!(lab.run("run .").stdout.contains("sent 1 to another study"));
     let mut rows =
         lab.rows("out/outcomes.csv", &["age", "uses", "track", "completed", "verdict", "which_outputs"]);
     rows.sort();
