@@ -134,6 +134,31 @@ impl Operator {
         self.definition().1
     }
 
+    /// A label for a figure. The literature's abbreviations say nothing to other readers, so they come with words.
+    pub fn label(self) -> String {
+        let words = match self {
+            Self::Abs => "absolute value",
+            Self::Uoi => "negated",
+            Self::Aor => "wrong operator",
+            Self::Ror => "wrong comparison",
+            Self::Lcr => "wrong logic",
+            Self::Crp => "wrong constant",
+            Self::Crr => "cell for a constant",
+            Self::Rcr => "constant for a cell",
+            Self::Rfr => "wrong reference",
+            Self::Fdl => "formula deleted",
+            Self::Frc => "formula typed over",
+            Self::Crs => "range too short",
+            Self::Nrs => "term left out",
+            Self::Cre => "range too long",
+            Self::Nre => "term added",
+            Self::Rrr => "range moved",
+            Self::Ffr => "wrong function",
+            _ => return self.name().to_owned(),
+        };
+        format!("{words} ({})", self.name())
+    }
+
     pub(crate) fn contents(self, site: &Site) -> Vec<Content> {
         self.definition().2(site)
     }

@@ -21,7 +21,8 @@ pub(super) fn draw(canvas: &mut Canvas, report: &Report, correct: Count) {
         }
         panel(canvas, report, task, correct);
     }
-    canvas.remark("A workbook that was handed in or left stays as it was.");
+    canvas
+        .remark("A line is the share of correct workbooks. One that was handed in or left stays as it was.");
     if report.over_time.iter().any(has_unknown) {
         canvas.remark(
             "A band shows how high its line would be if every workbook of unknown grade were correct.",

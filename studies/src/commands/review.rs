@@ -37,9 +37,13 @@ impl Review {
         self.study.with_study(|study, out| {
             let grades = StudyGrades::make(study, out)?;
             let only = self.task.as_deref().map(|name| study.task_named(Some(name))).transpose()?;
-            for (task, grades) in
-                grades.tasks().filter(|(task, _)| only.is_none_or(|only| only.id == task.id))
-            {
+            let mut tasks =
+                Vec::from_iter(grades.tasks().filter(|(task, _)| only.is_none_or(|only| only.id == task.id)));
+            // Someone who dropped out has files in some tasks only.
+            if tasks.iter().any(|(_, grades)| !cases.lacks_file(grades)) {
+                tasks.retain(|(_, grades)| !cases.lacks_file(grades));
+            }
+            for (task, grades) in tasks {
                 if task.finding.is_some() {
                     eprintln!(
                         "{}",

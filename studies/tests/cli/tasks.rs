@@ -239,3 +239,12 @@ fn a_test_of_independent_groups_is_refused_and_a_published_d_is_pooled() {
     assert!(fixed[3..5] == ["fixed", "2"] && fixed[5].parse::<f64>().unwrap().abs() < 1e-9, "{families}");
     assert!(text("out/report.html").contains("figures/forest-1.pdf"));
 }
+
+#[test]
+fn someone_without_a_file_in_one_task_is_reviewed_in_the_other() {
+    let lab = handed_in("");
+    std::fs::remove_file(lab.path("order/in/Bo.xlsx")).unwrap();
+    let page = crate::review::Page::open(&lab, &["--participant", "Bo"]);
+    let text = crate::browser::client().get(&page.0).call().unwrap().body_mut().read_to_string().unwrap();
+    assert!(text.contains("Hourly rate"), "{text}");
+}

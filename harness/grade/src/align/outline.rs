@@ -126,7 +126,9 @@ impl Outline {
     }
 
     pub fn at(&self, position: Position) -> Option<&Item> {
-        self.items.binary_search_by_key(&position, |item| item.position).ok().map(|index| &self.items[index])
+        let column = self.columns.get(position.column as usize)?;
+        let place = column.binary_search_by_key(&position.row, |&index| self[index].position.row).ok()?;
+        Some(&self[column[place]])
     }
 
     /// The nearest item before a position in its row or column.

@@ -211,9 +211,7 @@ impl<'a> Search<'a> {
                 self.consider(index, neighbours::around(self, index));
             }
             let mut offers = std::mem::take(&mut self.offers[index]);
-            offers
-                .iter_mut()
-                .for_each(|offer| evidence::weigh_in_context(self, index, &offer.spot, &mut offer.scores));
+            evidence::weigh_in_context(self, index, &mut offers);
             self.offers[index] = offers;
         }
     }

@@ -27,7 +27,7 @@ pub fn summarise(
     task.finding.as_ref()?;
     let mut found = FaultFinding::default();
     for fault in task.faults.iter().map(|fault| fault.get_ref()) {
-        let kind = fault.operator.map_or(NO_KIND.to_owned(), |operator| operator.to_string());
+        let kind = fault.operator.map_or(NO_KIND.to_owned(), |operator| operator.label());
         found.faults.push((fault.id.clone(), fault.cell.clone(), kind));
     }
     found.kinds =

@@ -34,6 +34,15 @@ pub struct Case {
 }
 
 impl Cases {
+    /// Whether it asks for one participant, and no file of theirs counts among these grades.
+    pub fn lacks_file(&self, grades: &Grades) -> bool {
+        let Self::Of(id) = self else { return false };
+        !grades
+            .participants
+            .iter()
+            .any(|own| same_name(id, own.participant.as_str()) && own.counted().is_some())
+    }
+
     /// In an order that comes from the seed. Copies of one file are one case.
     pub(super) fn among(&self, study: &Study, grades: &Grades) -> Result<Vec<Case>> {
         let is_wanted = |graded: &Graded| match self {

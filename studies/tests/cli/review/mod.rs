@@ -60,7 +60,7 @@ impl Page {
         let (mut output, mut line) = (BufReader::new(child.stderr.take().unwrap()), String::new());
         let running = Running(child);
         output.read_line(&mut line).unwrap();
-        Self(line.strip_prefix("Review at ").expect(&line).trim().into(), (running, output))
+        Self(line.split_once("Review at ").expect(&line).1.trim().into(), (running, output))
     }
 
     fn get(&self, case: usize) -> String {

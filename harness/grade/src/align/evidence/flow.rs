@@ -140,22 +140,24 @@ pub(super) fn is_missed_by_a_reader(search: &Search, index: usize, cell: CellRef
     paired_readers(search, index).any(|(_, sources)| sources.reading(cell).is_none())
 }
 
-/// The share of its readers that read this cell. A range takes in many cells, and says less of each.
-pub(super) fn weigh_read_by(search: &Search, index: usize, cell: CellRef) -> f32 {
-    let (mut sum, mut count) = (0.0, 0.0_f32);
-    for (reader, sources) in paired_readers(search, index) {
-        let trust = (search.beliefs[reader.formula] + LEAST_TRUST).min(1.0);
-        sum += trust
-            * match (reader.reading, sources.reading(cell)) {
-                (_, None) => 0.0,
-                (Reading::Alone, Some(Reading::Alone)) => 1.0,
-                (Reading::Alone, Some(Reading::InRange)) => IN_RANGE / 2.0,
-                (Reading::InRange, Some(_)) => IN_RANGE,
-            };
-        count += 1.0;
-    }
+/// Gives the share of its readers that read a cell. A range takes in many cells, and says less of each.
+pub(super) fn read_by(search: &Search, index: usize) -> impl Fn(CellRef) -> f32 {
+    let readers = Vec::from_iter(paired_readers(search, index));
     let worth = if search.ours.sought[index].role == Role::Input { 1.0 } else { FOR_A_FORMULA };
-    worth * sum / count.max(1.0)
+    move |cell| {
+        let mut sum = 0.0;
+        for (reader, sources) in &readers {
+            let trust = (search.beliefs[reader.formula] + LEAST_TRUST).min(1.0);
+            sum += trust
+                * match (reader.reading, sources.reading(cell)) {
+                    (_, None) => 0.0,
+                    (Reading::Alone, Some(Reading::Alone)) => 1.0,
+                    (Reading::Alone, Some(Reading::InRange)) => IN_RANGE / 2.0,
+                    (Reading::InRange, Some(_)) => IN_RANGE,
+                };
+        }
+        worth * sum / readers.len().max(1) as f32
+    }
 }
 
 /// The share of what our formula reads that theirs reads too, less half the share of what it reads instead.

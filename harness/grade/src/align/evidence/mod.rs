@@ -336,16 +336,21 @@ pub(super) fn weigh(search: &Search, index: usize, spot: &Spot) -> Scores {
     scores
 }
 
-/// Renews the scores that rest on other pairs.
-pub(super) fn weigh_in_context(search: &Search, index: usize, spot: &Spot, scores: &mut Scores) {
-    scores[Source::Neighbours] = neighbours::weigh(search, index, spot);
-    scores[Source::Reads] = flow::weigh_reads(search, index, spot);
-    if scores.has_same_labels() && spot.own_axis().is_some() && !search.ours.sought[index].naming.is_repeated
-    {
-        // Under a label of its own, a formula that reads other cells is a wrong answer, and not another one.
-        scores[Source::Reads] = scores[Source::Reads].max(0.0);
+/// Renews the scores that rest on other pairs, for all candidates of one cell.
+pub(super) fn weigh_in_context(search: &Search, index: usize, offers: &mut [Offer]) {
+    let (mates, read_by) = (neighbours::paired_mates(search, index), flow::read_by(search, index));
+    for Offer { spot, scores } in offers {
+        scores[Source::Neighbours] = neighbours::weigh(search, &mates, spot);
+        scores[Source::Reads] = flow::weigh_reads(search, index, spot);
+        if scores.has_same_labels()
+            && spot.own_axis().is_some()
+            && !search.ours.sought[index].naming.is_repeated
+        {
+            // Under a label of its own, a formula that reads other cells is a wrong answer, and not another one.
+            scores[Source::Reads] = scores[Source::Reads].max(0.0);
+        }
+        scores[Source::ReadBy] = read_by(spot.cell);
     }
-    scores[Source::ReadBy] = flow::weigh_read_by(search, index, spot.cell);
 }
 
 /// Whether a wanted input is paired with a cell that some of the formulas which should read it do not.

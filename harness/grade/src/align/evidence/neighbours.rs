@@ -7,7 +7,7 @@ use sheetlab_workbook::CellRef;
 use super::FEW_WANTED;
 use crate::align::{
     outline::Axis,
-    search::Search,
+    search::{Offer, Search},
     survey::{Kind, Spot, Survey},
 };
 
@@ -89,15 +89,32 @@ pub(in crate::align) fn around(search: &Search, index: usize) -> Vec<CellRef> {
     cells.filter(|&cell| search.theirs.kind(cell) == Kind::Formula).collect()
 }
 
+/// A mate that is paired, as all candidates for a cell are compared with it.
+pub(super) struct PairedMate<'a> {
+    image: CellRef,
+    /// From the mate to the cell, in the original.
+    steps: i32,
+    offer: Option<&'a Offer>,
+    belief: f32,
+}
+
+/// Those in the cell's row, and those in its column.
+pub(super) fn paired_mates<'a>(search: &'a Search, index: usize) -> [Vec<PairedMate<'a>>; 2] {
+    let mate = |(mate, image, steps)| PairedMate {
+        image,
+        steps,
+        offer: search.chosen(mate),
+        belief: search.beliefs[mate],
+    };
+    Axis::BOTH.map(|axis| paired(search, index, axis).map(mate).collect())
+}
+
 /// Half of the score comes from the row, and half from the column.
-pub(super) fn weigh(search: &Search, index: usize, spot: &Spot) -> f32 {
+pub(super) fn weigh(search: &Search, mates: &[Vec<PairedMate>; 2], spot: &Spot) -> f32 {
     let along = |axis: Axis| {
-        let (mut sum, mut count) = (0.0, 0.0);
-        for (mate, image, steps) in paired(search, index, axis) {
-            let Some(other) =
-                search.chosen(mate).filter(|_| image.sheet == spot.cell.sheet && image != spot.cell)
-            else {
-                count += 1.0;
+        let (mates, mut sum) = (&mates[axis as usize], 0.0);
+        for &PairedMate { image, steps, offer, belief } in mates {
+            let Some(other) = offer.filter(|_| image.sheet == spot.cell.sheet && image != spot.cell) else {
                 continue;
             };
             let is_in_line = |axis: Axis| axis.line(image.position) == axis.line(spot.cell.position);
@@ -116,10 +133,9 @@ pub(super) fn weigh(search: &Search, index: usize, spot: &Spot) -> f32 {
                 () if axis == Axis::Row => -IN_LINE,
                 () => 0.0,
             };
-            sum += score * search.beliefs[mate];
-            count += 1.0;
+            sum += score * belief;
         }
-        if count > 0.0 { sum / count } else { 0.0 }
+        sum / mates.len().max(1) as f32
     };
     (along(Axis::Row) + along(Axis::Column)) / 2.0
 }

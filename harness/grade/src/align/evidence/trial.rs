@@ -71,9 +71,9 @@ impl Trial {
         let sheets = SheetPairs::likeliest(&self.ours, &theirs);
         let search = Search::run(&self.ours, &theirs, &sheets, &[]);
         let spot = theirs.spot(cell(&self.theirs, at));
-        let mut scores = super::weigh(&search, 0, &spot);
-        super::weigh_in_context(&search, 0, &spot, &mut scores);
-        scores
+        let mut offer = [super::Offer { scores: super::weigh(&search, 0, &spot), spot }];
+        super::weigh_in_context(&search, 0, &mut offer);
+        offer[0].scores
     }
 }
 
