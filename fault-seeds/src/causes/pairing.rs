@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use sheetlab_grade::{Aligner, Alignment, Context, Task};
+use sheetlab_grade::{Aligner, Alignment, Task};
 use sheetlab_model::{Location, Value};
 use sheetlab_workbook::{CellRef, Workbook};
 
@@ -23,7 +23,7 @@ impl Pairer {
     pub fn new(task: &Task) -> Self {
         let listed = Vec::from_iter(task.cells.iter().map(|cell| task.solution.find(&cell.address)));
         let roots = listed.iter().flatten().copied().collect();
-        Self::from_roots(&task.solution, task, listed, roots, MOST_SOUGHT, Context::With)
+        Self::from_roots(&task.solution, task, listed, roots, MOST_SOUGHT)
     }
 
     /// For some cells of `book` and what they read, nearest first, until there are `most`.
@@ -33,7 +33,6 @@ impl Pairer {
         listed: Vec<Option<CellRef>>,
         mut sought: Vec<CellRef>,
         most: usize,
-        context: Context,
     ) -> Self {
         let (mut seen, mut next) = (BTreeSet::new(), 0);
         sought.retain(|&cell| seen.insert(cell));
@@ -41,11 +40,7 @@ impl Pairer {
             sought.extend(values_read_by(book, sought[next]).into_iter().filter(|&cell| seen.insert(cell)));
             next += 1;
         }
-        Self {
-            aligner: Aligner::in_context(book, sought.iter().copied(), task.handout.as_ref(), context),
-            sought,
-            listed,
-        }
+        Self { aligner: Aligner::new(book, sought.iter().copied(), task.handout.as_ref()), sought, listed }
     }
 
     /// The cells that are looked for.

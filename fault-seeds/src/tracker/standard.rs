@@ -5,7 +5,7 @@ use std::{
     sync::OnceLock,
 };
 
-use sheetlab_grade::{Alignment, Bench, Context, Placed, Task, Trace};
+use sheetlab_grade::{Alignment, Bench, Placed, Task, Trace};
 use sheetlab_model::{CellId, ErrorValue, Fate, Grade, Role, StudyCell, Tolerance, Value};
 use sheetlab_workbook::{CellRef, Workbook, formula::ExprKind};
 
@@ -110,12 +110,12 @@ impl Standard {
         depth: Depth,
     ) -> Comparison<'a> {
         let pairer = self.pairers[depth as usize].get_or_init(|| {
-            let (most, context) = match depth {
-                Depth::Direct => (0, Context::Without),
-                Depth::Far => (self.roots.len() + MOST_SOUGHT, Context::With),
+            let most = match depth {
+                Depth::Direct => 0,
+                Depth::Far => self.roots.len() + MOST_SOUGHT,
             };
             let model = self.handout.as_ref().unwrap_or(&self.book);
-            Pairer::from_roots(model, task, self.listed.clone(), self.roots.clone(), most, context)
+            Pairer::from_roots(model, task, self.listed.clone(), self.roots.clone(), most)
         });
         let pairs = pairer.pair(book, Some(&grade.locations));
         let scenarios = Vec::from_iter(self.scenarios.iter().map(|&nth| &task.hidden[nth]));

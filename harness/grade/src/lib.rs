@@ -39,7 +39,7 @@ mod runs;
 mod tally;
 mod task;
 
-pub use align::{Aligner, Alignment, Captioned, Context, align, captions};
+pub use align::{Aligner, Alignment, Captioned, align, captions};
 pub use bench::{Bench, Goal, Trace};
 pub use follow_through::follow_through;
 pub use grader::Grader;

@@ -21,10 +21,7 @@ use rustc_hash::FxHashMap;
 use sheetlab_model::Role;
 use sheetlab_workbook::{CellRef, Workbook};
 
-pub use self::{
-    captions::{Captioned, captions},
-    original::Context,
-};
+pub use self::captions::{Captioned, captions};
 pub(crate) use self::{
     choice::{Assignment, Candidate, Choice, Rival},
     original::Wanted,
@@ -92,32 +89,15 @@ impl Aligner {
         cells: impl IntoIterator<Item = CellRef>,
         handout: Option<&Workbook>,
     ) -> Self {
-        Self::in_context(original, cells, handout, Context::With)
-    }
-
-    /// Like [`Self::new`], with the choice of a quicker search.
-    pub fn in_context(
-        original: &Workbook,
-        cells: impl IntoIterator<Item = CellRef>,
-        handout: Option<&Workbook>,
-        context: Context,
-    ) -> Self {
         let wanted = |cell| {
             let is_formula = original.cell(cell).is_some_and(|content| content.formula.is_some());
             Wanted { cell, role: if is_formula { Role::Output } else { Role::Input }, aliases: Vec::new() }
         };
-        Self {
-            original: Original::new(
-                original,
-                &Vec::from_iter(cells.into_iter().map(wanted)),
-                handout,
-                context,
-            ),
-        }
+        Self::of_wanted(original, &Vec::from_iter(cells.into_iter().map(wanted)), handout)
     }
 
     pub(crate) fn of_wanted(original: &Workbook, wanted: &[Wanted], handout: Option<&Workbook>) -> Self {
-        Self { original: Original::new(original, wanted, handout, Context::With) }
+        Self { original: Original::new(original, wanted, handout) }
     }
 
     /// Pairs the cells with those of `edited`. Where it has rival copies of a sheet, the likeliest counts.

@@ -26,15 +26,6 @@ const SHORT_RANGE: usize = 12;
 /// The least likeness of a label in the handout to the one that the tasks make of it.
 const REWORDED: f32 = 0.6;
 
-/// Whether the cells around the wanted ones are paired too.
-#[derive(Debug, Clone, Copy)]
-pub enum Context {
-    /// They tell where the wanted cells have gone, and keep a neighbour from being taken for one that is missing.
-    With,
-    /// Several times as quick, for a caller who checks each pair by what it calculates.
-    Without,
-}
-
 /// A cell that a caller wants found.
 pub(crate) struct Wanted {
     pub cell: CellRef,
@@ -69,14 +60,11 @@ pub(super) struct Original {
 }
 
 impl Original {
-    pub fn new(book: &Workbook, wanted: &[Wanted], handout: Option<&Workbook>, context: Context) -> Self {
+    pub fn new(book: &Workbook, wanted: &[Wanted], handout: Option<&Workbook>) -> Self {
         let is_own_handout = handout.is_some_and(|handout| std::ptr::eq(handout, book));
         let book = &*book.without_scenario_sheets();
         let survey = Survey::new(book);
-        let cells = match context {
-            Context::With => with_context(&survey, wanted),
-            Context::Without => wanted.iter().map(|wanted| wanted.cell).collect(),
-        };
+        let cells = with_context(&survey, wanted);
         let indexes = FxHashMap::from_iter(cells.iter().copied().zip(0..));
         let links = flow::Links::of_all(&survey, &cells, &indexes, wanted.len());
         let mut calculator = Calculator::new(book);

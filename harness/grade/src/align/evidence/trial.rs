@@ -59,10 +59,7 @@ impl Trial {
             Wanted { cell, role, aliases: Vec::new() }
         };
         let wanted = Vec::from_iter(wanted.split(' ').map(describe));
-        Self {
-            ours: Original::new(&book, &wanted, is_handed_out.then_some(&book), crate::Context::With),
-            theirs: workbook(edited),
-        }
+        Self { ours: Original::new(&book, &wanted, is_handed_out.then_some(&book)), theirs: workbook(edited) }
     }
 
     /// The scores of one of their cells, once the search has ended.
