@@ -58,7 +58,7 @@ fn answers_in_a_table_are_scored_and_nothing_unknown_counts_as_zero() {
     assert!(lab.run("analyze .").stderr.contains("the table of answers"));
     lab.run("run .");
     let rates = lab.rows("out/tables/detection-by-fault.csv", &["fault", "kind", "found", "of"]);
-    assert_eq!(rates, ["adds|AOR|2|2", "rate|other|1|2"]);
+    assert_eq!(rates, ["adds|wrong operator (AOR)|2|2", "rate|other|1|2"]);
 
     let page = |options: &str, folder: &str| {
         lab.run(&format!("feedback .{options}"));

@@ -72,8 +72,8 @@ fn check_lists_the_faults_that_each_condition_reveals() {
     let run = Lab::new(&format!("{STUDY}{faults}{conditions}{SCENARIO}")).run("check . --json");
     // With a quantity of 2, the first fault changes nothing.
     let expected = json!([
-        { "condition": "treated", "faults": { "twice": [], "rate": ["scenario"] } },
-        { "condition": "control", "faults": { "twice": ["repeated-reference"], "rate": [] } },
+        { "condition": "treated", "faults": { "twice": [], "rate": ["scenario"] }, "findings_without_faults": 0 },
+        { "condition": "control", "faults": { "twice": ["repeated-reference"], "rate": [] }, "findings_without_faults": 0 },
     ]);
     assert_eq!(run.json()["revealed"], expected);
 }
