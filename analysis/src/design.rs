@@ -90,7 +90,9 @@ impl Design {
             |column: Option<&String>| column.map_or(Ok(Vec::new()), |name| Ok(table.categories(name)?.0));
         let mut periods = named(self.period.as_ref())?;
         in_order_of_time(&mut periods);
-        Ok(Occasions { participants: named(Some(participant))?, periods, tasks: named(self.task.as_ref())? })
+        let participants = named(Some(participant))?;
+        require_no_stray(&periods, &participants, table)?;
+        Ok(Occasions { participants, periods, tasks: named(self.task.as_ref())? })
     }
 
     /// The design in which another column, such as that of the strata, holds the groups.
@@ -101,6 +103,29 @@ impl Design {
         }
         design
     }
+}
+
+/// One mistyped period would make a crossover another design, with another test. It shows as a rare period, in a
+/// table that has more periods than anyone has attempts.
+fn require_no_stray(
+    periods: &[Category],
+    participants: &[Category],
+    table: &Table,
+) -> Result<(), TableError> {
+    const TIMES_RARER: usize = 4;
+    let most_rows = |categories: &[Category]| categories.iter().map(|one| one.rows.len()).max().unwrap_or(0);
+    let (attempts, commonest) = (most_rows(participants), most_rows(periods));
+    let is_rare = |period: &&Category| period.rows.len() * TIMES_RARER <= commonest;
+    let Some(stray) = periods.iter().find(is_rare).filter(|_| periods.len() > attempts) else {
+        return Ok(());
+    };
+    let problem = format!(
+        "the period \"{}\" is rare, and makes {} periods where nobody has more than {attempts} attempts. Correct it, \
+         or number each person's attempts from 1.",
+        stray.name,
+        periods.len()
+    );
+    Err(table.remark(stray.rows[0], problem))
 }
 
 /// The rows without a category come last, under the name `unnamed`.

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    sync::OnceLock,
+    sync::{Mutex, OnceLock, PoisonError},
 };
 
 use sheetlab_grade::{Alignment, Bench, Placed, Task, Trace};
@@ -50,6 +50,8 @@ pub(super) struct Standard {
     roots: Vec<CellRef>,
     /// For each depth.
     pairers: [OnceLock<Pairer>; 2],
+    /// What its cells calculate with all inputs set, as they are or with a fault. That is the same for most files.
+    traces: Mutex<BTreeMap<(CellRef, Option<usize>), Option<Trace>>>,
 }
 
 /// A fault in the layout of one standard. It has no cells if the standard lacks them.
@@ -94,7 +96,7 @@ impl Standard {
         let read = cells.iter().flat_map(|&cell| values_read_by(book, cell));
         let roots = Vec::from_iter(cells.iter().copied().chain(named).chain(read));
         let (book, handout, pairers) = (book.clone(), handout.cloned(), Default::default());
-        Self { book, handout, listed, faults: seeded, scenarios, roots, pairers }
+        Self { book, handout, listed, faults: seeded, scenarios, roots, pairers, traces: Mutex::default() }
     }
 
     /// The checks that the fault makes this workbook fail.
@@ -127,6 +129,7 @@ impl Standard {
             task,
             sought: pairer.sought(),
             pairs,
+            has_all_inputs: model.cells_with(Role::Input).all(|(input, _)| own.place(&input.id).is_some()),
             own: Bench::new(&own, &model, &scenarios),
             model: Bench::new(&model, &own, &scenarios),
         }
@@ -139,6 +142,8 @@ pub(super) struct Comparison<'a> {
     task: &'a Task,
     sought: &'a [CellRef],
     pairs: Alignment,
+    /// The standard's other inputs are emptied.
+    has_all_inputs: bool,
     own: Bench<'a>,
     model: Bench<'a>,
 }
@@ -147,7 +152,9 @@ impl Comparison<'_> {
     pub fn by_calculation(&mut self, fault: usize) -> Fate {
         let cells = &self.standard.faults[fault].cells;
         fate_of(
-            cells.iter().map(|(cell, changes)| self.likeness(*cell, changes).unwrap_or(Likeness::Unclear)),
+            cells
+                .iter()
+                .map(|(cell, changes)| self.likeness(*cell, (fault, changes)).unwrap_or(Likeness::Unclear)),
         )
     }
 
@@ -172,17 +179,30 @@ impl Comparison<'_> {
         self.listed_at(cell).is_some_and(|listed| listed.role == Role::Input)
     }
 
+    /// What a cell of the standard calculates, perhaps with a fault's changes to it.
+    fn model_trace(&mut self, cell: CellRef, fault: Option<(usize, &Changes)>) -> Option<Trace> {
+        let (model, changes) = (&mut self.model, fault.map(|(_, changes)| changes));
+        let mut calculate = || {
+            changes.iter().for_each(|changes| model.runs.iter_mut().for_each(|run| changes.apply(run)));
+            let trace = model.trace(cell);
+            changes.iter().for_each(|changes| model.runs.iter_mut().for_each(|run| changes.undo(run)));
+            trace
+        };
+        if !self.has_all_inputs {
+            return calculate();
+        }
+        let mut known = self.standard.traces.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry((cell, fault.map(|(fault, _)| fault))).or_insert_with(calculate).clone()
+    }
+
     /// `None` if that cannot be told.
-    fn likeness(&mut self, cell: CellRef, changes: &Changes) -> Option<Likeness> {
+    fn likeness(&mut self, cell: CellRef, fault: (usize, &Changes)) -> Option<Likeness> {
         // Scenarios overwrite an input, and any fault in it.
         if self.is_input(cell) {
             return None;
         }
-        let right = self.model.trace(cell)?;
-        self.model.runs.iter_mut().for_each(|run| changes.apply(run));
-        let faulty = self.model.trace(cell);
-        self.model.runs.iter_mut().for_each(|run| changes.undo(run));
-        let (faulty, image) = (faulty?, self.pairs.image(cell));
+        let (right, faulty) = (self.model_trace(cell, None)?, self.model_trace(cell, Some(fault))?);
+        let image = self.pairs.image(cell);
         let leeway = match self.listed_at(cell) {
             Some(output) => output.tolerance,
             None if rounds(self.own.book, image?) => ROUNDED,
@@ -226,7 +246,7 @@ impl Comparison<'_> {
             if let Some(own) = self.pairs.image(other).filter(|own| !own_indexes.contains(own))
                 && matches!(typed(self.model.book, other), None | Some(Value::Number(_)))
                 && !self.is_input(other)
-                && let Some(trace) = self.model.trace(other)
+                && let Some(trace) = self.model_trace(other, None)
             {
                 self.own.set(own, &trace);
                 mended.push(own);

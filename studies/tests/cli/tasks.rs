@@ -248,3 +248,22 @@ fn someone_without_a_file_in_one_task_is_reviewed_in_the_other() {
     let text = crate::browser::client().get(&page.0).call().unwrap().body_mut().read_to_string().unwrap();
     assert!(text.contains("Hourly rate"), "{text}");
 }
+
+#[test]
+fn a_mistyped_or_missing_period_is_named_with_its_line() {
+    let rows = (1..=6).map(|n| {
+        let [first, second] = if n % 2 == 0 { ["plain", "helped"] } else { ["helped", "plain"] };
+        format!("P{n},1,order,{first},{n}\nP{n},2,wages,{second},{}\n", n * n)
+    });
+    let table = format!("id,session,task,group,effort\n{}", String::from_iter(rows));
+    let hypothesis = "[[hypothesis]]\nname = 'H'\noutcome = 'effort'\ncompare = ['helped', 'plain']\n";
+    let lab = lab(&format!("{LISTED}{hypothesis}"), &table.replace("P2,2,", "P2,22,"));
+    lab.write("order/in/P1.xlsx", order(NET, GROSS)).write("wages/in/P1.xlsx", wages("=B1*B2"));
+    let stats = "stats repeated people.csv --outcome effort --by group --participant id --period session";
+    for run in ["run .", stats].map(|command| lab.run(command)) {
+        assert!((run.stdout.clone() + &run.stderr).contains("line 5: the period \"22\" is rare"), "{run:?}");
+        assert!(!run.stdout.contains("p = "), "{run:?}");
+    }
+    let run = lab.write("people.csv", table.replace("P2,2,", "P2,,")).run("run .");
+    assert!(run.stderr.contains("line 5: the attempt has no period"), "{run:?}");
+}

@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use sheetlab_analysis::{Table, TableError};
+use sheetlab_analysis::{Table, TableError, cell};
 use sheetlab_model::ParticipantId;
 
 use super::{Participants, Reader, keys::Source};
@@ -74,6 +74,12 @@ impl Reader<'_> {
         let (mut attempts, mut spellings, mut taken) = (Vec::new(), HashMap::new(), HashSet::new());
         for (row, (id, name)) in ids.into_iter().zip(tasks).enumerate() {
             let (name, period) = (name.unwrap_or_default(), periods[row]);
+            if let Some(key) = keys.period.as_ref().filter(|_| period.is_none_or(cell::is_missing)) {
+                self.note(
+                    key,
+                    table.remark(row, "the attempt has no period, so no test counts it. Fill it in."),
+                );
+            }
             let (problem, help) = match (id, task_called(self.tasks, name)) {
                 (None, _) => ("the row has no id.".to_owned(), "give it one, or delete it".to_owned()),
                 (_, None) => {
