@@ -37,6 +37,9 @@ pub(super) enum Depth {
 /// The outputs of each scenario, by its name.
 pub(super) type Checks = BTreeMap<String, BTreeSet<CellId>>;
 
+/// By cell, and by the place of the fault that is put into it.
+type Traces = BTreeMap<(CellRef, Option<usize>), Option<Trace>>;
+
 pub(super) struct Standard {
     book: Workbook,
     /// The same workbook with all faults in it, if there is one.
@@ -51,7 +54,7 @@ pub(super) struct Standard {
     /// For each depth.
     pairers: [OnceLock<Pairer>; 2],
     /// What its cells calculate with all inputs set, as they are or with a fault. That is the same for most files.
-    traces: Mutex<BTreeMap<(CellRef, Option<usize>), Option<Trace>>>,
+    traces: Mutex<Traces>,
 }
 
 /// A fault in the layout of one standard. It has no cells if the standard lacks them.
