@@ -209,10 +209,15 @@ impl<'a> CheckRow<'a> {
 
 /// Rounds two numbers as far as they still differ, and neither becomes zero. The list is too narrow for 15 digits.
 fn shortened(pair: [String; 2]) -> [String; 2] {
-    const DECIMALS: RangeInclusive<usize> = 4..=14;
+    const DECIMALS: RangeInclusive<usize> = 2..=12;
+    // Shares and rates get two decimals more than amounts do.
+    const SMALL: f64 = 10.0;
     let rounded = |decimals: usize| {
         pair.clone().map(|text| {
-            let number = text.parse::<f64>().ok().and_then(|long| format!("{long:.decimals$}").parse().ok());
+            let number = text.parse::<f64>().ok().and_then(|long| {
+                let decimals = if long.abs() < SMALL { decimals + 2 } else { decimals };
+                format!("{long:.decimals$}").parse().ok()
+            });
             number.filter(|&short: &f64| short != 0.0).map_or(text, |short| Value::from(short).to_string())
         })
     };
@@ -224,5 +229,6 @@ fn shortened_results_still_differ() {
     let short = |pair: [&str; 2]| shortened(pair.map(str::to_owned));
     assert_eq!(short(["0.904545454545454", "\"none\""]), ["0.9045", "\"none\""]);
     assert_eq!(short(["0.1234567", "0.1234581"]), ["0.123457", "0.123458"]);
+    assert_eq!(short(["10873.7975", "10500.7326"]), ["10873.8", "10500.73"]);
     assert_eq!(short(["0.00001", "0"]), ["0.00001", "0"]);
 }
