@@ -6,6 +6,7 @@ pub mod format;
 pub mod hash;
 pub mod keys;
 pub mod lock;
+pub mod mutex;
 pub mod output;
 pub mod records;
 pub mod replace;

@@ -12,7 +12,7 @@ mod setup;
 use std::{
     collections::HashMap,
     fmt::Display,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
     time::SystemTime,
 };
 
@@ -30,6 +30,7 @@ pub use self::{
     setup::{Activity, Options, Setup},
 };
 use super::live;
+use crate::files::mutex::locked;
 
 /// A grid may grow to this many times the size of its handout, and by [`FURTHER_CELLS`] besides.
 const GROWTH: usize = 3;
@@ -76,10 +77,6 @@ struct Edit {
 struct Flag {
     cell: Address,
     is_set: bool,
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn read<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {

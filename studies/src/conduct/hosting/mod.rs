@@ -20,7 +20,7 @@ use std::{
     io::ErrorKind,
     net::{IpAddr, SocketAddr, TcpListener},
     ops::Range,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
@@ -35,7 +35,7 @@ use self::{
 };
 use crate::{
     conduct::attempt::Inspectors,
-    files::{database::Database, output::Output},
+    files::{database::Database, mutex::locked, output::Output},
     study::{Study, triage::fold},
     terminal::warn,
     web::{Listening, Secret},
@@ -165,10 +165,6 @@ impl Host {
 
 fn personal_token(secret: &Secret, id: &ParticipantId) -> String {
     secret.derive(&format!("listed {}", fold(id.as_str()))).to_string()
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn listen(site: &Site, database: &Database) -> Result<TcpListener> {

@@ -5,7 +5,7 @@ use std::{
     fs::File,
     io::{self, Cursor, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
+    sync::Mutex,
 };
 
 use anyhow::{Context, Result, bail, ensure};
@@ -14,7 +14,7 @@ use zip::ZipArchive;
 
 use super::hosted::HostedFiles;
 use crate::{
-    files::output::require_outside,
+    files::{mutex::locked, output::require_outside},
     study::{Limits, Task},
 };
 
@@ -172,7 +172,7 @@ impl Store {
                 read_bounded(file.metadata()?.len(), file, self.limits.file_mb())
             }
             &Place::Zipped { archive, entry } => {
-                let mut archive = self.archives[archive].lock().unwrap_or_else(PoisonError::into_inner);
+                let mut archive = locked(&self.archives[archive]);
                 let entry = archive.by_index(entry)?;
                 read_bounded(entry.size(), entry, self.limits.file_mb())
             }

@@ -7,7 +7,7 @@ use std::{
     convert::Infallible,
     fs::File,
     path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
+    sync::Mutex,
     time::Duration,
 };
 
@@ -24,6 +24,7 @@ pub use self::{
     people::{Newcomer, Outcome, Person, PersonNumber, Prolific, Stop},
 };
 use super::{format::refuse_later, lock::Lock};
+use crate::files::mutex::locked;
 
 const FORMAT: u32 = 1;
 /// Tells the file from other programs' databases. It spells `shtl`.
@@ -140,7 +141,7 @@ impl Database {
     }
 
     fn with_connection<T>(&self, verb: &str, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
-        let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut connection = locked(&self.connection);
         work(&mut connection).with_context(|| format!("{} cannot be {verb}", self.path.display()))
     }
 

@@ -5,7 +5,7 @@
 use std::{
     fs::File,
     io::{BufRead, BufReader, Read, Seek, SeekFrom},
-    sync::{Mutex, PoisonError},
+    sync::Mutex,
 };
 
 use anyhow::{Context, Result, ensure};
@@ -13,7 +13,10 @@ use serde::{Deserialize, Serialize};
 use sheetlab_model::Grade;
 
 use super::{Basis, Brief, Graded, Grades, VERSION, tables};
-use crate::files::output::{Draft, Output};
+use crate::files::{
+    mutex::locked,
+    output::{Draft, Output},
+};
 
 pub const FILE_NAME: &str = "grades.jsonl";
 const FORMAT: u32 = 1;
@@ -139,7 +142,7 @@ impl Grades {
     pub fn whole(&self, graded: &Graded) -> Result<Grade> {
         let mut line = Vec::new();
         {
-            let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut file = locked(&self.file);
             file.seek(SeekFrom::Start(graded.offset))?;
             BufReader::new(&*file).read_until(b'\n', &mut line)?;
         }

@@ -12,7 +12,6 @@ mod work;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressStyle};
 use serde::{Deserialize, Serialize};
 use sheetlab_model::CellId;
 
@@ -125,8 +124,7 @@ pub fn of(task: &Task, grades: &Grades) -> Result<Vec<Option<History>>> {
     let (attempts, decisions) = (HashMap::<_, _>::from_iter(attempts), Decisions::read(task)?);
     let (workers, ()) = Workers::start(task, &grades.out, attempts.len())?;
     let grading = moments::Grading { task, workers: &workers, decisions: &decisions };
-    let style = ProgressStyle::with_template("Grading each moment {bar:40} {pos}/{len}, {eta} left")?;
-    let progress = ProgressBar::new(attempts.len() as u64).with_style(style);
+    let progress = crate::terminal::progress("Grading each moment", attempts.len())?;
     let histories = workers.map(&grades.participants, |graded| {
         let Some(attempt) = attempts.get(&fold(graded.participant.as_str())) else {
             return Ok(stored(graded));

@@ -1,6 +1,6 @@
 //! What participants were given, in sentences for the methods paragraph.
 
-use sheetlab_reports::{Curve, Report};
+use sheetlab_reports::{Curve, Report, listed};
 
 use crate::{
     study::{Condition, Study},
@@ -56,10 +56,7 @@ fn aids(condition: &Condition) -> String {
         (condition.validations, "validation rules"),
         (condition.diagnosis, "a diagnosis of failing scenarios"),
     ];
-    let aids = Vec::from_iter(aids.into_iter().filter(|(is_given, _)| *is_given).map(|(_, aid)| aid));
-    match aids.split_last() {
-        None => "none".to_owned(),
-        Some((only, [])) => (*only).to_owned(),
-        Some((last, others)) => format!("{} and {last}", others.join(", ")),
-    }
+    let aids =
+        Vec::from_iter(aids.into_iter().filter(|(is_given, _)| *is_given).map(|(_, aid)| aid.to_owned()));
+    if aids.is_empty() { "none".to_owned() } else { listed(&aids) }
 }

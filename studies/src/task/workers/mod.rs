@@ -9,10 +9,7 @@ mod on_call;
 mod serve;
 mod worker;
 
-use std::{
-    marker::PhantomData,
-    sync::{Mutex, PoisonError},
-};
+use std::{marker::PhantomData, sync::Mutex};
 
 use anyhow::{Context, Result, anyhow};
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
@@ -27,7 +24,10 @@ pub use self::{
     serve::{ARGUMENT, serve, serve_on_call},
     worker::Failure,
 };
-use crate::{files::output::Output, study::Task};
+use crate::{
+    files::{mutex::locked, output::Output},
+    study::Task,
+};
 
 const MOST_WORKERS: usize = 8;
 /// What the workers share. One file at a time may go past its share, up to the study's limit.
@@ -63,10 +63,6 @@ pub struct Workers<'a, J> {
     /// Held for the one file that may take all the memory that the study allows.
     heavy: Mutex<()>,
     job: PhantomData<fn(J)>,
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<'a, J: Job> Workers<'a, J> {
