@@ -1,5 +1,7 @@
 //! How a table's rows fall into conditions and strata.
 
+use std::{cmp::Reverse, collections::HashSet};
+
 use serde::Serialize;
 
 use crate::{Category, Exclusion, Table, TableError, table::fold};
@@ -105,27 +107,44 @@ impl Design {
     }
 }
 
-/// One mistyped period would make a crossover another design, with another test. It shows as a rare period, in a
-/// table that has more periods than anyone has attempts.
+/// A mistyped period, or a second spelling of one, would make a crossover another design, with another test. It
+/// shows as more periods than anyone has attempts. That is in order only where people came at different times, as in
+/// `week 1` to `week 4`: every period is common, and the names differ in their numbers alone.
 fn require_no_stray(
     periods: &[Category],
     participants: &[Category],
     table: &Table,
 ) -> Result<(), TableError> {
     const TIMES_RARER: usize = 4;
-    let most_rows = |categories: &[Category]| categories.iter().map(|one| one.rows.len()).max().unwrap_or(0);
-    let (attempts, commonest) = (most_rows(participants), most_rows(periods));
-    let is_rare = |period: &&Category| period.rows.len() * TIMES_RARER <= commonest;
-    let Some(stray) = periods.iter().find(is_rare).filter(|_| periods.len() > attempts) else {
+    const MOST_NAMED: usize = 8;
+    let attempts = participants.iter().map(|one| one.rows.len()).max().unwrap_or(0);
+    let mut by_frequency = Vec::from_iter(periods);
+    by_frequency.sort_by_key(|period| Reverse(period.rows.len()));
+    let Some(commonest) = by_frequency.first().filter(|_| periods.len() > attempts && attempts > 1) else {
         return Ok(());
     };
+    let wording = |period: &Category| fold(&period.name.replace(|c: char| c.is_ascii_digit(), ""));
+    let mut seen = HashSet::new();
+    let is_series =
+        periods.iter().all(|one| wording(one) == wording(commonest) && seen.insert(numbers_in(one)));
+    let rarest = by_frequency[periods.len() - 1];
+    if is_series && rarest.rows.len() * TIMES_RARER > commonest.rows.len() {
+        return Ok(());
+    }
+    let names = Vec::from_iter(periods.iter().take(MOST_NAMED).map(|period| format!("\"{}\"", period.name)));
     let problem = format!(
-        "the period \"{}\" is rare, and makes {} periods where nobody has more than {attempts} attempts. Correct it, \
-         or number each person's attempts from 1.",
-        stray.name,
-        periods.len()
+        "\"{}\" is the rarest of {} periods ({}{}), but nobody has more than {attempts} attempts. Write each period \
+         in one way, or number each person's attempts from 1.",
+        rarest.name,
+        periods.len(),
+        names.join(", "),
+        if periods.len() > MOST_NAMED { ", …" } else { "" }
     );
-    Err(table.remark(stray.rows[0], problem))
+    Err(table.remark(rarest.rows[0], problem))
+}
+
+fn numbers_in(period: &Category) -> Vec<u64> {
+    period.name.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
 }
 
 /// The rows without a category come last, under the name `unnamed`.
@@ -153,8 +172,6 @@ fn in_order_of_time(periods: &mut [Category]) {
         "post",
     ];
     periods.sort_by_cached_key(|period| {
-        let digits = period.name.split(|c: char| !c.is_ascii_digit());
-        let numbers = Vec::from_iter(digits.filter_map(|digits| digits.parse::<u64>().ok()));
-        (numbers, WORDS.iter().position(|word| period.is(word)), period.rows.first().copied())
+        (numbers_in(period), WORDS.iter().position(|word| period.is(word)), period.rows.first().copied())
     });
 }

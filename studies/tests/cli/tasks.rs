@@ -261,9 +261,21 @@ fn a_mistyped_or_missing_period_is_named_with_its_line() {
     lab.write("order/in/P1.xlsx", order(NET, GROSS)).write("wages/in/P1.xlsx", wages("=B1*B2"));
     let stats = "stats repeated people.csv --outcome effort --by group --participant id --period session";
     for run in ["run .", stats].map(|command| lab.run(command)) {
-        assert!((run.stdout.clone() + &run.stderr).contains("line 5: the period \"22\" is rare"), "{run:?}");
+        assert!(
+            (run.stdout.clone() + &run.stderr).contains("line 5: \"22\" is the rarest of 3 periods"),
+            "{run:?}"
+        );
         assert!(!run.stdout.contains("p = "), "{run:?}");
     }
+    let respelt = |spelling: &str| {
+        let respell = |table: String, id| table.replace(&format!("{id},2,"), &format!("{id},{spelling},"));
+        lab.write("people.csv", ["P4", "P5", "P6"].into_iter().fold(table.clone(), respell)).run(stats)
+    };
+    for run in ["second", "2nd", "Period 2", "II"].map(respelt) {
+        assert!(run.stderr.contains("is the rarest of 3 periods") && !run.stdout.contains("p = "), "{run:?}");
+    }
+    let came_later = respelt("3");
+    assert!(came_later.stdout.contains("p = "), "{came_later:?}");
     let run = lab.write("people.csv", table.replace("P2,2,", "P2,,")).run("run .");
     assert!(run.stderr.contains("line 5: the attempt has no period"), "{run:?}");
 }
