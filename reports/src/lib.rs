@@ -57,7 +57,7 @@ pub use review::{
 };
 pub use scores::ToolScore;
 pub use tasks::TaskSummary;
-pub use words::listed;
+pub use words::{counted, listed};
 pub use writing::{ScenarioWriting, Writers};
 
 /// A file of the report.

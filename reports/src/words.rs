@@ -7,7 +7,7 @@ use sheetlab_analysis::{
 use crate::user_text::clipped;
 
 /// `1 workbook`, `2 workbooks`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

@@ -8,6 +8,7 @@ use std::{
 };
 
 use indicatif::{ProgressBar, ProgressStyle};
+pub use sheetlab_reports::counted;
 
 /// A bar on standard error, if that is a terminal. It goes when it is dropped.
 pub fn progress(what: &str, steps: usize) -> anyhow::Result<ProgressBar> {
@@ -82,11 +83,6 @@ pub fn warn(warning: impl Display) {
 /// A cell's text must not break a list.
 pub fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ")
-}
-
-/// `1 fault`, `2 faults`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// The first few items, each on an indented line of its own. `whole_list` says where the rest is.
