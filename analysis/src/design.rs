@@ -1,6 +1,6 @@
 //! How a table's rows fall into conditions and strata.
 
-use std::{cmp::Reverse, collections::HashSet};
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
@@ -108,29 +108,20 @@ impl Design {
 }
 
 /// A mistyped period, or a second spelling of one, would make a crossover another design, with another test. It
-/// shows as more periods than anyone has attempts. That is in order only where people came at different times, as in
-/// `week 1` to `week 4`: every period is common, and the names differ in their numbers alone.
+/// shows as more periods than anyone has attempts.
 fn require_no_stray(
     periods: &[Category],
     participants: &[Category],
     table: &Table,
 ) -> Result<(), TableError> {
-    const TIMES_RARER: usize = 4;
     const MOST_NAMED: usize = 8;
-    let attempts = participants.iter().map(|one| one.rows.len()).max().unwrap_or(0);
-    let mut by_frequency = Vec::from_iter(periods);
-    by_frequency.sort_by_key(|period| Reverse(period.rows.len()));
-    let Some(commonest) = by_frequency.first().filter(|_| periods.len() > attempts && attempts > 1) else {
-        return Ok(());
-    };
-    let wording = |period: &Category| fold(&period.name.replace(|c: char| c.is_ascii_digit(), ""));
-    let mut seen = HashSet::new();
-    let is_series =
-        periods.iter().all(|one| wording(one) == wording(commonest) && seen.insert(numbers_in(one)));
-    let rarest = by_frequency[periods.len() - 1];
-    if is_series && rarest.rows.len() * TIMES_RARER > commonest.rows.len() {
+    let attempts = most_rows(participants);
+    // With one attempt each, no test uses the period.
+    if attempts <= 1 || periods.len() <= attempts || are_staggered(periods) {
         return Ok(());
     }
+    // Of equally rare periods, the latest is named.
+    let Some(rarest) = periods.iter().rev().min_by_key(|period| period.rows.len()) else { return Ok(()) };
     let names = Vec::from_iter(periods.iter().take(MOST_NAMED).map(|period| format!("\"{}\"", period.name)));
     let problem = format!(
         "\"{}\" is the rarest of {} periods ({}{}), but nobody has more than {attempts} attempts. Write each period \
@@ -141,6 +132,22 @@ fn require_no_stray(
         if periods.len() > MOST_NAMED { ", …" } else { "" }
     );
     Err(table.remark(rarest.rows[0], problem))
+}
+
+/// Whether people came at different times, as in `week 1` to `week 4`: every period is common, and the names differ
+/// in their numbers alone.
+fn are_staggered(periods: &[Category]) -> bool {
+    const TIMES_RARER: usize = 4;
+    let commonest = most_rows(periods);
+    let are_common = periods.iter().all(|period| period.rows.len() * TIMES_RARER > commonest);
+    let wording = |period: &Category| fold(&period.name.replace(|c: char| c.is_ascii_digit(), ""));
+    let wordings = BTreeSet::from_iter(periods.iter().map(wording));
+    let numbers = BTreeSet::from_iter(periods.iter().map(numbers_in));
+    are_common && wordings.len() == 1 && numbers.len() == periods.len()
+}
+
+fn most_rows(categories: &[Category]) -> usize {
+    categories.iter().map(|category| category.rows.len()).max().unwrap_or(0)
 }
 
 fn numbers_in(period: &Category) -> Vec<u64> {
